@@ -34,6 +34,7 @@
 mod chain;
 mod client;
 mod conversation;
+pub mod faults;
 mod model;
 mod mods;
 mod process;
