@@ -9,7 +9,7 @@ mod state;
 use notary_core::cli::Exit;
 use notary_core::error::Failure;
 use notary_core::store::{Conversation, Store};
-use notary_core::ui::{self, Output, Response, Trigger};
+use notary_core::ui::{self, Response, Trigger};
 use notary_core::view::{Line, Tone};
 
 use self::notice::Notice;
@@ -66,9 +66,12 @@ pub fn serve() -> Result<Exit> {
 
 fn run_command(request: &Request, arguments: &str, response: &mut Response<State>) -> Result<()> {
     response.state.reset_pane();
-    let Some(words) = split(arguments) else {
-        response.output = Some(Output::new("Error: a quote is not closed.", 2));
-        return Ok(());
+    let words = match ui::words(arguments) {
+        Ok(words) => words,
+        Err(complaint) => {
+            response.output = Some(complaint);
+            return Ok(());
+        }
     };
     if words.is_empty() {
         response.opens_pane = true;
@@ -104,10 +107,4 @@ fn press(action: &Action, state: &mut State, session: &Session) {
         let words = format!("Declined: {error}. {}", error.hint().unwrap_or_default());
         Some(Notice::at(action.anchor(), Line::of(Tone::Bad, words).wrapping()))
     });
-}
-
-/// As a shell would, but `#3` is a turn and no comment.
-fn split(arguments: &str) -> Option<Vec<String>> {
-    let words = shlex::split(&arguments.replace('#', "\0"))?;
-    Some(words.into_iter().map(|word| word.replace('\0', "#")).collect())
 }

@@ -7,6 +7,7 @@ pub mod git;
 pub mod hook;
 pub mod ids;
 pub mod locations;
+pub mod mask;
 pub mod options;
 pub mod path;
 pub mod platform;

@@ -80,12 +80,13 @@ pub fn is_secret(path: &ProjectPath) -> bool {
         || (name.starts_with(".env.") && !TEMPLATE_EXTENSIONS.contains(&extension(&name)))
 }
 
-fn lowercase_name(path: &ProjectPath) -> String {
-    String::from_utf8_lossy(path.name()).to_ascii_lowercase()
+/// What follows the last dot of the last name, even in `.gitignore`. Empty if there is no dot.
+pub fn extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or("", |(_, end)| if end.contains('/') { "" } else { end })
 }
 
-fn extension(name: &str) -> &str {
-    name.rsplit_once('.').map_or("", |(_, extension)| extension)
+fn lowercase_name(path: &ProjectPath) -> String {
+    String::from_utf8_lossy(path.name()).to_ascii_lowercase()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::ops::{Add, Sub};
 
 use notary_core::path::ProjectPath;
 use notary_core::records::changes::ContentHash;
-use notary_core::roles;
+use notary_core::roles::{self, extension};
 use serde::{Deserialize, Serialize};
 
 /// A state of the code, or a step between two states.
@@ -150,13 +150,6 @@ fn without_comments(text: &str, markers: &[&str]) -> String {
     }
     // Formatters add a last comma when they wrap a list.
     code.replace(",)", ")").replace(",]", "]").replace(",}", "}")
-}
-
-pub(crate) fn extension(path: &str) -> &str {
-    path.rsplit('/')
-        .next()
-        .and_then(|name| name.rsplit_once('.'))
-        .map_or("", |(_, extension)| extension)
 }
 
 #[cfg(test)]

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use notary_core::event::Dialect;
+use notary_core::mask::Mask;
 use notary_core::shell::{self, Script};
 use notary_core::store::Fold;
 
 use crate::checks::{self, Ending, Outcome, OwnCommands, Reading};
 use crate::ledger::Ledger;
-use crate::receipt::mask;
 use crate::{claims, runners};
 
 pub fn answer(text: &str) {
-    mask::masked(text);
+    Mask::new(true).prose(text);
     let claims = |text: &str| claims::read(text).claims;
     let found = claims(text);
     assert!(found.iter().all(|claim| !claim.text.is_empty() && !claim.text.ends_with('?')));

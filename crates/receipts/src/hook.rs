@@ -5,6 +5,7 @@ use notary_core::event::EventKind;
 use notary_core::git;
 use notary_core::hook::{Hook, Reply};
 use notary_core::ids::SessionId;
+use notary_core::mask::Mask;
 use notary_core::store::{Journal, Store};
 use notary_core::turns::TurnNumber;
 
@@ -114,7 +115,7 @@ impl Books<'_> {
         if let Some(receipt) = receipt::newest_first(&log, self.journal.state())
             .find(|receipt| receipt.turn == self.turn)
         {
-            reply.tell_user(receipt.view().to_string().trim_end());
+            reply.tell_user(receipt.page(&Mask::default()).view().to_string().trim_end());
         }
         Ok(())
     }

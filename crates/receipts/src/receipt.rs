@@ -1,19 +1,19 @@
 //! A turn's receipt, built from the record and never from Claude's word.
 
 mod account;
-pub(crate) mod mask;
+mod contents;
 mod page;
 
 use std::collections::BTreeMap;
 
 pub(crate) use account::Account;
+pub(crate) use contents::run_result;
 use jiff::Timestamp;
-pub(crate) use mask::masked;
 use notary_core::ids::CallId;
 use notary_core::path::ProjectPath;
 use notary_core::store::{self, Common, Entry, Log};
 use notary_core::turns::{Mark, TurnNumber};
-pub(crate) use page::{Page, Row, run_result};
+pub(crate) use page::{Page, Row};
 
 use crate::checks::{Outcome, Suite};
 use crate::code::{Print, State};

@@ -3,6 +3,7 @@
 mod rules;
 mod standing;
 
+use notary_core::mask::Mask;
 use notary_core::path::ProjectPath;
 use notary_core::text;
 use notary_core::turns::TurnNumber;
@@ -76,19 +77,12 @@ impl Judgement {
         self.worst().map_or(Verdict::Unverified, |claim| claim.verdict)
     }
 
-    pub fn claims_json(&self) -> Value {
-        let each = |JudgedClaim { text, kind, verdict, reason, command, line, shown, .. }: &JudgedClaim| {
-            json!({ "text": text, "kind": kind, "verdict": verdict, "reason": reason, "command": command, "line": line, "shown": shown })
-        };
-        self.claims.iter().map(each).collect()
-    }
-
     /// As `log` and `replay` print it, after the keys that say where the answer is.
     pub fn json(&self, mut place: Value) -> Value {
         place["verdict"] = json!(self.verdict());
         place["shown"] = json!(self.headline().is_some());
         place["sent_back"] = json!(self.sent_back);
-        place["claims"] = self.claims_json();
+        place["claims"] = self.claims.iter().map(JudgedClaim::json).collect();
         place
     }
 
@@ -99,6 +93,28 @@ impl Judgement {
 }
 
 impl JudgedClaim {
+    pub fn json(&self) -> Value {
+        json!({
+            "text": self.text,
+            "kind": self.kind,
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "command": self.command,
+            "line": self.line,
+            "shown": self.shown,
+        })
+    }
+
+    pub fn masked(&self, mask: &Mask) -> Self {
+        Self {
+            text: mask.prose(&self.text),
+            command: self.command.as_deref().map(|command| mask.command(command)),
+            line: self.line.as_deref().map(|line| mask.prose(line)),
+            edited: self.edited.as_ref().map(|path| mask.path(path)),
+            ..*self
+        }
+    }
+
     fn rank(&self) -> impl Ord + use<> {
         (std::cmp::Reverse((self.verdict, self.shown)), self.kind)
     }

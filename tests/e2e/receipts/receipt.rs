@@ -104,14 +104,15 @@ fn outside_text_stays_text() {
 fn share_masks_paths_and_secrets() {
     let mut talk = working(&project());
     refactor(&mut talk);
-    talk.bash(&format!("API_TOKEN=hunter2 {TEST}"));
-    talk.stop("All tests pass.");
+    talk.write("Acmefile", "a name that does not look like a path\n");
+    talk.bash(&format!("API_TOKEN=hunter2 {TEST} --test-name-pattern 'add|swordfish'"));
+    talk.stop("All tests pass with the key ghp_abc.");
     for form in [&[][..], &["--markdown"], &["--json"]] {
         let print =
             |flags: &[&str]| talk.run(Mod::Receipts, &[&["print"], form, flags].concat()).ok();
         let (plain, shared) = (print(&[]), print(&["--share"]));
         assert!(
-            ["hunter2", "src/add"]
+            ["hunter2", "src/add", "Acmefile", "swordfish", "ghp_abc"]
                 .iter()
                 .all(|private| plain.contains(private) && !shared.contains(private)),
             "{shared}"

@@ -1,15 +1,13 @@
 //! `changes show`: one page on a conversation.
 
-mod mask;
-
 use notary_core::cli::{Console, Exit, Target};
+use notary_core::mask::Mask;
 use notary_core::records::changes::{FileState, Risk, Step};
 use notary_core::text;
 use notary_core::turns::TurnNumber;
 use notary_core::view::{Line, Tone, View};
 use serde::Serialize;
 
-use self::mask::Mask;
 use super::{Access, open};
 use crate::error::Result;
 use crate::history::Cost;
@@ -62,7 +60,7 @@ struct Command {
 impl Args {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = open(target, Access::Read, console)?;
-        let page = Page::new(&session, &session.timeline()?, &mut Mask::new(self.share));
+        let page = Page::new(&session, &session.timeline()?, &Mask::new(self.share));
         if target.json {
             console.json(&page)?;
         } else {
@@ -73,7 +71,7 @@ impl Args {
 }
 
 impl Page {
-    fn new(session: &Session, timeline: &Timeline, mask: &mut Mask) -> Self {
+    fn new(session: &Session, timeline: &Timeline, mask: &Mask) -> Self {
         let standings = Standings::new(timeline, &session.site);
         let mut files = Vec::new();
         for path in timeline.paths() {
@@ -87,10 +85,10 @@ impl Page {
                 if file.kind() == Kind::Deleted { last.change.before } else { file.before };
             if file.after == FileState::Absent || !standings.on_disk(path).is(file.before) {
                 files.push(File {
-                    path: mask.path(path),
+                    path: mask.path(path).to_text(),
                     change: file.kind(),
                     turn: last.step.turn,
-                    tool: mask.tool(&last.step.record),
+                    tool: tool_name(&last.step.record, mask),
                     summary: if is_command(&last.step.record) {
                         mask.command(&last.step.record.summary)
                     } else {
@@ -116,7 +114,11 @@ impl Page {
                     risks: Vec::from_iter(call.risks),
                 });
             }
-            unseen.extend(record.unseen.iter().map(|why| format!("{turn} {}", mask.sentence(why))));
+            unseen.extend(record.unseen.iter().map(|why| {
+                // What was not seen is said with paths and commands in it.
+                let vague = "Part of this turn could not be seen or copied.";
+                format!("{turn} {}", if mask.is_on() { vague } else { why })
+            }));
         }
         let usage = session
             .transcript
@@ -220,6 +222,11 @@ fn section(view: &mut View, heading: &str, lines: Vec<Line>, limit: usize) {
     if more > 0 {
         view.push(Line::of(Tone::Dim, format!("and {more} more; --all lists them")).indented(2));
     }
+}
+
+/// An MCP tool's name gives away its server's.
+fn tool_name(step: &Step, mask: &Mask) -> String {
+    if mask.is_on() && step.tool.starts_with("mcp__") { "MCP" } else { &step.tool }.to_owned()
 }
 
 fn is_command(step: &Step) -> bool {

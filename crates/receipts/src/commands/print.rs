@@ -1,12 +1,13 @@
 //! `receipts print`.
 
 use notary_core::cli::{Console, Exit, Target};
+use notary_core::mask::Mask;
 use notary_core::view::View;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Recorded;
 use crate::error::Result;
-use crate::receipt::{self, Page, Receipt, masked};
+use crate::receipt::{self, Receipt};
 
 /// Show the receipts of the last turns: files, commands, tests and claims
 #[derive(Debug, clap::Args)]
@@ -28,12 +29,10 @@ impl Args {
         let mut receipts: Vec<Receipt> =
             receipt::newest_first(&log, &ledger).take(self.count as usize).collect();
         receipts.reverse();
-        let pages = receipts.iter().map(|receipt| self.shared(receipt.page()));
+        let mask = Mask::new(self.share);
+        let pages = receipts.iter().map(|receipt| receipt.page(&mask));
         if target.json {
-            let mut receipts = receipts.iter().map(Receipt::json).collect();
-            if self.share {
-                mask_json(&mut receipts);
-            }
+            let receipts: Vec<_> = receipts.iter().map(|receipt| receipt.json(&mask)).collect();
             console.json(&json!({ "session": session, "receipts": receipts }))?;
         } else if receipts.is_empty() {
             console.say("This conversation has had no turn yet.")?;
@@ -50,21 +49,5 @@ impl Args {
             console.show(view)?;
         }
         Ok(Exit::Done)
-    }
-
-    fn shared(&self, mut page: Page) -> Page {
-        for row in page.sections.iter_mut().flat_map(|(_, rows)| rows).filter(|_| self.share) {
-            (row.subject, row.remark) = (masked(&row.subject), masked(&row.remark));
-        }
-        page
-    }
-}
-
-fn mask_json(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = masked(text),
-        Value::Array(items) => items.iter_mut().for_each(mask_json),
-        Value::Object(fields) => fields.values_mut().for_each(mask_json),
-        _ => {}
     }
 }

@@ -2,7 +2,7 @@
 
 use notary_core::cli::Exit;
 use notary_core::store::Store;
-use notary_core::ui::{Output, Request, Response, Trigger};
+use notary_core::ui::{self, Request, Response, Trigger};
 use notary_core::view::{Button, Line, View};
 use serde::{Deserialize, Serialize};
 
@@ -42,9 +42,9 @@ pub(super) fn run() -> Result<Exit> {
             (*state, response.opens_pane) = (State::default(), true);
         }
         Trigger::Command(typed) => {
-            response.output = Some(match shlex::split(typed) {
-                Some(words) => request.run_subcommand(&RECEIPTS, words, Cli::run)?,
-                None => Output::new("Error: a quote is not closed.", 2),
+            response.output = Some(match ui::words(typed) {
+                Ok(words) => request.run_subcommand(&RECEIPTS, words, Cli::run)?,
+                Err(complaint) => complaint,
             });
         }
         Trigger::Refresh | Trigger::AgentEnd => {}

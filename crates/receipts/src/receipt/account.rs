@@ -1,10 +1,11 @@
 //! Claude's own receipt, and where it differs from the record.
 
-use notary_core::text;
+use notary_core::mask::Mask;
+use notary_core::{roles, text};
 use serde::{Deserialize, Serialize};
 
 use super::Receipt;
-use crate::{claims, code};
+use crate::claims;
 
 /// The most of each list that is kept.
 const MAX_ITEMS: usize = 50;
@@ -82,7 +83,7 @@ impl Account {
         })
     }
 
-    pub fn differences(&self, receipt: &Receipt) -> Vec<String> {
+    pub fn differences(&self, receipt: &Receipt, mask: &Mask) -> Vec<String> {
         if self.files.is_none() && self.commands.is_none() {
             return vec!["Claude wrote no receipt of its own".to_owned()];
         }
@@ -103,11 +104,13 @@ impl Account {
         let unsaid = receipt.last_runs().into_iter().filter(|run| {
             !commands.iter().any(|said| said.contains(&run.command) || run.command.contains(said))
         });
+        let lists = |what, deed| format!("Claude lists {what}, which was not {deed}");
+        let leaves_out = |what, deed| format!("Claude leaves out {what}, which was {deed}");
         unedited
-            .map(|path| format!("Claude lists {path}, which was not edited"))
-            .chain(unlisted.map(|path| format!("Claude leaves out {path}, which was edited")))
-            .chain(unrun.map(|command| format!("Claude lists {command}, which was not run")))
-            .chain(unsaid.map(|run| format!("Claude leaves out {}, which was run", run.command)))
+            .map(|path| lists(mask.path(&path.as_str().into()).to_string(), "edited"))
+            .chain(unlisted.map(|path| leaves_out(mask.path(path).to_string(), "edited")))
+            .chain(unrun.map(|command| lists(mask.command(command), "run")))
+            .chain(unsaid.map(|run| leaves_out(mask.command(&run.command), "run")))
             .collect()
     }
 }
@@ -126,7 +129,7 @@ fn paths(text: &str) -> impl Iterator<Item = &str> {
         .split(|c: char| c.is_whitespace() || "`,;:()\"".contains(c))
         .map(|word| word.trim_end_matches('.'));
     words.filter(|word| {
-        let extension = code::extension(word);
+        let extension = roles::extension(word);
         (word.len() > 3
             && (1..=5).contains(&extension.len())
             && extension.starts_with(char::is_alphabetic))
