@@ -66,13 +66,14 @@ impl Hook {
             locations::from_variable("CLAUDE_PROJECT_DIR").unwrap_or_else(|| event.cwd.clone());
         let mut journal =
             Journal::<F>::open(&Store::of(self.this.name)?, session, &Project::at(&folder))?;
+        let is_first_hook = journal.conversation().transcript.is_none();
         self.note_opening(&mut journal)?;
 
         let (turn, marks) = journal.conversation().turns.clone().observe(event);
         for mark in marks {
             journal.note(turn, Common::Turn(mark))?;
         }
-        if let Some(why) = self.loss(&journal) {
+        if let Some(why) = self.loss(&mut journal, is_first_hook) {
             reply.tell_user(&format!("{}: {why}", self.this.title));
             journal.note(turn, Common::Gap { why: why.to_owned() })?;
         }
@@ -115,14 +116,19 @@ impl Hook {
         Ok(())
     }
 
-    /// What has happened to the log since the last hook, if the user should hear of it.
-    fn loss<F: Fold>(&self, journal: &Journal<F>) -> Option<&'static str> {
-        if journal.found_damage() {
+    /// What has happened to the log since the last hook, if the user should hear of it. A command
+    /// may have made a deleted log anew, so it goes by whether a hook has written there.
+    fn loss<F: Fold>(&self, journal: &mut Journal<F>, is_first_hook: bool) -> Option<&'static str> {
+        if journal.found_loss() {
             return Some("This conversation's log is damaged, so part of its record is missing.");
         }
-        let had_log = journal.is_new() && !Marker::HasLog.set(self.this, &self.input.session);
+        // Closing a conversation removes its marker, so a resume sets it again.
         let is_start = matches!(self.input.event.kind, EventKind::SessionStart { .. });
-        (had_log && !is_start)
+        let had_log =
+            (is_first_hook || is_start) && !Marker::HasLog.set(self.this, &self.input.session);
+        journal.found_loss = had_log && is_first_hook;
+        journal
+            .found_loss
             .then_some("This conversation's earlier record was deleted. Recording starts afresh.")
     }
 

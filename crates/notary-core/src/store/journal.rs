@@ -36,8 +36,7 @@ pub struct Journal<F: Fold> {
     folded: Checkpoint<F>,
     checkpointed_to: u64,
     file: fs_err::File,
-    is_new: bool,
-    found_damage: bool,
+    pub(crate) found_loss: bool,
     _locks: [Lock; 2],
 }
 
@@ -50,15 +49,14 @@ impl<F: Fold> Journal<F> {
         let mut journal = Self {
             store: store.clone(),
             session: session.clone(),
-            is_new: folded.cursor.offset == 0,
-            found_damage: unfolded.verify().is_err(),
+            found_loss: unfolded.verify().is_err(),
             file: open_at(&path, &folded.cursor)?,
             path,
             folded,
             checkpointed_to,
             _locks: locks,
         };
-        if journal.is_new {
+        if journal.folded.cursor.offset == 0 {
             journal.note(TurnNumber(0), Common::Created { project: project.clone() })?;
         }
         Ok(journal)
@@ -103,13 +101,10 @@ impl<F: Fold> Journal<F> {
         )
     }
 
-    pub(crate) fn is_new(&self) -> bool {
-        self.is_new
-    }
-
-    /// Whether a record since the checkpoint was damaged. The next hook will not see it again.
-    pub(crate) fn found_damage(&self) -> bool {
-        self.found_damage
+    /// Whether a record since the checkpoint was damaged, or a hook found the log deleted. The
+    /// next to open it will not see that again.
+    pub fn found_loss(&self) -> bool {
+        self.found_loss
     }
 
     /// Replaces the whole log.
@@ -144,7 +139,7 @@ impl<F: Fold> Drop for Journal<F> {
         // Listing the store folds every log, so a closed one should leave nothing to fold.
         let is_due =
             unsaved >= CHECKPOINT_EVERY_BYTES || (unsaved > 0 && !self.folded.conversation.is_open);
-        if (is_due || self.found_damage)
+        if (is_due || self.found_loss)
             && self.path.exists()
             && let Ok(json) = serde_json::to_vec(&self.folded)
         {
