@@ -11,18 +11,20 @@ use notary_core::store::{Common, Fold, Journal, Store, write_atomically};
 use notary_core::turns::{TurnNumber, Turns};
 use serde_json::Value;
 
-libfuzzer_sys::fuzz_target!(
-    init: {
-        // SAFETY: no other thread has started yet.
-        unsafe { env::set_var("NOTARY_HOME", tempfile::tempdir().unwrap().keep()) };
-    },
-    |bytes: &[u8]| {
-        hook_inputs(bytes);
-        log(bytes, &changes::fuzzing::fold());
-        log(bytes, &receipts::fuzzing::fold());
-        log(bytes, &scope_cop::fuzzing::fold());
-    }
-);
+// rustfmt cannot read this form of the macro, so the code stands outside it.
+libfuzzer_sys::fuzz_target!(init: use_throwaway_store(), |bytes: &[u8]| check(bytes));
+
+fn use_throwaway_store() {
+    // SAFETY: no other thread has started yet.
+    unsafe { env::set_var("NOTARY_HOME", tempfile::tempdir().unwrap().keep()) };
+}
+
+fn check(bytes: &[u8]) {
+    hook_inputs(bytes);
+    log(bytes, &changes::fuzzing::fold());
+    log(bytes, &receipts::fuzzing::fold());
+    log(bytes, &scope_cop::fuzzing::fold());
+}
 
 fn hook_inputs(bytes: &[u8]) {
     let mut turns = Turns::default();

@@ -38,7 +38,7 @@ enum Step {
     Typescript,
     /// claude plugin validate --strict, and claude plugin test
     Plugins,
-    /// clippy -D warnings, on all targets
+    /// clippy -D warnings, on all targets and on the fuzz targets
     Clippy,
     /// clippy, for macOS and Windows
     Portability,
@@ -86,10 +86,7 @@ impl Step {
             Self::Workflow => tools::program("actionlint")?.arg(".github/workflows/ci.yml").run(),
             Self::Typescript => typescript::check(),
             Self::Plugins => check_plugins(tests),
-            Self::Clippy => cargo()
-                .args(["clippy", "--locked", "--workspace", "--all-targets", "--all-features"])
-                .args(["--", "-Dwarnings"])
-                .run(),
+            Self::Clippy => clippy(),
             Self::Portability => portability::check(),
             Self::Demo => demo::run(),
             Self::Rust => {
@@ -97,6 +94,16 @@ impl Step {
             }
         }
     }
+}
+
+fn clippy() -> Result<()> {
+    let lint =
+        |selection: &[&str]| cargo().arg("clippy").args(selection).args(["--", "-Dwarnings"]).run();
+    lint(&["--locked", "--workspace", "--all-targets", "--all-features"])?;
+    // With the same versions and folder, most dependencies are checked already. Without the
+    // default feature, libFuzzer's C++ is not compiled.
+    fs_err::copy(checkout().join("Cargo.lock"), checkout().join("fuzz/Cargo.lock"))?;
+    lint(&["--manifest-path=fuzz/Cargo.toml", "--target-dir=target", "--no-default-features"])
 }
 
 fn check_plugins(tests: &mut Tally) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Lints the mods as they compile for macOS and Windows. Nothing is linked or run.
 
-use std::env;
+use std::env::{self, consts};
 
 use anyhow::Result;
 use notary_tests::checkout;
@@ -14,7 +14,9 @@ const RUST: &str = "1.94.0";
 
 pub fn check() -> Result<()> {
     // Named one by one, as their dependencies would bring a second C toolchain.
-    let libraries = TARGETS.into_iter().chain(["x86_64-unknown-linux-gnu"]);
+    let system = if consts::OS == "macos" { "apple-darwin" } else { "unknown-linux-gnu" };
+    let host = format!("{}-{system}", consts::ARCH);
+    let libraries = TARGETS.into_iter().filter(|target| *target != host).chain([host.as_str()]);
     let mut packages: Vec<_> =
         libraries.map(|target| format!("rust-std-{target}={RUST}")).collect();
     packages.extend([format!("rust={RUST}"), "--no-deps".to_owned()]);
