@@ -4,12 +4,15 @@ mod approval;
 mod check;
 mod client;
 mod default_scope;
+mod faults;
+mod limits;
 mod modes;
 mod output;
+mod own_commands;
 mod scopes;
 mod with_changes;
 
-use notary_tests::{Conversation, Mod, Output, Sandbox};
+use notary_tests::{Conversation, Mod, Output, Sandbox, Tool};
 use serde_json::{Value, json};
 
 const ALONE: &[Mod] = &[Mod::ScopeCop];
@@ -33,6 +36,15 @@ fn scoped(sandbox: &Sandbox, installed: &[Mod], mode: &str) -> Conversation {
     talk.run(Mod::ScopeCop, &["set", "src/auth"]).ok();
     talk.prompt("work");
     talk
+}
+
+/// A write that no reading of the command line could find.
+fn scripted(path: &str) -> String {
+    format!(r#"node -e 'require("fs").appendFileSync("{path}", "more")'"#)
+}
+
+fn is_denied(talk: &Conversation, path: &str) -> bool {
+    talk.begin(Tool::write(path, "new")).pre.deny_reason().is_some()
 }
 
 fn status(talk: &Conversation) -> Value {

@@ -8,6 +8,7 @@ mod explain;
 mod set;
 mod status;
 
+use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 use notary_core::cli::{CompletionsArgs, ConfigArgs, Console, Exit, Target};
 use notary_core::error::Error as CoreError;
@@ -56,6 +57,20 @@ enum Command {
 }
 
 impl Cli {
+    /// Whether this command line could change a scope, its approvals or its options.
+    pub fn changes_scope<'a>(words: impl Iterator<Item = &'a str>) -> bool {
+        use Command::{
+            Add, Allow, Check, Clear, Completions, Config, Doctor, Explain, Hook, Set, Status, Ui,
+        };
+        match Self::try_parse_from(words).map(|cli| cli.command) {
+            Ok(Set(_) | Add(_) | Allow(_) | Clear | Hook | Ui) => true,
+            Ok(Config(args)) => args.sets_option(),
+            Ok(Status | Explain(_) | Check(_) | Doctor | Completions(_)) => false,
+            // `xargs` may yet supply it.
+            Err(usage) => usage.kind() == ErrorKind::MissingRequiredArgument,
+        }
+    }
+
     pub fn run(self, console: &mut Console) -> Result<Exit> {
         let target = &self.target;
         match self.command {

@@ -26,9 +26,10 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    pub fn read(text: &str, is_known: IsKnown) -> Self {
+    /// `request` is what Claude's last answer asked for.
+    pub fn read(text: &str, request: &Request, is_known: IsKnown) -> Self {
         let sentences = sentences::of(text, is_known);
-        Self { assent: Assent::of(&sentences), files: orders::stances(&sentences) }
+        Self { assent: Assent::of(&sentences, request), files: orders::stances(&sentences) }
     }
 
     /// Which of the files that Claude named the prompt agrees to. They are looked up only if need be.

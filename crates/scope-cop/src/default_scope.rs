@@ -1,6 +1,6 @@
 //! `.claude/scope`, the scope of every conversation that sets none.
 
-use std::io;
+use std::io::{self, ErrorKind};
 
 use notary_core::project::Project;
 
@@ -30,10 +30,15 @@ impl BadFile {
     }
 }
 
-/// Empty if there is no such file.
+/// Empty if there is no such file. A link that leads nowhere is a fault, not the lack of a scope.
 pub fn read(project: &Project) -> Result<Patterns, BadFile> {
     let path = project.root().join(PATH);
-    let Ok(metadata) = path.metadata() else { return Ok(Patterns::default()) };
+    let is_absent =
+        |it: io::Error| matches!(it.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+    if path.symlink_metadata().is_err_and(is_absent) {
+        return Ok(Patterns::default());
+    }
+    let metadata = path.metadata().map_err(BadFile::Unreadable)?;
     if !metadata.is_file() {
         return Err(BadFile::Unreadable(io::Error::other("it is not a plain file")));
     }

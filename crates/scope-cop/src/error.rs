@@ -1,4 +1,4 @@
-//! Why a command of Scope Cop can fail.
+//! Why a command or a hook of Scope Cop can fail.
 
 use std::path::PathBuf;
 
@@ -30,6 +30,11 @@ pub enum Error {
     #[error("`{0}` and HEAD share no history")]
     UnrelatedBase(String),
 }
+
+/// The error of a hook, whose step then went unchecked.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct Lapse(pub Error);
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
@@ -68,5 +73,16 @@ impl Failure for Error {
 
     fn is_closed_pipe(&self) -> bool {
         matches!(self, Self::Core(error) if error.is_closed_pipe())
+    }
+}
+
+impl Failure for Lapse {
+    fn hint(&self) -> Option<String> {
+        let cure = self.0.hint().unwrap_or_else(|| "`scope-cop doctor` may tell why.".to_owned());
+        Some(format!("While this lasts, a scope may not be enforced. {cure}"))
+    }
+
+    fn is_closed_pipe(&self) -> bool {
+        self.0.is_closed_pipe()
     }
 }

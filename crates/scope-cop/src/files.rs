@@ -3,16 +3,21 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
 use notary_core::path::ProjectPath;
 use notary_core::project::Project;
 
-const MAX_ENTRIES: usize = 500_000;
-const PATIENCE: Duration = Duration::from_secs(3);
+const LIMIT: Limit = Limit { entries: 500_000, time: Duration::from_secs(3) };
+
+#[derive(Clone, Copy)]
+struct Limit {
+    entries: usize,
+    time: Duration,
+}
 
 /// Visits the files at or below `start` that no ignore file hides. `start` itself is never hidden.
 /// Returns whether that was all of them.
-pub fn visit(project: &Project, start: &Path, visitor: impl FnMut(ProjectPath)) -> bool {
+pub fn visit(project: &Project, start: &Path, mut visitor: impl FnMut(ProjectPath)) -> bool {
     let mut walk = WalkBuilder::new(start);
     walk.hidden(false).require_git(false).filter_entry(|entry| {
         let is_named = |name| entry.file_name() == name;
@@ -20,7 +25,11 @@ pub fn visit(project: &Project, start: &Path, visitor: impl FnMut(ProjectPath)) 
             || is_named("node_modules")
             || entry.path().ends_with(".claude/worktrees"))
     });
-    run(project, &walk, false, visitor)
+    run(&walk, LIMIT, |entry| {
+        if entry.file_type().is_some_and(|kind| !kind.is_dir()) {
+            visitor(project.relative(entry.path()));
+        }
+    })
 }
 
 /// Visits what a shell would see, folders too, down to `depth` levels below `start`.
@@ -28,30 +37,36 @@ pub fn visit_all(
     project: &Project,
     start: &Path,
     depth: usize,
-    visitor: impl FnMut(ProjectPath),
-) -> bool {
-    run(
-        project,
-        WalkBuilder::new(start).standard_filters(false).max_depth(Some(depth)),
-        true,
-        visitor,
-    )
+    mut visitor: impl FnMut(ProjectPath),
+) {
+    let mut walk = WalkBuilder::new(start);
+    walk.standard_filters(false).max_depth(Some(depth));
+    run(&walk, LIMIT, |entry| visitor(project.relative(entry.path())));
 }
 
-fn run(
-    project: &Project,
-    walk: &WalkBuilder,
-    with_folders: bool,
-    mut visitor: impl FnMut(ProjectPath),
-) -> bool {
-    let deadline = Instant::now() + PATIENCE;
+fn run(walk: &WalkBuilder, limit: Limit, mut visitor: impl FnMut(&DirEntry)) -> bool {
+    let deadline = Instant::now() + limit.time;
     for (index, entry) in walk.build().flatten().enumerate() {
-        if index >= MAX_ENTRIES || Instant::now() > deadline {
+        if index >= limit.entries || Instant::now() >= deadline {
             return false;
         }
-        if with_folders || entry.file_type().is_some_and(|kind| !kind.is_dir()) {
-            visitor(project.relative(entry.path()));
-        }
+        visitor(&entry);
     }
     true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_walk_past_either_limit_stops_and_says_so() {
+        let folder = tempfile::tempdir().unwrap();
+        fs_err::create_dir_all(folder.path().join("a/b")).unwrap();
+        let walk = |entries, seconds| {
+            let (limit, mut seen) = (Limit { entries, time: Duration::from_secs(seconds) }, 0);
+            (run(&WalkBuilder::new(folder.path()), limit, |_| seen += 1), seen)
+        };
+        assert_eq!([walk(3, 999), walk(2, 999), walk(3, 0)], [(true, 3), (false, 2), (false, 0)]);
+    }
 }

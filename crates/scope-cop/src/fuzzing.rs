@@ -38,9 +38,9 @@ pub fn patterns(text: &str, path: &str, project: &Project) {
 /// Reads `text` as Claude's request, and as the user's reply.
 pub fn talk(text: &str) {
     let is_known = |name: &str| name == "bin/deploy";
-    Request::in_answer(text, &is_known);
+    let request = Request::in_answer(text, &is_known);
     let requested = ["src/a.js".into(), "bin/deploy".into()];
-    let agreed = Prompt::read(text, &is_known).agreed(|| requested.to_vec());
+    let agreed = Prompt::read(text, &request, &is_known).agreed(|| requested.to_vec());
     assert!(agreed.iter().all(|path| requested.contains(path)));
 }
 

@@ -1,30 +1,30 @@
 //! `scope-cop hook`: what each event means for the scope.
 
 mod calls;
+mod fingerprints;
 mod notes;
 mod talk;
 mod targets;
 
 use std::process::ExitCode;
 
-use notary_core::error::Failure;
 use notary_core::event::{Event, EventKind};
 use notary_core::hook::{self, Hook, Reply};
 use notary_core::path::ProjectPath;
 
-use crate::error::{Error, Result};
+use crate::error::{Lapse, Result};
 use crate::ledger::Ledger;
 use crate::record::Record;
-use crate::{SCOPE_COP, default_scope};
+use crate::{SCOPE_COP, default_scope, stand_ins};
 
 pub fn serve() -> ExitCode {
-    hook::serve(&SCOPE_COP, handle)
+    hook::serve(&SCOPE_COP, |hook, reply| handle(hook, reply).map_err(Lapse))
 }
 
 fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let event = &hook.input.event;
     let (journal, turn) = hook.journal(reply)?;
-    let mut ledger = Ledger::of_hook(journal, hook.input.session.clone(), turn);
+    let mut ledger = Ledger::new(journal, hook.input.session.clone(), turn)?;
 
     let is_between_turns = match event.kind {
         EventKind::Prompt { .. } => true,
@@ -34,8 +34,15 @@ fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     if is_between_turns || ledger.state().default_scope.is_none() {
         read_default(&mut ledger, reply)?;
     }
+    let is_heard = event.agent.is_none() && event.kind != EventKind::SessionEnd;
+    if ledger.state().has_untold_loss && is_heard {
+        reply.tell_user(&notes::lost(&ledger.state().scope()));
+        ledger.append(Record::LossTold)?;
+    }
     if ledger.has_scope() {
         react(&mut ledger, event, reply)?;
+    } else {
+        wind_up(&mut ledger, event, reply)?;
     }
     drop(ledger);
     Ok(hook.expire_logs()?)
@@ -90,17 +97,29 @@ fn react(ledger: &mut Ledger, event: &Event, reply: &mut Reply) -> Result<()> {
     }
 }
 
+/// With no scope, all that is left to tell is that Claude's own command took it away.
+fn wind_up(ledger: &mut Ledger, event: &Event, reply: &mut Reply) -> Result<()> {
+    if let EventKind::CallEnd { call, outcome } = &event.kind
+        && let Some(watch) = ledger.state().watch(&call.id)
+        && watch.paths.iter().any(|(path, _)| stand_ins::is_scope(path))
+    {
+        calls::after(ledger, event, call, outcome)?;
+    }
+    match event.kind {
+        EventKind::CallEnd { .. } | EventKind::Prompt { .. } | EventKind::TasksEnded(_) => {
+            tell_of(ledger, event, &[], reply)
+        }
+        _ => Ok(()),
+    }
+}
+
 /// If the file is bad, the default that was last read stays.
 fn read_default(ledger: &mut Ledger, reply: &mut Reply) -> Result<()> {
-    match default_scope::read(ledger.project()).map_err(Error::from) {
+    match default_scope::read(ledger.project()) {
         Ok(patterns) => ledger.adopt_default(patterns),
         Err(error) if ledger.state().bad_default == Some(error.to_string()) => Ok(()),
         Err(error) => {
-            let cure = error.hint().unwrap_or_default();
-            reply.tell_user(&format!(
-                "{}: {error}. Until it is mended it is not used. {cure}",
-                SCOPE_COP.title
-            ));
+            reply.tell_user(&notes::bad_default(&error));
             ledger.append(Record::BadDefault(error.to_string()))
         }
     }
@@ -129,7 +148,12 @@ fn announce(ledger: &mut Ledger, reply: &mut Reply) -> Result<()> {
     }
     let rules = ledger.rules();
     let mut paths = unannounced.paths.clone();
-    paths.retain(|path| notes::is_head(path) || rules.forbids(path));
+    if paths.iter().any(stand_ins::is_scope) {
+        reply.tell_user(&notes::rescoped(&rules.scope));
+        reply.tell_claude(notes::RESCOPED_FOR_CLAUDE);
+    }
+    paths.retain(|path| !stand_ins::is_scope(path));
+    paths.retain(|path| stand_ins::is_head(path) || rules.forbids(path));
     if !paths.is_empty() {
         let listing = notes::listing(&paths, unannounced.more);
         reply.tell_user(&notes::flagged_for_user(&listing));

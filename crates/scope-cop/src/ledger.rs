@@ -12,9 +12,10 @@ use notary_core::turns::TurnNumber;
 
 use crate::error::Result;
 use crate::pattern::Patterns;
-use crate::record::{Approver, Bookmark, HEAD, Reach, ReachedFile, Record, Seen, Standing, Step};
+use crate::record::{Approver, Bookmark, Reach, ReachedFile, Record, Seen, Standing, Step};
 use crate::rules::Rules;
 use crate::settings::Mode;
+use crate::stand_ins::HEAD;
 use crate::state::State;
 use crate::{SCOPE_COP, default_scope};
 
@@ -26,15 +27,19 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn of_hook(journal: Journal<State>, session: SessionId, turn: TurnNumber) -> Self {
-        Self { journal, session, turn }
+    pub fn new(journal: Journal<State>, session: SessionId, turn: TurnNumber) -> Result<Self> {
+        let mut ledger = Self { journal, session, turn };
+        if ledger.journal.found_loss() {
+            ledger.append(Record::Lost)?;
+        }
+        Ok(ledger)
     }
 
     /// Opens it for a command, up to date with Changes and with `.claude/scope`.
     pub fn open(session: &SessionId, project: &Project) -> Result<Self> {
         let journal = Journal::open(&Store::of(SCOPE_COP.name)?, session, project)?;
         let turn = journal.conversation().turns.current();
-        let mut ledger = Self { journal, session: session.clone(), turn };
+        let mut ledger = Self::new(journal, session.clone(), turn)?;
         if ledger.has_scope() {
             ledger.catch_up()?;
         }
@@ -122,18 +127,11 @@ impl Ledger {
     ) -> Result<Vec<ProjectPath>> {
         let rules = self.rules();
         let rules = self.for_call(&rules, &step.call);
-        let file =
-            |path| ReachedFile { standing: standing(&rules, &path, false), path, seen: None };
-        let reach =
-            Reach { step, files: paths.into_iter().map(file).collect(), changes_turn: None };
-        self.note(reach)
+        self.note(Reach::of_paths(step, paths, |path| standing(&rules, path, false)))
     }
 
     pub fn note_blocked(&mut self, step: Step, paths: Vec<ProjectPath>) -> Result<()> {
-        let file = |path| ReachedFile { path, standing: Standing::Blocked, seen: None };
-        let reach =
-            Reach { step, files: paths.into_iter().map(file).collect(), changes_turn: None };
-        self.note(reach).map(drop)
+        self.note(Reach::of_paths(step, paths, |_| Standing::Blocked)).map(drop)
     }
 
     /// Judges what Changes has recorded since the last time.

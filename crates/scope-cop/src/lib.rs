@@ -20,6 +20,7 @@ mod record;
 mod report;
 mod rules;
 mod settings;
+mod stand_ins;
 mod state;
 mod ui;
 

@@ -7,10 +7,10 @@ use notary_core::path::ProjectPath;
 use notary_core::project::Project;
 
 use crate::consent::{Request, is_short_for};
-use crate::files;
 use crate::ledger::Ledger;
 use crate::pattern::Reader;
 use crate::rules::Rules;
+use crate::{files, stand_ins};
 
 pub struct Names<'a> {
     project: &'a Project,
@@ -24,7 +24,9 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(ledger: &'a Ledger, folder: &'a Path) -> Self {
-        let disputed = ledger.state().disputed.iter().map(|dispute| &dispute.path).collect();
+        let disputed = ledger.state().disputed.iter().map(|dispute| &dispute.path);
+        // In a sentence, `/scope` is the slash command.
+        let disputed = disputed.filter(|path| !stand_ins::is_scope(path)).collect();
         Self { project: ledger.project(), folder, disputed, files: OnceCell::new() }
     }
 

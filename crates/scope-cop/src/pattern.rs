@@ -10,11 +10,15 @@ use std::fmt;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
+use notary_core::path::ProjectPath;
+use notary_core::text;
 use serde::{Deserialize, Serialize};
 
 pub use self::read::{BadPattern, Reader};
 
 pub const MAX_PATTERNS: usize = 200;
+/// How many patterns a line names.
+const LISTED_PATTERNS: usize = 20;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
@@ -38,6 +42,10 @@ impl Pattern {
     pub fn rooted(path: &str) -> Self {
         let is_misread = path.starts_with('!') || is_floating(path);
         Self::new(if is_misread { format!("./{path}") } else { path.to_owned() })
+    }
+
+    pub fn of_path(path: &ProjectPath) -> Self {
+        Self::rooted(&path.to_text())
     }
 
     fn new(text: String) -> Self {
@@ -167,6 +175,12 @@ impl Patterns {
 
     pub fn covering(&self, path: &str) -> Option<&Pattern> {
         self.deciding(path).filter(|pattern| !pattern.is_carve_out())
+    }
+}
+
+impl fmt::Display for Patterns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::some_of(self.iter(), LISTED_PATTERNS))
     }
 }
 

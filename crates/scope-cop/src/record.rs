@@ -11,9 +11,6 @@ use serde::{Deserialize, Serialize};
 use crate::consent::Request;
 use crate::pattern::Patterns;
 
-/// The path under which the files of a checkout, pull or rebase are listed as one.
-pub const HEAD: &str = ".git/HEAD";
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Record {
@@ -30,7 +27,7 @@ pub enum Record {
         patterns: Patterns,
         by: Approver,
     },
-    /// The user said yes to a call that writes these folders, which approves them for that call alone.
+    /// The user said yes to a call that writes these folders or the scope, for that call alone.
     Permitted(Permit),
     /// The files that Claude's last answer named, until the user replies.
     Requested(Request),
@@ -46,6 +43,10 @@ pub enum Record {
     CaughtUp(Bookmark),
     /// The user and Claude have heard of every flag so far.
     Announced,
+    /// Records before this one were damaged or deleted, and the scope may have gone with them.
+    Lost,
+    /// The user has heard what scope was left after that.
+    LossTold,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,6 +104,18 @@ pub struct Reach {
     pub files: Vec<ReachedFile>,
     /// The step's turn as Changes counts them, if it was Changes that saw it.
     pub changes_turn: Option<TurnNumber>,
+}
+
+impl Reach {
+    /// One that Scope Cop saw by itself.
+    pub fn of_paths(
+        step: Step,
+        paths: Vec<ProjectPath>,
+        standing: impl Fn(&ProjectPath) -> Standing,
+    ) -> Self {
+        let file = |path| ReachedFile { standing: standing(&path), path, seen: None };
+        Self { step, files: paths.into_iter().map(file).collect(), changes_turn: None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

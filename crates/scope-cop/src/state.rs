@@ -13,7 +13,7 @@ use crate::pattern::Patterns;
 use crate::record::{Bookmark, Permit, Reach, Record, Standing, Watch};
 
 const MAX_APPROVALS: usize = 500;
-const MAX_WATCHES: usize = 16;
+const MAX_WATCHES: usize = 32;
 /// How many calls and paths are remembered.
 const MEMORY: usize = 64;
 
@@ -31,6 +31,7 @@ pub struct State {
     /// The paths that were last flagged or blocked, which Claude's answer is likely to be about.
     pub disputed: VecDeque<Dispute>,
     pub unannounced: Unannounced,
+    pub has_untold_loss: bool,
     pub is_mid_turn: bool,
     /// Whether anything was flagged or blocked since the last prompt.
     pub has_news: bool,
@@ -57,6 +58,10 @@ pub struct Unannounced {
 impl State {
     pub fn scope(&self) -> Patterns {
         self.own_scope.as_ref().or(self.default_scope.as_ref()).cloned().unwrap_or_default()
+    }
+
+    pub fn watch(&self, call: &CallId) -> Option<&Watch> {
+        self.watches.iter().find(|watch| watch.step.call == *call)
     }
 
     pub fn turn_of(&self, call: &CallId) -> Option<TurnNumber> {
@@ -97,6 +102,8 @@ impl State {
             }
             Record::CaughtUp(bookmark) => self.bookmark = bookmark.clone(),
             Record::Announced => self.unannounced = Unannounced::default(),
+            Record::Lost => self.has_untold_loss = true,
+            Record::LossTold => self.has_untold_loss = false,
         }
     }
 

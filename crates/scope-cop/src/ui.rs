@@ -3,17 +3,17 @@
 use clap::CommandFactory;
 use notary_core::cli::Exit;
 use notary_core::text;
-use notary_core::ui::{Output, Request, Response, Trigger};
+use notary_core::ui::{Request, Response, Trigger};
 use notary_core::view::{Line, Tone};
 use serde::{Deserialize, Serialize};
 
-use crate::SCOPE_COP;
 use crate::commands::Cli;
 use crate::error::Result;
 use crate::ledger::Ledger;
 use crate::pattern::{Pattern, typed};
 use crate::record::Approver;
 use crate::report::{Press, Report};
+use crate::{SCOPE_COP, stand_ins};
 
 /// These would wait for input that never comes, so as patterns they are folders like any other.
 const PLUMBING: &[&str] = &["hook", "ui"];
@@ -31,7 +31,10 @@ pub fn serve() -> Result<Exit> {
     let mut response = Response { state: request.state.unwrap_or_default(), ..Response::default() };
     match &request.trigger {
         Trigger::Command(line) if line.trim().is_empty() => response.opens_pane = true,
-        Trigger::Command(line) => response.output = Some(run(&request, line)?),
+        Trigger::Command(line) => {
+            response.output =
+                Some(request.run_subcommand(&SCOPE_COP, arguments(line), Cli::run)?);
+        }
         _ => {}
     }
 
@@ -41,9 +44,9 @@ pub fn serve() -> Result<Exit> {
         Trigger::Press(Press::Open) => response.opens_pane = true,
         Trigger::Press(Press::Dismiss) => response.state.dismissed = Some(ledger.state().edition),
         Trigger::Press(Press::Allow(paths)) => {
-            let patterns = paths.iter().map(|path| Pattern::rooted(&path.to_text()));
-            ledger.approve(patterns.collect(), Approver::Command)?;
-            let allowed = format!("Allowed {}.", text::some_of(paths, 2));
+            ledger.approve(paths.iter().map(Pattern::of_path).collect(), Approver::Command)?;
+            let allowed =
+                format!("Allowed {}.", text::some_of(paths.iter().map(stand_ins::name), 2));
             receipt = Some(
                 Line::of(Tone::Good, allowed)
                     .then(Tone::Dim, " Claude is told with your next prompt."),
@@ -65,10 +68,6 @@ pub fn serve() -> Result<Exit> {
     }
     response.band = response.band.or(receipt);
     Ok(response.print()?)
-}
-
-fn run(request: &Request<Memory, Press>, line: &str) -> Result<Output> {
-    Ok(request.run_subcommand(&SCOPE_COP, arguments(line), Cli::run)?)
 }
 
 /// `/scope <patterns>` is short for `set`, but a subcommand's name wins.

@@ -1,14 +1,10 @@
 //! Approval by words and by `allow`. The wordings themselves are tested beside their rules.
 
+use notary_tests::Conversation;
 use notary_tests::Mod::ScopeCop;
-use notary_tests::{Conversation, Tool};
 use serde_json::{Value, json};
 
-use super::{ALONE, band, outside, project, scoped, status, ui};
-
-fn is_denied(talk: &Conversation, path: &str) -> bool {
-    talk.begin(Tool::write(path, "new")).pre.deny_reason().is_some()
-}
+use super::{ALONE, band, is_denied, outside, project, scoped, status, ui};
 
 #[test]
 fn a_yes_approves_what_claude_named_and_nothing_else() {

@@ -3,7 +3,7 @@
 use notary_tests::script::{bash, edit, say, subagent, write};
 use notary_tests::{Client, Key, Mod, Sandbox};
 
-use super::{ALONE, WITH_CHANGES, entries, project};
+use super::{ALONE, WITH_CHANGES, entries, project, scripted};
 
 fn outside(sandbox: &Sandbox) -> Vec<String> {
     entries(&sandbox.json(Mod::ScopeCop, &["status"])["outside"])
@@ -12,10 +12,10 @@ fn outside(sandbox: &Sandbox) -> Vec<String> {
 fn flag(mods: &[Mod], expected: &[&str]) {
     let sandbox = project();
     let mut client = Client::with_mods(&sandbox, mods);
-    let script = r#"node -e 'require("fs").writeFileSync("lib/b.js", "new")'"#;
+    let script = scripted("lib/b.js");
     client.model.on(
         "work",
-        [edit("config.ini", "8080", "9090"), subagent("help"), bash(script), say("Done.")],
+        [edit("config.ini", "8080", "9090"), subagent("help"), bash(&script), say("Done.")],
     );
     client.model.on("help", [write("lib/a.js", "new"), say("Helped.")]);
 

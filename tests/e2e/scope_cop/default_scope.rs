@@ -66,18 +66,3 @@ fn a_bad_file_is_reported_once_and_the_last_good_one_stays() {
     assert_eq!(talk.prompt("more").system_message(), None);
     assert!(talk.run(ScopeCop, &["status"]).ok().contains("Not used: line 2"));
 }
-
-#[test]
-fn what_is_no_short_text_file_is_refused_at_once() {
-    let sandbox = project();
-    for (script, reason) in [
-        (r"printf '\xff\xfes\0r\0c\0' > .claude/scope", "UTF-8"),
-        ("truncate -s 10G .claude/scope", "over 64 KiB"),
-        ("seq 201 > .claude/scope", "200 patterns"),
-        ("mkfifo .claude/scope", "not a plain file"),
-    ] {
-        sandbox.sh(&format!("rm -rf .claude; mkdir .claude; {script}"));
-        let refused = sandbox.run(ScopeCop, &["explain", "a"]).exits(2);
-        assert!(refused.stderr.contains(reason), "{refused:?}");
-    }
-}

@@ -2,9 +2,9 @@
 
 use insta::assert_snapshot;
 use notary_tests::Mod::ScopeCop;
-use notary_tests::{Conversation, Sandbox};
+use notary_tests::{Conversation, Sandbox, Tool};
 
-use super::{ALONE, band, project, scoped};
+use super::{ALONE, WITH_CHANGES, band, project, scoped, scripted};
 
 const COMMANDS: &[&[&str]] = &[
     &["status"],
@@ -42,6 +42,33 @@ fn transcript(print: impl Fn(&Conversation, &[&str]) -> String) -> String {
 #[test]
 fn json() {
     assert_snapshot!(transcript(|talk, command| format!("{:#}\n", talk.json(ScopeCop, command))));
+}
+
+#[test]
+fn json_of_doctor_and_of_one_option() {
+    let sandbox = project();
+    let talk = scoped(&sandbox, ALONE, "flag");
+    let commands =
+        [&["doctor"][..], &["config", "mode"], &["config", "alwaysAllow", "[x"], &["doctor"]];
+    let printed = commands.map(|command| format!("{:#}", talk.json(ScopeCop, command))).join("\n");
+    let printed = printed.replace(sandbox.root().to_str().unwrap(), "[sandbox]");
+    assert_snapshot!(printed.replace(env!("CARGO_PKG_VERSION"), "[version]"));
+}
+
+#[test]
+fn json_of_what_changes_saw() {
+    let sandbox = project();
+    sandbox.sh(
+        "git checkout -qb other; touch lib/c.js; git add .; git commit -qm c; git checkout -q main",
+    );
+    let mut talk = scoped(&sandbox, WITH_CHANGES, "flag");
+    talk.bash("git checkout -q other");
+    talk.write("config.ini", "new");
+    let mut slow = talk.begin(Tool::bash(&scripted("lib/a.js")));
+    talk.perform(&mut slow);
+    slow.duration = std::time::Duration::from_secs(30);
+    talk.finish(slow);
+    assert_snapshot!(format!("{:#}", talk.json(ScopeCop, &["status"])));
 }
 
 #[test]

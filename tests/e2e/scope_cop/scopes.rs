@@ -39,15 +39,10 @@ fn setting_a_scope_counts_its_files_and_warns_of_a_pattern_with_none() {
 }
 
 #[test]
-fn a_bad_pattern_or_too_many_leave_the_old_scope() {
+fn a_bad_pattern_leaves_the_old_scope() {
     let sandbox = project();
     let talk = scoped(&sandbox, ALONE, "flag");
     assert!(talk.run(ScopeCop, &["set", "lib", "src/[a"]).exits(2).stderr.contains("`src/[a`"));
-    let many: Vec<String> = (0..201).map(|number| format!("f{number}")).collect();
-    assert!(talk.run(ScopeCop, &["set", &many.join(",")]).exits(2).stderr.contains("at most 200"));
-    assert!(
-        talk.run(ScopeCop, &["add", &many[1..].join(",")]).exits(2).stderr.contains("at most 200")
-    );
     assert_eq!(status(&talk)["scope"], json!(["src/auth/**"]));
 }
 

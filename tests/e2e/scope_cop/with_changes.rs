@@ -1,14 +1,10 @@
 //! What Scope Cop learns from Changes' log.
 
 use notary_tests::Mod::{Changes, ScopeCop};
+use notary_tests::faults::log_path;
 use notary_tests::{Conversation, Tool};
 
-use super::{ALONE, WITH_CHANGES, band, entries, outside, project, scoped, status};
-
-/// A write that no reading of the command line could find.
-fn scripted(path: &str) -> String {
-    format!(r#"node -e 'require("fs").appendFileSync("{path}", "more")'"#)
-}
+use super::{ALONE, WITH_CHANGES, band, entries, outside, project, scoped, scripted, status};
 
 #[test]
 fn a_script_that_gets_round_a_denial_is_flagged_and_tied_to_its_command() {
@@ -129,7 +125,7 @@ fn a_background_script_is_tied_to_the_turn_that_started_it() {
 fn a_damaged_or_newer_log_of_changes_is_only_less_knowledge() {
     let sandbox = project();
     let mut talk = scoped(&sandbox, ALONE, "flag");
-    let log = sandbox.store(Changes).join(format!("conversations/{}.jsonl", talk.session_id));
+    let log = log_path(&sandbox, &talk, Changes);
     for text in ["{\"format\":999,\"x\":1}\n", "\0\0 not JSON\n"] {
         sandbox.write(&log, text);
         assert!(talk.bash("true").batch.unwrap().is_silent());

@@ -1,7 +1,6 @@
 //! `scope-cop allow`.
 
 use notary_core::cli::{Console, Exit, Target};
-use notary_core::text;
 use serde_json::json;
 
 use super::{open_ledger, read_patterns};
@@ -29,10 +28,7 @@ impl Args {
         } else if patterns.iter().all(Pattern::is_carve_out) {
             console.say("That approval is taken back.")?;
         } else {
-            console.say(format!(
-                "Approved for this conversation: {}",
-                text::some_of(patterns.iter(), 20)
-            ))?;
+            console.say(format!("Approved for this conversation: {patterns}"))?;
         }
         Ok(Exit::Done)
     }

@@ -43,8 +43,8 @@ impl Args {
         let outside: Vec<_> = changed.iter().filter(|path| rules.forbids(path)).collect();
 
         if target.json {
-            let entry = |path: &&ProjectPath| json!({ "path": path.to_text(), "rule": rules.judge(path).name() });
-            let outside: Vec<_> = outside.iter().map(entry).collect();
+            let entry = |path| json!({ "rule": rules.judge(path).name(), "path": path.to_text() });
+            let outside: Vec<_> = outside.iter().copied().map(entry).collect();
             console.json(
                 &json!({ "scope": rules.scope, "changed": changed.len(), "outside": outside }),
             )?;
@@ -100,7 +100,7 @@ fn view(outside: &[&ProjectPath], changed: usize, rules: &Rules) -> View {
                 .then(Tone::Dim, format!(": {}", rules.judge(path))),
         );
     }
-    let (changed, scope) = (text::count(changed, "file"), text::some_of(rules.scope.iter(), 20));
+    let (changed, scope) = (text::count(changed, "file"), &rules.scope);
     let outside = if outside.is_empty() { "none".to_owned() } else { outside.len().to_string() };
     view.push(Line::plain(format!("{changed} changed, {outside} outside the scope ({scope}).")));
     view

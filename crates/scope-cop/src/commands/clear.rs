@@ -1,7 +1,6 @@
 //! `scope-cop clear`.
 
 use notary_core::cli::{Console, Exit, Target};
-use notary_core::text;
 use serde_json::json;
 
 use super::open_ledger;
@@ -27,7 +26,6 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     } else if scope.is_empty() {
         console.say("No scope is set.")?;
     } else {
-        let scope = text::some_of(scope.iter(), 20);
         console.say(format!("Back to {PATH}: {scope}. Clear again for no scope at all."))?;
     }
     Ok(Exit::Done)

@@ -51,13 +51,16 @@ impl Args {
 
         let Census { files, is_complete, unmatched } = Census::take(&project, &scope, &given);
         if target.json {
-            console.json(&json!({ "scope": scope, "files": files, "is_count_complete": is_complete, "unmatched": unmatched }))?;
+            console.json(&json!({
+                "scope": scope,
+                "files": files,
+                "is_count_complete": is_complete,
+                "unmatched": unmatched,
+            }))?;
         } else {
-            let (patterns, files) = (text::some_of(scope.iter(), 20), text::count(files, "file"));
-            console.say(format!(
-                "Scope: {patterns} (covers {}{files})",
-                if is_complete { "" } else { "at least " }
-            ))?;
+            let at_least = if is_complete { "" } else { "at least " };
+            let files = text::count(files, "file");
+            console.say(format!("Scope: {scope} (covers {at_least}{files})"))?;
         }
         for pattern in unmatched {
             console.warn(

@@ -70,6 +70,20 @@ pub const EDIT: Phrases = Phrases(
      increase, decrease, raise, lower, upgrade, register, comment out, uncomment, save, switch, \
      migrate, document, turn on, turn off, get rid of",
 );
+/// The verbs that fit whatever edit Claude asked to make.
+pub const ANY_EDIT: Phrases = Phrases(
+    "edit, change, modify, update, fix, touch, add, write, create, make, set, bump, patch, adjust, \
+     tweak, alter, amend, correct, implement, apply",
+);
+/// One of these says the same as any other.
+pub const DELETE: Phrases = Phrases("delete, remove, rm, get rid of");
+/// They pick a way to do the work, which may be one that needs no file.
+pub const MEANS: Phrases = Phrases("use, go with, try, pick, choose, take, stick with, option");
+/// With one of these, an answer offers more than one way.
+pub const CHOICE: Phrases =
+    Phrases("or, either, alternatively, alternative, otherwise, instead, option, options");
+/// A clause that starts with one of these comes on top of a yes.
+pub const BESIDES: Phrases = Phrases("and, then, also, afterwards, after that");
 /// After these, the file that `from` names is the one that changes.
 pub const TAKE_AWAY: Phrases = Phrases("delete, remove, drop, strip, move");
 /// These read the first file that they name.
@@ -84,7 +98,7 @@ pub const NOT_EDIT: Phrases = Phrases(
 /// What a command acts on when it means "what you asked about".
 pub const THE_SAME: Phrases = Phrases(
     "it, them, that, this, those, these, both, all, of, the, file, files, change, changes, edit, \
-     edits, away, too, please, now, then, anyway, if needed, as needed",
+     edits, away, too, please, now, then, anyway, again, if needed, as needed",
 );
 /// A file after one of these is spoken of, not to be changed.
 pub const REFERENCE: Phrases = Phrases(

@@ -1,11 +1,14 @@
 //! The files that an answer of Claude's names, and how plainly it asks for each.
 
+use std::collections::BTreeSet;
+
 use notary_core::path::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::IsKnown;
 use super::lexicon::{
-    EDIT, LEAVE, NEED, NO_NEED, Phrases, REPORT, STOPPED, THE_SAME, UNLESS_ALLOWED, after,
+    ANY_EDIT, CHOICE, DELETE, EDIT, LEAVE, NEED, NO_NEED, Phrases, REPORT, STOPPED, THE_SAME,
+    UNLESS_ALLOWED, after,
 };
 use super::sentences::{self, Clause, Sentence};
 
@@ -19,6 +22,12 @@ pub struct Request {
     files: Vec<(String, Rank)>,
     /// Whether Claude has stopped to ask, and not just named the files.
     is_asking: bool,
+    /// Whether it also offers another way.
+    #[serde(default)]
+    pub(super) has_choice: bool,
+    /// The edits that it speaks of, as [`kind_of_edit`] names them.
+    #[serde(default)]
+    edits: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -83,7 +92,19 @@ impl Request {
             files.retain(|(_, rank)| *rank == Rank::Wanted);
             files.truncate(MAX_FILES);
         }
-        Self { files, is_asking }
+        if files.is_empty() {
+            return Self::default();
+        }
+        let clauses = || sentences.iter().flat_map(|it| &it.clauses).map(|it| &it.words);
+        let edits = clauses()
+            .flat_map(|words| EDIT.positions(words).filter_map(|at| kind_of_edit(&words[at..])));
+        let has_choice = ending().flat_map(|it| &it.clauses).any(|it| CHOICE.is_in(&it.words));
+        Self { files, is_asking, has_choice, edits: edits.map(str::to_owned).collect() }
+    }
+
+    /// Whether a command to edit is for what it asks: "delete it" is no yes to "May I change it?"
+    pub(super) fn is_met_by(&self, command: &[String]) -> bool {
+        kind_of_edit(command).is_none_or(|kind| self.edits.contains(kind))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -94,7 +115,7 @@ impl Request {
     #[must_use]
     pub fn plain(&self) -> Self {
         let wanted = self.files.iter().filter(|(_, rank)| self.is_asking && *rank == Rank::Wanted);
-        Self { files: wanted.cloned().collect(), ..*self }
+        Self { files: wanted.cloned().collect(), ..self.clone() }
     }
 
     /// Of the files that `resolve` finds, those that are asked for most plainly.
@@ -144,6 +165,12 @@ fn rank(
     } else {
         Rank::Named
     })
+}
+
+/// What the verb at the start of a command does. `None` if it is as general as "change".
+fn kind_of_edit(command: &[String]) -> Option<&str> {
+    let verb = command.first().filter(|_| !ANY_EDIT.starts(command))?;
+    Some(if DELETE.starts(command) { "delete" } else { verb })
 }
 
 fn question(sentence: &Sentence) -> Option<Question> {

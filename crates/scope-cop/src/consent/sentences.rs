@@ -1,6 +1,10 @@
 //! Text as sentences of clauses of words. Code blocks and quotations are nobody's own words, and
 //! are left out.
 
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag};
+
 use super::lexicon::{AFTER_LIST, FILE, IDIOMS};
 use super::{IsKnown, file_names};
 use crate::pattern::typed;
@@ -38,16 +42,16 @@ impl Clause {
 }
 
 pub fn of(text: &str, is_known: IsKnown) -> Vec<Sentence> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Vec::new();
+    }
     let mut builder = Builder::default();
-    let mut is_fenced = false;
-    for line in text.lines().filter(|_| text.len() <= MAX_TEXT_BYTES) {
+    // A prompt is not quite Markdown: there a quotation or a pasted line needs no blank line.
+    for line in outside_code_blocks(text).into_iter().flat_map(|range| text[range].lines()) {
         let trimmed = line.trim();
         let item = without_bullet(trimmed);
-        let is_indented_code =
-            item.is_none() && line.starts_with(['\t', ' ']) && line.len() - trimmed.len() >= 4;
-        if trimmed.starts_with("```") || trimmed.starts_with("~~~") {
-            is_fenced = !is_fenced;
-        } else if !is_fenced && !is_indented_code && !trimmed.starts_with('>') {
+        let is_pasted = item.is_none() && (line.starts_with("    ") || line.starts_with('\t'));
+        if !is_pasted && !trimmed.starts_with('>') {
             builder.is_item = item.is_some();
             builder.line(item.unwrap_or(trimmed), is_known);
         }
@@ -61,10 +65,22 @@ pub fn of(text: &str, is_known: IsKnown) -> Vec<Sentence> {
     if is_prose { builder.sentences } else { Vec::new() }
 }
 
+fn outside_code_blocks(text: &str) -> Vec<Range<usize>> {
+    let (mut ranges, mut start) = (Vec::new(), 0);
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        if let Event::Start(Tag::CodeBlock(_)) = event {
+            ranges.push(start..range.start.max(start));
+            start = range.end;
+        }
+    }
+    ranges.push(start..text.len());
+    ranges
+}
+
 fn without_bullet(line: &str) -> Option<&str> {
     let (bullet, rest) = line.split_once(' ')?;
     let is_number = bullet.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u8>().is_ok());
-    (is_number || matches!(bullet, "-" | "*" | "•" | "|")).then_some(rest)
+    (is_number || matches!(bullet, "-" | "*" | "+" | "•" | "|")).then_some(rest)
 }
 
 #[derive(Default)]

@@ -15,8 +15,9 @@ fn requested(request: &Request) -> Vec<ProjectPath> {
 
 /// What a prompt approves after an answer, where the scope is `src/`.
 fn approved(answer: &str, prompt: &str) -> String {
-    let prompt = Prompt::read(prompt, &is_known);
-    let agreed = prompt.agreed(|| requested(&Request::in_answer(answer, &is_known)));
+    let request = Request::in_answer(answer, &is_known);
+    let prompt = Prompt::read(prompt, &request, &is_known);
+    let agreed = prompt.agreed(|| requested(&request));
     let mut paths: Vec<String> = agreed.iter().map(ProjectPath::to_text).collect();
     for name in prompt.ordered() {
         if !name.starts_with("src/") && !paths.iter().any(|path| is_short_for(name, path)) {
@@ -96,6 +97,10 @@ fn a_yes_approves_the_file_that_claude_named() {
         yes, then commit
         yes update the port
         yes, set it to 9090
+        yes, use port 9090
+        yes, go with that
+        yes, try again
+        yes, and use tabs
         yes but keep it minimal
         yes, but don't change anything else
         yes, and don't forget to run the tests
@@ -157,6 +162,16 @@ fn anything_short_of_a_yes_approves_nothing() {
         yes, I'll update config.ini myself
         yes, but stay inside the scope
         yes, that's wrong
+        yes, use an env var
+        Sure. Just use the default.
+        sounds good, go with the flag
+        yes, but try the environment
+        yes, option 2
+        delete it
+        drop it
+        just get rid of it
+        ok, restore it
+        document it
         yes the tests are failing
         yesterday it worked
         maybe
@@ -193,6 +208,36 @@ fn anything_short_of_a_yes_approves_nothing() {
         ```¶yes¶```
         The installer asks a lot of questions and the answer to each of them is the same, yes";
     check(replies, "", |reply| approved(ONE, reply));
+}
+
+#[test]
+fn where_claude_offers_a_choice_a_yes_with_an_instruction_is_not_to_the_file() {
+    for answer in [
+        "May I change config.ini, or should I read the port from the environment?",
+        "I need to change config.ini. Alternatively I can pass a flag. Shall I go ahead?",
+    ] {
+        let to_file = "yes
+                       yes, change it
+                       yes please, and run the tests
+                       yes, config.ini
+                       yes, set the port in config.ini";
+        check(to_file, "config.ini", |reply| approved(answer, reply));
+        let to_other = "yes, read it from the environment
+                        yes, pass a flag
+                        sure, the environment
+                        yes, put it in the code
+                        yes, go with 2";
+        check(to_other, "", |reply| approved(answer, reply));
+    }
+}
+
+#[test]
+fn a_bare_command_is_a_yes_only_to_what_claude_asked_to_do() {
+    let replies = "delete it \n remove it \n ok, get rid of it \n do it";
+    check(replies, "old.ini", |reply| approved("I need to delete old.ini. May I?", reply));
+    let changed = "I changed config.ini, which is outside the scope. Is that OK?";
+    check("delete it \n remove that \n restore it", "", |reply| approved(changed, reply));
+    check("rename it", "a.md", |reply| approved("May I rename a.md?", reply));
 }
 
 #[test]
@@ -292,6 +337,7 @@ fn a_prompt_approves_the_file_that_it_tells_claude_to_change() {
         edit config.ini, notes.md has the details
         no, edit config.ini
         Update these:¶- config.ini¶- src/a.js
+        ```make``` fails.¶Update config.ini
         To do:¶1. fix the login¶2. update config.ini";
     check(prompts, "config.ini", |prompt| approved("", prompt));
 
@@ -360,6 +406,9 @@ fn a_prompt_that_only_speaks_of_a_file_approves_nothing() {
         fix this error¶at run (lib/a.js:10:5)
         it prints \"update config.ini to go on\"
         it prints:¶```¶update config.ini¶```
+        it prints:¶````¶```¶update config.ini¶```¶````
+        it prints:¶```¶~~~¶update config.ini¶```
+        it prints:¶\tupdate config.ini
         Don't do any of these:¶- edit config.ini¶- delete .env
         Leave these alone:¶- config.ini";
     check(prompts, "", |prompt| approved("", prompt));
@@ -423,6 +472,8 @@ fn naming_a_file_is_not_yet_asking_for_it() {
 
 #[test]
 fn text_past_the_limit_approves_nothing() {
+    let many = (0..41).map(|n| format!("f{n}.md")).collect::<Vec<_>>().join(", ");
+    assert_eq!(approved(&format!("I need {many}. OK?"), "yes").split(' ').count(), 40);
     let padded = |bytes| format!("yes{}", " ".repeat(bytes - 3));
     assert_eq!(approved(ONE, &padded(sentences::MAX_TEXT_BYTES)), "config.ini");
     assert_eq!(approved(ONE, &padded(sentences::MAX_TEXT_BYTES + 1)), "");

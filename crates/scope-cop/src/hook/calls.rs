@@ -5,12 +5,13 @@ use notary_core::hook::Reply;
 use notary_core::ids::CallId;
 use notary_core::path::ProjectPath;
 
-use super::{notes, targets};
+use super::{fingerprints, notes, targets};
 use crate::error::Result;
 use crate::ledger::Ledger;
 use crate::pattern::{Pattern, Patterns};
 use crate::record::{Approver, Permit, Record, Stage, Step, Watch};
 use crate::settings::Mode;
+use crate::stand_ins;
 
 const COMMAND_CHARS: usize = 500;
 /// A watch is part of the state that every hook loads.
@@ -47,7 +48,7 @@ pub fn before(ledger: &mut Ledger, event: &Event, call: &Call, reply: &mut Reply
     }
     outside.truncate(MAX_WATCHED_PATHS);
     let with_fingerprint = |path| {
-        let fingerprint = targets::fingerprint(ledger.project(), &path);
+        let fingerprint = fingerprints::take(ledger, &path);
         (path, fingerprint)
     };
     let paths = outside.into_iter().map(with_fingerprint).collect();
@@ -127,28 +128,28 @@ fn awaited(ledger: &Ledger, is_wanted: impl Fn(&Watch) -> bool) -> Vec<CallId> {
 }
 
 fn take_watch(ledger: &mut Ledger, call: &CallId) -> Result<Option<Watch>> {
-    let watch = ledger.state().watches.iter().find(|watch| watch.step.call == *call).cloned();
+    let watch = ledger.state().watch(call).cloned();
     if watch.is_some() {
         ledger.append(Record::Settled(call.clone()))?;
     }
     Ok(watch)
 }
 
-/// A yes to `git restore .` must not open the whole project for good.
+/// A yes to `git restore .` or to `scope-cop add` must not open the whole project for good.
 fn approve_if_asked(ledger: &mut Ledger, watch: &Watch) -> Result<()> {
-    let asked = |wants_folders: bool| -> Patterns {
-        let asked =
-            watch.paths.iter().filter(|(_, before)| targets::is_folder(before) == wants_folders);
-        asked.map(|(path, _)| Pattern::rooted(&path.to_text())).collect()
-    };
     if watch.stage != Stage::Asked {
         return Ok(());
     }
-    let folders = asked(true);
-    if !folders.is_empty() {
-        ledger.append(Record::Permitted(Permit { call: watch.step.call.clone(), folders }))?;
+    let (mut once, mut files) = (Patterns::default(), Patterns::default());
+    for (path, before) in &watch.paths {
+        let is_file = !fingerprints::is_folder(before) && !stand_ins::is_scope(path);
+        if is_file { &mut files } else { &mut once }.extend([Pattern::of_path(path)]);
     }
-    ledger.approve(asked(false), Approver::Dialog)
+    if !once.is_empty() {
+        ledger
+            .append(Record::Permitted(Permit { call: watch.step.call.clone(), folders: once }))?;
+    }
+    ledger.approve(files, Approver::Dialog)
 }
 
 fn paths_of(watch: &Watch) -> Vec<ProjectPath> {
@@ -158,8 +159,8 @@ fn paths_of(watch: &Watch) -> Vec<ProjectPath> {
 /// The watched paths that differ now. Changes, if it is there, tells of a folder file by file.
 fn changed(ledger: &Ledger, watch: &Watch) -> Vec<ProjectPath> {
     let changed = watch.paths.iter().filter(|(path, before)| {
-        let after = targets::fingerprint(ledger.project(), path);
-        let is_folder = targets::is_folder(before) || targets::is_folder(&after);
+        let after = fingerprints::take(ledger, path);
+        let is_folder = fingerprints::is_folder(before) || fingerprints::is_folder(&after);
         after != *before && !(is_folder && !path.is_outside() && ledger.has_changes())
     });
     changed.map(|(path, _)| path.clone()).collect()

@@ -3,9 +3,10 @@
 use notary_core::path::ProjectPath;
 use notary_core::text;
 
-use crate::pattern::Pattern;
-use crate::record::HEAD;
+use crate::default_scope::BadFile;
+use crate::pattern::{Pattern, Patterns};
 use crate::rules::Rules;
+use crate::stand_ins;
 
 /// With the sentences around them, these keep the briefing under 100 words.
 const SCOPE_WORDS: usize = 26;
@@ -13,6 +14,9 @@ const CARVED_WORDS: usize = 10;
 const APPROVED_WORDS: usize = 10;
 
 const LISTED_PATHS: usize = 8;
+
+pub const RESCOPED_FOR_CLAUDE: &str = "Scope Cop: the scope is the user's to change, and you \
+    changed it. Say so in your answer, and ask before you rely on that.";
 
 /// What Claude is told with every prompt, and a subagent at its start.
 pub fn briefing(rules: &Rules, is_subagent: bool) -> String {
@@ -43,9 +47,24 @@ pub fn flagged_for_claude(listing: &str) -> String {
     )
 }
 
+pub fn rescoped(scope: &Patterns) -> String {
+    format!("Scope Cop: Claude changed the scope, its approvals or its mode. {}", present(scope))
+}
+
+pub fn lost(scope: &Patterns) -> String {
+    format!(
+        "Scope Cop: a scope or an approval may have been lost with the log. {} /scope sets it again.",
+        present(scope)
+    )
+}
+
+pub fn bad_default(bad: &BadFile) -> String {
+    format!("Scope Cop: {bad}. Until it is mended it is not used. {}", bad.cure())
+}
+
 pub fn question(paths: &[ProjectPath], rules: &Rules) -> String {
     format!(
-        "Scope Cop: {}. A yes approves a file from now on, and a folder this once.",
+        "Scope Cop: {}. A yes approves a file from now on, and all else this once.",
         outside(paths, rules)
     )
 }
@@ -61,18 +80,22 @@ pub fn denial(paths: &[ProjectPath], rules: &Rules) -> String {
 /// `a.js, b.js and 3 more`, where `unlisted` are known only by their number.
 pub fn listing(paths: &[ProjectPath], unlisted: usize) -> String {
     let name = |path: &ProjectPath| {
-        if is_head(path) {
+        if stand_ins::is_head(path) {
             "the files that git rewrote in moving HEAD".to_owned()
         } else {
-            path.to_string()
+            stand_ins::name(path)
         }
     };
     let names = paths.iter().map(name).chain(std::iter::repeat_n(String::new(), unlisted));
     text::some_of(names, LISTED_PATHS.min(paths.len()))
 }
 
-pub fn is_head(path: &ProjectPath) -> bool {
-    path.as_bytes() == HEAD
+fn present(scope: &Patterns) -> String {
+    if scope.is_empty() {
+        "No scope is set now.".to_owned()
+    } else {
+        format!("The scope is now {scope}.")
+    }
 }
 
 fn outside(paths: &[ProjectPath], rules: &Rules) -> String {

@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use notary_core::hook::Reply;
-use notary_core::path::ProjectPath;
 
 use super::notes;
 use crate::consent::{Prompt, Request, is_short_for};
 use crate::error::Result;
 use crate::ledger::Ledger;
 use crate::names::Names;
-use crate::pattern::{Pattern, Patterns};
+use crate::pattern::Pattern;
 use crate::record::{Approver, Record};
 
 pub fn hear_answer(ledger: &mut Ledger, text: &str, cwd: &Path) -> Result<()> {
@@ -21,7 +20,7 @@ pub fn hear_answer(ledger: &mut Ledger, text: &str, cwd: &Path) -> Result<()> {
 
 pub fn hear_prompt(ledger: &mut Ledger, text: &str, cwd: &Path, reply: &mut Reply) -> Result<()> {
     let (names, rules) = (Names::new(ledger, cwd), ledger.rules());
-    let prompt = Prompt::read(text, &|name| names.is_known(name));
+    let prompt = Prompt::read(text, &ledger.state().request, &|name| names.is_known(name));
 
     let mut agreed = prompt.agreed(|| names.requested(&ledger.state().request, &rules));
     let is_agreed = |name: &&str| agreed.iter().any(|path| is_short_for(name, &path.to_text()));
@@ -41,9 +40,9 @@ pub fn hear_prompt(ledger: &mut Ledger, text: &str, cwd: &Path, reply: &mut Repl
             reply.tell_user(&format!("Scope Cop: {what}: {}", notes::listing(&paths, 0)));
         }
     }
-    ledger.approve(patterns(&agreed).collect(), Approver::Reply)?;
-    let instructed: Patterns =
-        patterns(&ordered).chain(patterns(&withdrawn).map(Pattern::carved_out)).collect();
+    ledger.approve(agreed.iter().map(Pattern::of_path).collect(), Approver::Reply)?;
+    let withdrawn = withdrawn.iter().map(|path| Pattern::of_path(path).carved_out());
+    let instructed = ordered.iter().map(Pattern::of_path).chain(withdrawn).collect();
     ledger.approve(instructed, Approver::Instruction)?;
     replace_request(ledger, Request::default())
 }
@@ -53,8 +52,4 @@ fn replace_request(ledger: &mut Ledger, request: Request) -> Result<()> {
         return Ok(());
     }
     ledger.append(Record::Requested(request))
-}
-
-fn patterns(paths: &[ProjectPath]) -> impl Iterator<Item = Pattern> {
-    paths.iter().map(|path| Pattern::rooted(&path.to_text()))
 }

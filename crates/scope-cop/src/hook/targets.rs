@@ -1,24 +1,17 @@
 //! The paths outside the scope that a call plainly writes, as they are on the disk.
 
 use std::env;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
 use notary_core::event::Action;
 use notary_core::path::ProjectPath;
-use notary_core::platform::{self, EntryKind};
 use notary_core::project::{Project, real_path};
-use notary_core::records::changes::ContentHash;
 use notary_core::shell::{self, Command, Effect, Target};
 
-use crate::files;
-use crate::record::Fingerprint;
+use crate::commands::Cli;
 use crate::rules::Rules;
-
-/// A larger file is told apart by its times.
-const MAX_HASHED_BYTES: u64 = 1 << 20;
-const FOLDER: &str = "folder";
+use crate::{SCOPE_COP, files, stand_ins};
 
 pub fn outside(action: &Action, cwd: &Path, project: &Project, rules: &Rules) -> Vec<ProjectPath> {
     let mut paths = match action {
@@ -35,33 +28,12 @@ pub fn outside(action: &Action, cwd: &Path, project: &Project, rules: &Rules) ->
     paths
 }
 
-/// A small file goes by its content, since `sed -i` rewrites even those that it does not change.
-pub fn fingerprint(project: &Project, path: &ProjectPath) -> Fingerprint {
-    let path = project.absolute(path);
-    let stat = platform::stat(&path).ok()?;
-    let by_content = || {
-        let mut bytes = Vec::new();
-        platform::open_unfollowed(&path)
-            .ok()?
-            .take(MAX_HASHED_BYTES)
-            .read_to_end(&mut bytes)
-            .ok()?;
-        Some(format!("{:o} {:.16}", stat.mode, ContentHash::of(&bytes)))
-    };
-    let by_times = || format!("{} {}", stat.size, stat.changed);
-    Some(match stat.kind {
-        EntryKind::Folder => format!("{FOLDER} {}", stat.modified),
-        EntryKind::File if stat.size <= MAX_HASHED_BYTES => by_content().unwrap_or_else(by_times),
-        _ => by_times(),
-    })
-}
-
-pub fn is_folder(fingerprint: &Fingerprint) -> bool {
-    fingerprint.as_ref().is_some_and(|it| it.starts_with(FOLDER))
-}
-
 fn written_by(command: &Command, project: &Project, rules: &Rules) -> Vec<ProjectPath> {
     let mut written = Vec::new();
+    let words = command.words.iter().map(|word| word.text.as_str());
+    if command.program() == SCOPE_COP.name && Cli::changes_scope(words) {
+        written.push(stand_ins::SCOPE.into());
+    }
     for Target { path, is_glob, effect } in command.targets() {
         // An empty folder changes nothing, and `mkdir -p` names folders that are there already.
         if effect == Effect::Touch && command.program() == "mkdir" {

@@ -66,13 +66,18 @@ struct Step {
 /// A quote opens only where a name can start, and only if it is closed.
 fn scan(text: &str) -> impl Iterator<Item = Step> {
     let (mut awaited, mut previous) = (None, ' ');
+    // So that the rest of the text is searched in vain only once for each kind of quote.
+    let mut unclosed = Vec::new();
     text.char_indices().map(move |(at, character)| {
         let was_quoted = awaited.is_some();
         if awaited == Some(character) {
             awaited = None;
         } else if !was_quoted && (previous.is_whitespace() || ",!@/".contains(previous)) {
             let rest = &text[at + character.len_utf8()..];
-            awaited = closing_quote(character).filter(|&closing| rest.contains(closing));
+            match closing_quote(character).filter(|closing| !unclosed.contains(closing)) {
+                Some(closing) if rest.contains(closing) => awaited = Some(closing),
+                closing => unclosed.extend(closing),
+            }
         }
         previous = character;
         let is_quoted = was_quoted || awaited.is_some();

@@ -6,6 +6,7 @@ use notary_core::view::{Button, Line, Tone};
 
 use super::{Press, Report, allow};
 use crate::record::Standing;
+use crate::stand_ins;
 
 const LISTED_PATHS: usize = 3;
 /// The room for names at 80 columns, between the band's words and its buttons.
@@ -27,11 +28,8 @@ impl Report {
             line = line.then(Tone::Warning, format!(" · {others} flagged"));
         }
         let open = Button::new("open", "Open", &Press::Open);
-        Some(line.button(allow("band", paths)).button(open).button(Button::new(
-            "dismiss",
-            "Dismiss",
-            &Press::Dismiss,
-        )))
+        let dismiss = Button::new("dismiss", "Dismiss", &Press::Dismiss);
+        Some(line.button(allow("band", paths)).button(open).button(dismiss))
     }
 
     fn news(&self, standing: Standing) -> Vec<ProjectPath> {
@@ -42,11 +40,11 @@ impl Report {
 
 /// A narrow screen cuts the line's end, so long paths give their files' names first.
 fn with_names(line: Line, paths: &[ProjectPath]) -> Line {
-    let whole = text::some_of(paths, LISTED_PATHS);
+    let whole = text::some_of(paths.iter().map(stand_ins::name), LISTED_PATHS);
     if whole.chars().count() <= ROOM {
         return line.then(Tone::Strong, whole);
     }
-    let names = paths.iter().map(|path| ProjectPath::new(path.name()));
+    let names = paths.iter().map(stand_ins::short_name);
     let folder =
         paths[0].ancestors().find(|folder| paths.iter().all(|path| path.is_within(folder)));
     let place = folder.map(|folder| format!(" in {folder}/")).unwrap_or_default();

@@ -4,13 +4,12 @@ use notary_core::text;
 use notary_core::view::{Line, Tone, View};
 
 use super::{Report, Source, allow};
-use crate::default_scope;
 use crate::findings::Finding;
 use crate::record::Standing;
 use crate::settings::Mode;
+use crate::{default_scope, stand_ins};
 
 const LISTED_FINDINGS: usize = 100;
-const LISTED_PATTERNS: usize = 20;
 const LISTED_GAPS: usize = 5;
 
 impl Report {
@@ -41,10 +40,7 @@ impl Report {
         }
         if self.rules.approved.iter().any(|pattern| !pattern.is_carve_out()) {
             view.gap();
-            view.push(field(
-                "Approved",
-                text::some_of(self.rules.approved.iter(), LISTED_PATTERNS),
-            ));
+            view.push(field("Approved", &self.rules.approved.to_string()));
         }
         for why in self.unseen() {
             view.gap();
@@ -84,9 +80,9 @@ impl Report {
             Mode::Ask => ("ask", "edits outside need your yes in a dialog"),
             Mode::Block => ("block", "edits outside are denied"),
         };
-        let scope = text::some_of(self.rules.scope.iter(), LISTED_PATTERNS);
-        view.push(field("Scope", scope).then(Tone::Dim, format!(" ({origin})")));
-        view.push(field("Mode", mode.to_owned()).then(Tone::Dim, format!(" ({effect})")));
+        let scope = self.rules.scope.to_string();
+        view.push(field("Scope", &scope).then(Tone::Dim, format!(" ({origin})")));
+        view.push(field("Mode", mode).then(Tone::Dim, format!(" ({effect})")));
         view
     }
 }
@@ -106,7 +102,7 @@ impl Finding {
     }
 }
 
-fn field(name: &str, value: String) -> Line {
+fn field(name: &str, value: &str) -> Line {
     Line::of(Tone::Dim, format!("{name:<10}")).then(Tone::Strong, value).wrapping()
 }
 
@@ -120,7 +116,7 @@ fn rows(finding: &Finding) -> View {
     };
     let what = match finding.rewritten_by_git {
         Some(files) => format!("HEAD moved, and with it {} outside", text::count(files, "file")),
-        None => path.to_string(),
+        None => stand_ins::name(path),
     };
     let mut title = Line::of(tone, format!("{word:<10}")).then(Tone::Strong, what);
     if *standing != Standing::Approved {

@@ -1,0 +1,49 @@
+//! Telling whether a call changed a path, with no copy of it.
+
+use std::io::Read;
+use std::path::Path;
+
+use notary_core::path::ProjectPath;
+use notary_core::platform::{self, EntryKind};
+use notary_core::records::changes::ContentHash;
+
+use crate::ledger::Ledger;
+use crate::record::Fingerprint;
+use crate::stand_ins;
+
+/// A larger file is told apart by its times.
+const MAX_HASHED_BYTES: u64 = 1 << 20;
+const FOLDER: &str = "folder";
+
+pub fn take(ledger: &Ledger, path: &ProjectPath) -> Fingerprint {
+    if stand_ins::is_scope(path) {
+        let state = ledger.state();
+        let settings = (state.scope(), &state.approved, &ledger.conversation().options);
+        return Some(format!("{:.16}", ContentHash::of(&serde_json::to_vec(&settings).ok()?)));
+    }
+    on_disk(&ledger.project().absolute(path))
+}
+
+pub fn is_folder(fingerprint: &Fingerprint) -> bool {
+    fingerprint.as_ref().is_some_and(|it| it.starts_with(FOLDER))
+}
+
+/// A small file goes by its content, since `sed -i` rewrites even those that it does not change.
+fn on_disk(path: &Path) -> Fingerprint {
+    let stat = platform::stat(path).ok()?;
+    let by_content = || {
+        let mut bytes = Vec::new();
+        platform::open_unfollowed(path)
+            .ok()?
+            .take(MAX_HASHED_BYTES)
+            .read_to_end(&mut bytes)
+            .ok()?;
+        Some(format!("{:o} {:.16}", stat.mode, ContentHash::of(&bytes)))
+    };
+    let by_times = || format!("{} {}", stat.size, stat.changed);
+    Some(match stat.kind {
+        EntryKind::Folder => format!("{FOLDER} {}", stat.modified),
+        EntryKind::File if stat.size <= MAX_HASHED_BYTES => by_content().unwrap_or_else(by_times),
+        _ => by_times(),
+    })
+}
