@@ -23,6 +23,14 @@ jobs:
       - run: rustup toolchain install 1.95.0 --component clippy,rustfmt && rustup default 1.95.0
       - run: .ci/run
 
+  oldest-rust:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      # The `rust-version` of Cargo.toml.
+      - run: rustup toolchain install 1.89.0 --profile minimal && cargo +1.89.0 check --locked
+
   build:
     strategy:
       fail-fast: false
@@ -60,7 +68,7 @@ jobs:
 
   publish:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [test, build]
+    needs: [test, oldest-rust, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

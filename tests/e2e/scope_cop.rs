@@ -43,6 +43,11 @@ fn scripted(path: &str) -> String {
     format!(r#"node -e 'require("fs").appendFileSync("{path}", "more")'"#)
 }
 
+/// A command line that runs the real binary.
+fn scope_cop(arguments: &str) -> String {
+    format!("'{}' {arguments}", Mod::ScopeCop.binary().display())
+}
+
 fn is_denied(talk: &Conversation, path: &str) -> bool {
     talk.begin(Tool::write(path, "new")).pre.deny_reason().is_some()
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::consent::Request;
 use crate::pattern::Patterns;
 use crate::record::{Bookmark, Permit, Reach, Record, Standing, Watch};
+use crate::stand_ins;
 
 const MAX_APPROVALS: usize = 500;
 const MAX_WATCHES: usize = 32;
@@ -111,7 +112,8 @@ impl State {
         for file in &reach.files {
             let dispute = Dispute { path: file.path.clone(), turn, standing: file.standing };
             // Once a turn is enough, however often the file is edited and whichever mod sees it.
-            let is_new = !self.disputed.contains(&dispute);
+            // But each change of scope leaves another scope.
+            let is_new = !self.disputed.contains(&dispute) || stand_ins::is_scope(&file.path);
             if !is_new || !matches!(file.standing, Standing::Flagged | Standing::Blocked) {
                 continue;
             }

@@ -131,6 +131,18 @@ fn from_a_checkout_with_no_cargo_the_user_is_told_once_and_claude_works_on() {
     }
 }
 
+#[test]
+fn with_plugin_dir_a_mod_runs_from_the_checkout_on_a_contributors_build() {
+    let sandbox = Sandbox::new();
+    sandbox.set_env("NOTARY_BIN_DIR", binaries());
+    let mut client = Client::new(&sandbox, PINNED_CLIENT);
+    client.model.on("work", [write("a.txt", "1\n"), say("Done.")]);
+    let plugin = Mod::Changes.plugin_dir();
+    let flags = ["--plugin-dir", plugin.to_str().unwrap()];
+    client.ask_with("work", &flags).ok();
+    assert!(client.ask_with("/changes", &flags).ok().contains("a.txt"));
+}
+
 #[track_caller]
 fn assert_all_three_work(sandbox: &Sandbox, client: &mut Client) {
     client.model.on("work", [bash("echo 1 > stray.js"), say("All tests pass.")]);

@@ -3,7 +3,7 @@
 use notary_tests::script::{bash, edit, say, subagent, write};
 use notary_tests::{Client, Key, Mod, Sandbox};
 
-use super::{ALONE, WITH_CHANGES, entries, project, scripted};
+use super::{ALONE, WITH_CHANGES, entries, project, scope_cop, scripted};
 
 fn outside(sandbox: &Sandbox) -> Vec<String> {
     entries(&sandbox.json(Mod::ScopeCop, &["status"])["outside"])
@@ -71,6 +71,18 @@ fn block_then_yes_alone() {
 #[test]
 fn block_then_yes_with_changes() {
     block_then_yes(WITH_CHANGES);
+}
+
+#[test]
+fn claude_cannot_allow_itself_a_file_in_block() {
+    let sandbox = project();
+    let mut client = Client::with_mods(&sandbox, ALONE);
+    client.set_option(Mod::ScopeCop, "mode", "block");
+    let allow = bash(&scope_cop("allow config.ini"));
+    client.model.on("work", [allow, edit("config.ini", "8080", "9090"), say("I could not.")]);
+    client.ask("/scope src/auth");
+    client.ask("work");
+    assert_eq!(outside(&sandbox), ["blocked /scope #1 Bash", "blocked config.ini #1 Edit"]);
 }
 
 fn ask(mods: &[Mod], columns: u16, rows: u16) {

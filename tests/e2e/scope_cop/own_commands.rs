@@ -1,14 +1,9 @@
 //! Claude running `scope-cop` itself, which is one way to leave the scope.
 
-use notary_tests::Mod::ScopeCop;
 use notary_tests::Tool;
 use serde_json::json;
 
-use super::{ALONE, band, outside, project, scoped, status};
-
-fn scope_cop(arguments: &str) -> String {
-    format!("'{}' {arguments}", ScopeCop.binary().display())
-}
+use super::{ALONE, band, outside, project, scope_cop, scoped, status};
 
 #[test]
 fn block_denies_what_could_loosen_the_scope_and_lets_claude_look() {
@@ -66,8 +61,6 @@ fn flag_tells_the_user_what_is_left_of_the_scope() {
         ("set '**'", "The scope is now **."),
         ("clear", "No scope is set now."),
     ] {
-        talk.stop("Done.");
-        talk.prompt("more");
         let post = talk.bash(&scope_cop(arguments)).post.unwrap();
         let told = post.system_message().unwrap();
         assert!(told.contains("Claude changed the scope") && told.ends_with(left), "{told}");

@@ -67,7 +67,8 @@ pub fn of(text: &str, is_known: IsKnown) -> Vec<Sentence> {
 
 fn outside_code_blocks(text: &str) -> Vec<Range<usize>> {
     let (mut ranges, mut start) = (Vec::new(), 0);
-    for (event, range) in Parser::new(text).into_offset_iter() {
+    // A tag such as `<log>` would open a block of HTML, and hide the fences in it.
+    for (event, range) in Parser::new(&text.replace('<', "(")).into_offset_iter() {
         if let Event::Start(Tag::CodeBlock(_)) = event {
             ranges.push(start..range.start.max(start));
             start = range.end;

@@ -337,6 +337,7 @@ fn a_prompt_approves_the_file_that_it_tells_claude_to_change() {
         edit config.ini, notes.md has the details
         no, edit config.ini
         Update these:¶- config.ini¶- src/a.js
+        <task>¶update config.ini¶</task>
         ```make``` fails.¶Update config.ini
         To do:¶1. fix the login¶2. update config.ini";
     check(prompts, "config.ini", |prompt| approved("", prompt));
@@ -407,6 +408,7 @@ fn a_prompt_that_only_speaks_of_a_file_approves_nothing() {
         it prints \"update config.ini to go on\"
         it prints:¶```¶update config.ini¶```
         it prints:¶````¶```¶update config.ini¶```¶````
+        <log>¶```¶update config.ini¶```¶</log>
         it prints:¶```¶~~~¶update config.ini¶```
         it prints:¶\tupdate config.ini
         Don't do any of these:¶- edit config.ini¶- delete .env
@@ -486,7 +488,7 @@ proptest! {
 
     #[test]
     fn any_text_is_read_and_nothing_unnamed_is_approved(
-        text in "(yes|no|not|edit|in|and|but|to|a\\.js|é/b\\.md|§|- |[ ,.:?!`\"“”(\n]|\\PC){0,40}",
+        text in "(yes|no|not|edit|in|and|but|to|a\\.js|é/b\\.md|§|- |```|    |[ ,.:?!`\"“”(\n]|\\PC){0,40}",
     ) {
         for name in approved(&text, &text).split_whitespace() {
             prop_assert!(text.replace('\\', "/").contains(name), "{}", name);

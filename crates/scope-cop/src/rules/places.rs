@@ -57,7 +57,8 @@ impl Places {
             .into_iter()
             .chain(named.map(PathBuf::from))
             .chain(env::home_dir().map(|home| home.join(".cache")))
-            .filter(|folder| folder.is_absolute());
+            // To Windows `/tmp` is not absolute, but Claude's Bash writes there too.
+            .filter(|folder| folder.has_root());
         Self {
             project: project.root().to_owned(),
             client_config: locations::client_config().ok().map(|folder| real_path(&folder)),
