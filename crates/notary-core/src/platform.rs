@@ -6,6 +6,7 @@ mod unix;
 mod windows;
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,16 @@ pub enum EntryKind {
     Special,
 }
 
+/// A path from a Bash command as the system spells it: on Windows, Git Bash's `/c/a` is `c:/a`.
+pub fn native_spelling(path: &Path) -> PathBuf {
+    path.to_str().filter(|_| cfg!(windows)).and_then(with_drive).unwrap_or_else(|| path.to_owned())
+}
+
+fn with_drive(path: &str) -> Option<PathBuf> {
+    let (drive, rest) = path.strip_prefix(['/', '\\'])?.split_once(['/', '\\'])?;
+    (drive.len() == 1).then(|| format!("{drive}:/{rest}").into())
+}
+
 /// Starts a child that outlives the client, and holds none of the pipes that the client waits on.
 pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     detach(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))
@@ -48,4 +59,15 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
 /// Starts a child that [`kill_group`] can end along with all that it starts.
 pub fn spawn_in_own_group(command: &mut Command) -> io::Result<Child> {
     detach(command).spawn()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_single_letter_at_the_top_is_a_drive() {
+        assert_eq!(with_drive("/c/app/a.js"), Some("c:/app/a.js".into()));
+        assert_eq!([with_drive("/tmp/a"), with_drive("c/a")], [None, None]);
+    }
 }

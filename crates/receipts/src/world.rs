@@ -44,7 +44,7 @@ impl World {
 
     pub fn locate(&self, path: &Path) -> ProjectPath {
         if self.is_live {
-            return self.project.locate(&native_spelling(path));
+            return self.project.locate(&platform::native_spelling(path));
         }
         let mut clean = PathBuf::new();
         for component in Path::new(&posix_spelling(path)) {
@@ -104,15 +104,5 @@ fn posix_spelling(path: &Path) -> String {
             format!("/{}{}", drive.to_lowercase(), rest.replace('\\', "/"))
         }
         _ => text.into_owned(),
-    }
-}
-
-/// The other way round, on Windows.
-fn native_spelling(path: &Path) -> PathBuf {
-    let text =
-        path.to_str().filter(|_| cfg!(windows)).and_then(|text| text.strip_prefix(['/', '\\']));
-    match text.and_then(|text| text.split_once(['/', '\\'])) {
-        Some((drive, rest)) if drive.len() == 1 => format!("{drive}:/{rest}").into(),
-        _ => path.to_owned(),
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use globset::GlobBuilder;
 use notary_core::event::Action;
 use notary_core::path::ProjectPath;
+use notary_core::platform::native_spelling;
 use notary_core::project::{Project, real_path};
 use notary_core::shell::{self, Command, Effect, Target};
 
@@ -39,6 +40,7 @@ fn written_by(command: &Command, project: &Project, rules: &Rules) -> Vec<Projec
         if effect == Effect::Touch && command.program() == "mkdir" {
             continue;
         }
+        let path = native_spelling(&path);
         for path in if is_glob { expand(&path, project) } else { vec![path] } {
             let path = match effect {
                 Effect::Remove => project.locate_entry(&path),
@@ -61,7 +63,9 @@ fn into_folder(target: PathBuf, command: &Command) -> PathBuf {
     let mut operands = command.args().iter().filter(|word| !word.text.starts_with('-'));
     let (source, destination) = (operands.next(), operands.next_back());
     let is_destination = matches!(command.program(), "cp" | "mv" | "ln" | "install")
-        && destination.and_then(|word| command.resolve(word)).as_ref() == Some(&target);
+        && destination
+            .and_then(|word| command.resolve(word))
+            .is_some_and(|it| native_spelling(&it) == target);
     match source.and_then(|word| Path::new(&word.text).file_name()) {
         Some(name) if is_destination && target.is_dir() => target.join(name),
         _ => target,
