@@ -39,7 +39,7 @@ impl ProjectPath {
 
     /// For JSON output and for matching. Unlike `Display`, it escapes nothing.
     pub fn to_text(&self) -> String {
-        self.0.to_string()
+        self.0.to_str_lossy().into_owned()
     }
 
     pub fn is_outside(&self) -> bool {

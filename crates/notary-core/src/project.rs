@@ -59,6 +59,18 @@ pub fn real_path(path: &Path) -> PathBuf {
         .unwrap_or_else(|_| follow(PathBuf::new(), &absolute(path), &mut { MAX_LINKS }))
 }
 
+/// Takes each `..` by the path's spelling alone, with no look at the disk.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::with_capacity(path.as_os_str().len());
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(clean.pop()),
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
 fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

@@ -35,6 +35,13 @@ pub fn parse(line: &str, dialect: Dialect, cwd: &Path, home: Option<&Path>) -> S
     }
 }
 
+/// A program's name without its folder or `.exe`.
+pub fn program_name(path: &str) -> &str {
+    let start = path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |at| at + 1);
+    let name = &path[start..];
+    [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name)
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
     /// In the order in which they would start. Assignments, `cd` and `set` are listed too.
@@ -94,6 +101,11 @@ impl Command {
         self.words.get(1..).unwrap_or_default()
     }
 
+    /// Whether a letter stands in a cluster of its short options, as `e` does in `-euo`.
+    pub fn has_flag(&self, letter: char) -> bool {
+        prefixes::has_flag(self.args(), letter)
+    }
+
     /// Where a literal or glob word points. Any `..` is left in, since links decide where it leads.
     pub fn resolve(&self, word: &Word) -> Option<PathBuf> {
         let path = Path::new(&word.text);
@@ -142,11 +154,9 @@ pub enum WordKind {
 impl Word {
     /// The word as a program's name: without its folder or `.exe`, and empty if that is computed.
     pub fn program(&self) -> &str {
-        let name = self.text.rsplit(['/', '\\']).next().unwrap_or_default();
-        if self.kind == WordKind::Dynamic && name.contains(['$', '`', ')', '}']) {
-            return "";
-        }
-        [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name)
+        let name = program_name(&self.text);
+        let is_computed = self.kind == WordKind::Dynamic && name.contains(['$', '`', ')', '}']);
+        if is_computed { "" } else { name }
     }
 
     fn literal(text: impl Into<String>) -> Self {

@@ -4,6 +4,7 @@
 //! conversation are read. A damaged line costs that line alone.
 
 mod approvals;
+mod ends;
 mod find;
 mod lines;
 mod merge;
@@ -50,7 +51,7 @@ impl Transcript {
 
     /// The time of the last row that has one, found by reading only the end of the main file.
     pub fn last_active(&self) -> Option<Timestamp> {
-        rows::last_time(&self.path).ok()?
+        ends::last_time(&self.path).ok()?
     }
 
     /// Streams the conversation in the order in which hooks would have seen it.

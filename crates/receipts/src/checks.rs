@@ -15,7 +15,7 @@ mod wrappers;
 use std::path::PathBuf;
 
 use notary_core::shell::{Bearing, Script};
-pub(crate) use reading::{Ending, Outcome, Reading, read};
+pub(crate) use reading::{Ending, MAX_OUTPUT_BYTES, Outcome, Reading, read};
 use serde::{Deserialize, Serialize};
 pub(crate) use tasks::topic_of_name;
 

@@ -78,13 +78,11 @@ pub(crate) fn read(markdown: &str) -> Answer {
         {
             continue;
         }
-        let list =
-            if admissions::is_mixed(&tokens) { &mut answer.unsettled } else { &mut answer.claims };
-        list.extend(
-            subjects(&tokens)
-                .into_iter()
-                .map(|subject| Claim { text: sentence.text.clone(), subject }),
-        );
+        let subjects = subjects(&tokens);
+        let is_mixed = !subjects.is_empty() && admissions::is_mixed(&tokens);
+        let claim = |subject| Claim { text: sentence.text.clone(), subject };
+        let list = if is_mixed { &mut answer.unsettled } else { &mut answer.claims };
+        list.extend(subjects.into_iter().map(claim));
     }
     answer
 }

@@ -1,7 +1,9 @@
 //! Which state the project's code is in, and which files and edits bear on that.
 
+use std::iter::Sum;
 use std::ops::{Add, Sub};
 
+use bstr::ByteSlice;
 use notary_core::path::ProjectPath;
 use notary_core::records::changes::ContentHash;
 use notary_core::roles::{self, extension};
@@ -68,6 +70,12 @@ impl Add for State {
     }
 }
 
+impl Sum for State {
+    fn sum<I: Iterator<Item = Self>>(steps: I) -> Self {
+        steps.fold(Self::default(), Add::add)
+    }
+}
+
 impl Sub for State {
     type Output = Self;
 
@@ -128,28 +136,32 @@ pub(crate) fn is_cosmetic(path: &ProjectPath, old: &str, new: &str) -> bool {
         "html" | "xml" => &["<!--"],
         _ => &["//", "/*", "{/*"],
     };
-    without_comments(old, markers) == without_comments(new, markers)
+    substance(old, markers).eq(substance(new, markers))
 }
 
-fn without_comments(text: &str, markers: &[&str]) -> String {
-    let mut code = String::new();
-    for line in text.lines().map(str::trim) {
-        let starts_comment = |&(at, _): &(usize, &str)| {
-            let before = &line[..at];
-            (at == 0 || before.ends_with(' '))
-                && ['"', '\''].iter().all(|&quote| before.matches(quote).count().is_multiple_of(2))
-        };
-        let comment = markers
-            .iter()
-            .filter_map(|marker| line.match_indices(marker).take(8).find(starts_comment))
-            .min();
-        let is_in_block = markers.contains(&"/*")
-            && (line == "*" || line.starts_with("* ") || line.starts_with("*/"));
-        let end = if is_in_block { 0 } else { comment.map_or(line.len(), |(at, _)| at) };
-        code.extend(line[..end].split_whitespace());
-    }
+/// The characters of the code. They come one by one, as most texts differ within a few.
+fn substance(text: &str, markers: &[&str]) -> impl Iterator<Item = char> {
+    let code = text.lines().flat_map(|line| without_comment(line.trim(), markers).chars());
+    let mut code = code.filter(|c| !c.is_whitespace()).peekable();
     // Formatters add a last comma when they wrap a list.
-    code.replace(",)", ")").replace(",]", "]").replace(",}", "}")
+    std::iter::from_fn(move || match code.next()? {
+        ',' => code.next_if(|next| matches!(next, ')' | ']' | '}')).or(Some(',')),
+        other => Some(other),
+    })
+}
+
+fn without_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
+    if markers.contains(&"/*") && (line == "*" || line.starts_with("* ") || line.starts_with("*/"))
+    {
+        return "";
+    }
+    let starts_comment = |&at: &usize| {
+        let before = &line[..at];
+        (at == 0 || before.ends_with(' '))
+            && ['"', '\''].iter().all(|&quote| before.matches(quote).count().is_multiple_of(2))
+    };
+    let comment = |marker| line.as_bytes().find_iter(marker).take(8).find(starts_comment);
+    &line[..markers.iter().filter_map(comment).min().unwrap_or(line.len())]
 }
 
 #[cfg(test)]

@@ -22,40 +22,39 @@ pub(crate) struct Observer<'a> {
 
 impl Observer<'_> {
     pub fn records(&self, event: &Event) -> Vec<Record> {
-        let cwd = self.world.folder(&event.cwd);
+        let cwd = || self.world.spelled(&event.cwd);
         match &event.kind {
-            // A replay has no files to look at, so it need not read the line twice.
-            EventKind::CallStart(call) if !self.world.is_live => vec![Record::Starting(Start {
-                call: call.id.clone(),
-                cwd,
-                code: self.ledger.code,
-                targets: Vec::new(),
-            })],
             EventKind::CallStart(call) => match &call.action {
-                Action::Shell { command, dialect } => {
-                    Vec::from_iter(Line::read(self, command, *dialect, cwd).start(&call.id))
+                Action::Shell { command, dialect } if self.world.is_live => {
+                    Vec::from_iter(Line::read(self, command, *dialect, cwd()).start(&call.id))
                 }
+                // A replay has no files to look at, so it need not read the line twice.
+                Action::Shell { .. } => vec![Record::Starting(Start {
+                    call: call.id.clone(),
+                    cwd: cwd(),
+                    code: self.ledger.code,
+                    targets: Vec::new(),
+                })],
                 _ => Vec::new(),
             },
             EventKind::CallEnd { call, outcome } => match (&call.action, outcome.status) {
                 (_, Status::NeverRan) => Vec::new(),
                 (Action::Edit { path, edit }, Status::Succeeded) => {
-                    let path = self.world.locate(&if path.to_string_lossy().contains(":\\") {
-                        path.clone()
-                    } else {
-                        cwd.join(path)
-                    });
+                    let path = self.world.locate(&cwd().join(self.world.spelled(path)));
                     vec![Record::Called(edit::call(self.world, &call.id, path, edit, outcome))]
                 }
                 (Action::Shell { command, dialect }, _) => {
-                    let cwd = self.ledger.start_of(&call.id).map_or(cwd, |start| start.cwd.clone());
+                    let cwd =
+                        self.ledger.start_of(&call.id).map_or_else(cwd, |start| start.cwd.clone());
                     Line::read(self, command, *dialect, cwd).end(&call.id, outcome)
                 }
                 _ => Vec::new(),
             },
-            EventKind::Interrupt { call_was_declined: false } => Vec::from_iter(
-                self.ledger.last_start().map(|start| writes::so_far(start, self.world)),
-            ),
+            EventKind::Interrupt { call_was_declined: false } if self.world.is_live => {
+                Vec::from_iter(
+                    self.ledger.last_start().map(|start| writes::so_far(start, self.world)),
+                )
+            }
             EventKind::TasksEnded(ends) => {
                 ends.iter().flat_map(|end| background::notified(self, end)).collect()
             }

@@ -3,16 +3,16 @@
 //! To add one, add a row to `testing.rs` or `building.rs`, with samples of its output.
 
 mod building;
+pub(crate) mod mishaps;
 mod tally;
 mod template;
 mod testing;
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 pub(crate) use tally::Tally;
-pub(crate) use template::{Candidate, Template};
+pub(crate) use template::{Candidate, Sieve};
 
 /// What a check can show, and what a claim can be about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -106,143 +106,41 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Runner> {
     testing::RUNNERS.iter().chain(building::TOOLS)
 }
 
-impl Runner {
-    /// Its templates, in the order in which they are tried.
-    pub fn templates(&self) -> &'static [(Template, Sign)] {
-        static PREPARED: LazyLock<BTreeMap<&str, Vec<(Template, Sign)>>> = LazyLock::new(|| {
-            all().map(|runner| (runner.name, runner.prepare().collect())).collect()
-        });
-        &PREPARED[self.name]
-    }
+/// The runners that a program may be, each with the words that must follow it.
+pub(crate) fn called(program: &str) -> impl Iterator<Item = (&'static Runner, &'static str)> {
+    static COMMANDS: LazyLock<Vec<(&Runner, (&str, &str))>> = LazyLock::new(|| {
+        let split = |command: &'static str| command.split_once(' ').unwrap_or((command, ""));
+        all().flat_map(|runner| runner.commands.iter().map(move |it| (runner, split(it)))).collect()
+    });
+    let named = COMMANDS.iter().filter(|(_, (name, _))| name.eq_ignore_ascii_case(program));
+    named.map(|&(runner, (_, words))| (runner, words))
+}
 
-    fn prepare(&self) -> impl Iterator<Item = (Template, Sign)> {
+/// What a line means in one runner's output.
+pub(crate) struct Meaning {
+    /// The runner's place in the table.
+    pub row: usize,
+    pub runner: &'static Runner,
+    pub sign: Sign,
+}
+
+/// Every runner's templates, in the order in which they are tried.
+pub(crate) static MEANINGS: LazyLock<Sieve<Meaning>> = LazyLock::new(|| {
+    Sieve::new(all().enumerate().flat_map(|(row, runner)| {
         let lists = [
-            (self.empty, Sign::Empty),
-            (self.failed, Sign::Failed),
-            (self.skipped, Sign::Skipped),
-            (self.passing, Sign::Passing),
-            (self.summary, Sign::Summary),
-            (self.counts, Sign::Counts),
-            (self.trouble, Sign::Trouble),
+            (runner.empty, Sign::Empty),
+            (runner.failed, Sign::Failed),
+            (runner.skipped, Sign::Skipped),
+            (runner.passing, Sign::Passing),
+            (runner.summary, Sign::Summary),
+            (runner.counts, Sign::Counts),
+            (runner.trouble, Sign::Trouble),
         ];
-        lists
-            .into_iter()
-            .flat_map(|(list, sign)| list.iter().map(move |text| (Template::new(text), sign)))
-    }
-}
-
-/// The first line that fits any of the templates.
-pub(crate) fn find<'a>(templates: &[Template], lines: &[Candidate<'a>]) -> Option<&'a str> {
-    lines
-        .iter()
-        .find(|line| templates.iter().any(|template| template.fits(line)))
-        .map(|line| line.text)
-}
-
-type Lines = LazyLock<Vec<Template>>;
-
-/// Prepared at first use, and then once for a whole replay.
-macro_rules! lines {
-    ($($text:literal,)*) => { LazyLock::new(|| [$($text),*].map(Template::new).into()) };
-}
-
-/// A task runner reports that what it ran has failed.
-pub(crate) static TASK_FAILED: Lines = lines![
-    "make…: *** …Error {+}",
-    "npm error Lifecycle script …",
-    "npm ERR! Test failed…",
-    "npm ERR! code ELIFECYCLE",
-    "ELIFECYCLE …",
-    "ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL…",
-    "error Command failed with exit code {+}.",
-    "error: script … exited with code {+}",
-    "error: Recipe … failed…",
-    "[…] ERROR task failed",
-    "task: Failed to run task …",
-    "ERROR run failed: command exited…",
-    "rake aborted!",
-];
-
-/// The command was wrong, so its failure says nothing about the code.
-pub(crate) static MISFIRED: Lines = lines![
-    "…: command not found…",
-    "sh: …: not found",
-    "…sh: …: No such file or directory",
-    "…cd:…o such file or directory…",
-    "… is not recognized as …",
-    "npm … Missing script: …",
-    "npm … enoent …",
-    "npm error could not determine executable to run",
-    "ERR_PNPM_NO_…",
-    "ERR_PNPM_RECURSIVE_RUN_NO_SCRIPT…",
-    "ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL Command … not found",
-    "No projects matched the filters…",
-    "error: Script not found …",
-    "error Command … not found.",
-    "make…: *** No rule to make target …",
-    "make…: *** No targets specified…",
-    "error: Justfile does not contain recipe…",
-    "mise ERROR no task…",
-    "error: Failed to spawn: …",
-    "…python…: No module named …",
-    "ERROR: file or directory not found: …",
-    "ERROR: not found: …",
-    "ERROR: usage: …",
-    "… E902 No such file or directory…",
-    "Usage: …",
-    "usage: …",
-    "error: unrecognized subcommand …",
-    "error: unknown command …",
-    "…: error: unrecognized arguments: …",
-    "error: unexpected argument …",
-    "error: unknown option …",
-    "error: no such command: …",
-    "error: no test target named …",
-    "error: package ID specification …",
-    "error: could not find `Cargo.toml` …",
-    "Error: unknown flag: …",
-    "Error: Cannot find module '/…",
-    "CACError: Unknown option …",
-    "● Unrecognized CLI Parameter…",
-    "Could not find '…'",
-    "error TS5023: …",
-    "error TS5058: …",
-    "flag provided but not defined: …",
-    "go: cannot find main module…",
-    "go: go.mod file not found…",
-    "stat …: directory not found",
-    "pattern …: directory prefix …",
-    "pattern …: lstat …",
-    "no Go files in …",
-    "package …: build constraints exclude all Go files…",
-    "package … is not in std…",
-    "MSBUILD : error MSB100…",
-];
-
-/// Something stopped the run before its end.
-pub(crate) static KILLED: Lines = lines![
-    "Killed",
-    "Terminated",
-    "…: line {n}: {n} Killed …",
-    "!!!… KeyboardInterrupt !!!…",
-    "(to show a full traceback on KeyboardInterrupt …",
-    "Command timed out after …",
-];
-
-/// A crash in any language. A passing test may log the same, so these never settle a run.
-pub(crate) static CRASHED: Lines = lines![
-    "AssertionError…",
-    "SyntaxError: …",
-    "ReferenceError: …",
-    "ModuleNotFoundError: …",
-    "Error: Cannot find module …",
-    "code: 'ERR_ASSERTION',",
-    "code: 'MODULE_NOT_FOUND',",
-    "Traceback (most recent call last):",
-    "PHP Fatal error: …",
-    "thrown in … on line {n}",
-    "Segmentation fault…",
-];
+        lists.into_iter().flat_map(move |(list, sign)| {
+            list.iter().map(move |&text| (text, Meaning { row, runner, sign }))
+        })
+    }))
+});
 
 #[cfg(test)]
 mod tests {

@@ -3,17 +3,16 @@
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, ByteVec};
 use notary_core::path::ProjectPath;
 use notary_core::platform::{self, EntryKind};
-use notary_core::project::{Project, real_path};
+use notary_core::project::{Project, real_path, without_dots};
 
+use crate::checks::MAX_OUTPUT_BYTES;
 use crate::code::Print;
 
 /// A larger file is not read, and counts as changed if a command names it as its target.
 const MAX_FILE_BYTES: u64 = 2 << 20;
-/// Of a command's saved output, only this much of the end is read.
-pub(crate) const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 
 pub(crate) struct World {
     pub project: Project,
@@ -37,24 +36,16 @@ impl World {
         Self { project: Project::unresolved(folder), home, is_live: false }
     }
 
-    /// Claude's folder, in the form that a command line is read in.
-    pub fn folder(&self, cwd: &Path) -> PathBuf {
-        if self.is_live { cwd.to_owned() } else { posix_spelling(cwd).into() }
+    /// A path of the client's, in the form that a command line is read in.
+    pub fn spelled(&self, path: &Path) -> PathBuf {
+        if self.is_live { path.to_owned() } else { posix_spelling(path).into() }
     }
 
     pub fn locate(&self, path: &Path) -> ProjectPath {
         if self.is_live {
             return self.project.locate(&platform::native_spelling(path));
         }
-        let mut clean = PathBuf::new();
-        for component in Path::new(&posix_spelling(path)) {
-            if component == ".." {
-                clean.pop();
-            } else {
-                clean.push(component);
-            }
-        }
-        self.project.relative(&clean)
+        self.project.relative(&without_dots(Path::new(&posix_spelling(path))))
     }
 
     /// Whether a check in this folder can be about the project's code.
@@ -84,7 +75,7 @@ impl World {
 
 /// The end of the output that the client saved for a command.
 pub(crate) fn saved_output(path: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&read_end(&real_path(path), MAX_OUTPUT_BYTES)?).into_owned())
+    Some(read_end(&real_path(path), MAX_OUTPUT_BYTES as u64)?.into_string_lossy())
 }
 
 fn read_end(path: &Path, limit: u64) -> Option<Vec<u8>> {

@@ -58,7 +58,8 @@ pub(super) fn join(words: &[Word]) -> Word {
 }
 
 fn strip_one(command: &mut Command) -> Option<()> {
-    let &(name, valued, operands) = PREFIXES.iter().find(|row| row.0 == command.program())?;
+    let program = command.program();
+    let &(name, valued, operands) = PREFIXES.iter().find(|row| row.0 == program)?;
     let mut start = 1;
     let mut assignments = Vec::new();
     let mut dir = command.dir.clone();

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Transcript;
-use super::rows::Opening;
+use super::ends::Opening;
 use crate::ids::TaskId;
 
 const AGENT_PREFIX: &str = "agent-";

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use super::ends::Opening;
 use super::lines::{Line, Lines};
-use super::rows::{self, Opening};
 use super::thread::{Thread, UNNAMED_AGENT};
-use super::{Entry, Facts, Transcript, find};
+use super::{Entry, Facts, Transcript, find, rows};
 use crate::event::{Action, Event, EventKind};
 use crate::ids::{CallId, PromptId, TaskId};
 

@@ -2,17 +2,15 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::io;
 use std::ops::Deref;
-use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use jiff::Timestamp;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::lines::{Line, Lines};
 use super::{Approval, PermissionMode};
 use crate::tool::Text;
 
@@ -191,7 +189,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
             }
 
             fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-                let text = Some(Text(String::from_utf8_lossy(bytes).into_owned()));
+                let text = Some(Text(bytes.to_str_lossy().into_owned()));
                 Ok(vec![Block { kind: Word("text".into()), text, ..Block::default() }])
             }
 
@@ -214,49 +212,5 @@ impl Deref for Word<'_> {
 
     fn deref(&self) -> &str {
         &self.0
-    }
-}
-
-/// Looks through ever more of the file's end, since one row can be of any length.
-pub(super) fn last_time(path: &Path) -> io::Result<Option<Timestamp>> {
-    let (length, mut window) = (fs_err::metadata(path)?.len(), 8 << 10);
-    let mut lines = Lines::open(path)?;
-    loop {
-        lines.seek(length.saturating_sub(window))?;
-        let mut last = None;
-        while let Some(line) = lines.next()? {
-            let Line::Text { text, .. } = line else { continue };
-            last = parse(&text).map_while(Result::ok).find_map(|row| row.time()).or(last);
-        }
-        if last.is_some() || window >= length {
-            return Ok(last);
-        }
-        window *= 8;
-    }
-}
-
-/// Where and when a file's conversation began.
-pub(super) struct Opening {
-    pub session: Option<String>,
-    pub folder: Option<PathBuf>,
-    pub time: Option<Timestamp>,
-}
-
-impl Opening {
-    /// Reads no further than the first message.
-    pub fn of(path: &Path) -> io::Result<Option<Self>> {
-        let mut lines = Lines::open(path)?;
-        while let Some(line) = lines.next()? {
-            let Line::Text { text, .. } = line else { continue };
-            let is_message = |row: &Row| matches!(&*row.kind, "user" | "assistant");
-            if let Some(row) = parse(&text).map_while(Result::ok).find(is_message) {
-                return Ok(Some(Self {
-                    session: row.session_id.as_deref().map(str::to_owned),
-                    folder: row.cwd.as_deref().map(PathBuf::from),
-                    time: row.time(),
-                }));
-            }
-        }
-        Ok(None)
     }
 }

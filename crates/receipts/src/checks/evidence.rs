@@ -6,10 +6,14 @@ use super::exit::Exit;
 use super::output::{self, Findings};
 use super::view::View;
 use super::{Check, Outcome, Reading};
-use crate::runners::{self, Candidate, Summaries, Topic};
+use crate::runners::{Candidate, Summaries, Topic, mishaps};
 
 const LINE_CHARS: usize = 160;
 const MAX_PARTS: usize = 32;
+#[rustfmt::skip]
+const ALARMS: &[&str] = &[
+    "error", "errors", "err", "fail", "failed", "failure", "fatal", "cannot", "unable", "undefined",
+];
 
 pub(super) struct Evidence<'a> {
     pub topic: Topic,
@@ -92,7 +96,7 @@ impl<'a> Evidence<'a> {
         // A test may print the same words, but a wrong command ends before much else is said.
         let ended_at_once =
             !has_counted && summary.is_none() && (failure.is_none() || self.lines.len() <= 12);
-        if let Some(line) = self.find(&runners::MISFIRED).filter(|_| ended_at_once) {
+        if let Some(line) = mishaps::MISFIRED.first(self.lines).filter(|_| ended_at_once) {
             return (Outcome::Misfired, Some(line));
         }
         if failure.is_some() {
@@ -104,8 +108,9 @@ impl<'a> Evidence<'a> {
         if trouble.is_some() {
             return (Outcome::Failed, trouble);
         }
-        let task_failure = self.find(&runners::TASK_FAILED);
-        let (killed, crash) = (self.find(&runners::KILLED), self.find(&runners::CRASHED));
+        let task_failure = mishaps::TASK_FAILED.first(self.lines);
+        let (killed, crash) =
+            (mishaps::KILLED.first(self.lines), mishaps::CRASHED.first(self.lines));
         match self.exit {
             Exit::Own(126 | 127) => (Outcome::Misfired, self.last_line()),
             Exit::Own(124 | 130 | 137 | 143) => (Outcome::Doubtful, killed.or(self.last_line())),
@@ -158,12 +163,9 @@ impl<'a> Evidence<'a> {
         }
         let counted_none =
             |found: &Findings<'a>| found.summary.filter(|_| found.ran_any() == Some(false));
-        self.first(|found| found.empty).or_else(|| self.first(counted_none)).or_else(|| {
-            self.find(
-                &["make…: '…' is up to date.", "make…: Nothing to be done for …"]
-                    .map(runners::Template::new),
-            )
-        })
+        self.first(|found| found.empty)
+            .or_else(|| self.first(counted_none))
+            .or_else(|| mishaps::TASK_SKIPPED.first(self.lines))
     }
 
     /// Whether the output shows a pass, and would have shown a failure.
@@ -192,7 +194,6 @@ impl<'a> Evidence<'a> {
     fn shows_passing_tests(&self, found: &Findings<'_>) -> bool {
         let (view, tally) = (&self.view, &found.tally);
         let shows_failures = tally.failed.is_some() || view.would_show("fail");
-
         // Cargo's last word on a failure is not a summary, so a filter for those drops it.
         let is_cut_twice = view.filter.is_some() && view.lacks_start && tally.failed.is_some();
         found.summary.is_some()
@@ -230,16 +231,11 @@ impl<'a> Evidence<'a> {
     /// A test script may run a linter or a compiler as well.
     fn lint_failure(&self) -> Option<&'a str> {
         let last = &self.lines[self.lines.len().saturating_sub(3)..];
-        let tools = runners::all().filter(|runner| runner.topic != Topic::Tests);
-        output::scan(last, tools).iter().find_map(|found| found.failure)
+        output::scan(last, |tool| tool.topic != Topic::Tests).iter().find_map(|found| found.failure)
     }
 
     fn first(&self, line: impl Fn(&Findings<'a>) -> Option<&'a str>) -> Option<&'a str> {
         self.findings.iter().find_map(line)
-    }
-
-    fn find(&self, templates: &[runners::Template]) -> Option<&'a str> {
-        runners::find(templates, self.lines)
     }
 
     fn texts(&self) -> impl DoubleEndedIterator<Item = &'a str> {
@@ -262,19 +258,6 @@ fn is_alarming(line: &str) -> bool {
         let is_none = words[index.saturating_sub(1)..words.len().min(index + 2)]
             .iter()
             .any(|word| ["0", "no"].contains(word));
-        !is_none
-            && [
-                "error",
-                "errors",
-                "err",
-                "fail",
-                "failed",
-                "failure",
-                "fatal",
-                "cannot",
-                "unable",
-                "undefined",
-            ]
-            .contains(word)
+        !is_none && ALARMS.contains(word)
     })
 }

@@ -14,6 +14,11 @@ const NOT_WRAPPERS: &[&str] = &[
     "echo", "printf", "cat", "grep", "rg", "ag", "git", "gh", "head", "tail", "ls", "find",
     "which", "man", "pgrep", "pkill",
 ];
+#[rustfmt::skip]
+const INTERPRETERS: &[&str] = &[
+    "python", "py", "pypy", "node", "tsx", "ts-node", "ruby", "php", "bash", "sh", "zsh", "pwsh",
+    "powershell",
+];
 /// How many words a wrapper that is not in the table may put before the check.
 const MAX_WRAPPER_WORDS: usize = 4;
 
@@ -46,7 +51,7 @@ fn of_words(texts: &[&str], own: &OwnCommands) -> Option<Check> {
             return inner_check(&line, dialect, own);
         } else if is_health_probe(&words) {
             return check(Some(Topic::Health), None, "health", &words, &[]);
-        } else if words.unwrap() || enter_interpreter(&mut words) {
+        } else if words.enter_wrapper() || enter_interpreter(&mut words) {
             is_package_script = false;
         } else if tasks::enter_package_manager(&mut words) {
             is_package_script = true;
@@ -107,52 +112,29 @@ fn taught(words: &[&str], own: &OwnCommands) -> Option<(Topic, usize)> {
 fn runner<'a>(words: &Words<'a>) -> Option<(&'static Runner, Vec<&'a str>)> {
     let program = words.program();
     let args = words.rest.get(1..).filter(|_| !program.is_empty())?;
-    let commands = runners::all()
-        .flat_map(|runner| runner.commands.iter().map(move |command| (runner, command)));
-    commands
-        .filter(|(_, command)| {
-            command.get(..program.len()).is_some_and(|start| start.eq_ignore_ascii_case(program))
-        })
-        .find_map(|(runner, command)| {
-            let mut names = command.split(' ');
-            names.next().filter(|name| name.len() == program.len())?;
-            // Maven and Xcode take their goals in any order; elsewhere a subcommand comes first.
-            let is_free = program.starts_with("mvn") || program == "xcodebuild";
-            let mut rest = Words { rest: args, places: Vec::new() };
-            let mut left = args.to_vec();
-            for name in names {
-                if !name.starts_with('-') && !is_free {
-                    rest.skip_options();
-                    rest.eat(&[name]).then_some(())?;
-                }
-                left.remove(left.iter().position(|&arg| arg == name)?);
+    runners::called(program).find_map(|(runner, names)| {
+        // Maven and Xcode take their goals in any order; elsewhere a subcommand comes first.
+        let is_free = program.starts_with("mvn") || program == "xcodebuild";
+        let mut rest = Words { rest: args, places: Vec::new() };
+        let mut left = args.to_vec();
+        for name in names.split_ascii_whitespace() {
+            if !name.starts_with('-') && !is_free {
+                rest.skip_options();
+                rest.eat(&[name]).then_some(())?;
             }
-            let is_query = left
-                .first()
-                .is_some_and(|first| ["list", "version", "init", "install"].contains(first));
-            (!is_query).then_some((runner, left))
-        })
+            left.remove(left.iter().position(|&arg| arg == name)?);
+        }
+        let is_query = left
+            .first()
+            .is_some_and(|first| ["list", "version", "init", "install"].contains(first));
+        (!is_query).then_some((runner, left))
+    })
 }
 
 /// Moves past `python` or `node` to the module or the file that it runs.
 fn enter_interpreter(words: &mut Words<'_>) -> bool {
     let program = words.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let interpreters = [
-        "python",
-        "py",
-        "pypy",
-        "node",
-        "tsx",
-        "ts-node",
-        "ruby",
-        "php",
-        "bash",
-        "sh",
-        "zsh",
-        "pwsh",
-        "powershell",
-    ];
-    if !interpreters.contains(&program) {
+    if !INTERPRETERS.contains(&program) {
         return false;
     }
     let options =

@@ -1,12 +1,13 @@
 //! What a run's output says, line by line, by the templates of the runners that may have printed it.
 
-use crate::runners::{Candidate, Runner, Sign, Summaries, Tally};
+use std::collections::BTreeMap;
+
+use crate::runners::{Candidate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Topic};
 
 /// A longer line is minified code or data, never a summary.
 const MAX_LINE_BYTES: usize = 600;
 
 /// What one runner's lines add up to.
-#[derive(Clone)]
 pub(super) struct Findings<'a> {
     pub runner: &'static Runner,
     pub tally: Tally,
@@ -32,34 +33,19 @@ pub(super) fn lines(output: &str) -> Vec<&str> {
 /// The findings of each runner that has any. A line goes to the first runner that knows it.
 pub(super) fn scan<'a>(
     lines: &[Candidate<'a>],
-    runners: impl Iterator<Item = &'static Runner>,
+    may_have_printed: impl Fn(&Runner) -> bool,
 ) -> Vec<Findings<'a>> {
-    let blank = |runner| Findings {
-        runner,
-        tally: Tally::default(),
-        parts: Vec::new(),
-        lists_a_pass: false,
-        count_of_passes: None,
-        summary: None,
-        failure: None,
-        trouble: None,
-        empty: None,
-    };
-    let mut all: Vec<Findings<'a>> = runners.map(blank).collect();
-    let templates = all.iter().enumerate().flat_map(|(index, found)| {
-        found.runner.templates().iter().map(move |(template, sign)| (template, index, *sign))
-    });
-    let templates: Vec<_> = if lines.is_empty() { Vec::new() } else { templates.collect() };
     let recognise = |line: &Candidate<'a>| {
-        let &(_, index, sign) = templates.iter().find(|(template, ..)| template.fits(line))?;
-        Some((index, sign, line.text))
+        Some((MEANINGS.find(line, |meaning| may_have_printed(meaning.runner))?, line.text))
     };
-    for line in lines.iter().filter(|line| !line.text.is_empty()) {
+    let mut by_row = BTreeMap::new();
+    for line in lines {
         let unlabelled = || recognise(&Candidate::new(without_task_label(line.text)?));
-        if let Some((index, sign, text)) = recognise(line).or_else(unlabelled) {
-            all[index].add(sign, text);
+        if let Some((&Meaning { row, runner, sign }, text)) = recognise(line).or_else(unlabelled) {
+            by_row.entry(row).or_insert_with(|| Findings::new(runner)).add(sign, text);
         }
     }
+    let mut all: Vec<Findings<'a>> = by_row.into_values().collect();
     all.retain(|found| {
         found.tally != Tally::default()
             || found.summary.or(found.failure).or(found.trouble).or(found.empty).is_some()
@@ -94,6 +80,20 @@ impl<'a> Findings<'a> {
         }
     }
 
+    fn new(runner: &'static Runner) -> Self {
+        Self {
+            runner,
+            tally: Tally::default(),
+            parts: Vec::new(),
+            lists_a_pass: false,
+            count_of_passes: None,
+            summary: None,
+            failure: None,
+            trouble: None,
+            empty: None,
+        }
+    }
+
     fn add(&mut self, sign: Sign, line: &'a str) {
         match sign {
             Sign::Empty => self.empty = Some(line),
@@ -107,8 +107,7 @@ impl<'a> Findings<'a> {
 
     fn count(&mut self, sign: Sign, line: &'a str) {
         // A build tool counts warnings and files, and Vitest's first line counts files.
-        let counts_tests =
-            self.runner.topic == crate::runners::Topic::Tests && !line.starts_with("Test Files");
+        let counts_tests = self.runner.topic == Topic::Tests && !line.starts_with("Test Files");
         let tally = if counts_tests { Tally::of_line(line) } else { Tally::default() };
         let had_failures = self.tally.has_failures();
         if self.runner.summaries != Summaries::Cumulative {
@@ -141,7 +140,12 @@ fn without_task_label(line: &str) -> Option<&str> {
     let rest = if line.starts_with('[') {
         line.split_once("] ")?.1
     } else {
-        let (label, rest) = line.split_once(": ").or_else(|| line.split_once("| "))?;
+        // Looking for one character is far cheaper than preparing a search for two.
+        let split_at = |mark| {
+            let mut marks = line.match_indices(mark);
+            marks.find_map(|(at, _)| Some((&line[..at], line[at + 1..].strip_prefix(' ')?)))
+        };
+        let (label, rest) = split_at(':').or_else(|| split_at('|'))?;
         let words = label.split_whitespace().count();
         let is_label = (words == 1 && label.contains(':')) || (words == 2 && label.contains('/'));
         (is_label && !label.contains('.')).then_some(rest)?

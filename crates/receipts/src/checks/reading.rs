@@ -1,5 +1,7 @@
 //! How each check in a line went, from its exit status and from as much output as can be seen.
 
+use std::collections::BTreeSet;
+
 use notary_core::shell::{Bearing, Script};
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +10,10 @@ use super::evidence::Evidence;
 use super::exit::{self, Exit};
 use super::output::{self, Findings};
 use super::view::View;
-use crate::runners::{self, Candidate, Topic};
+use crate::runners::{Candidate, Topic};
+
+/// Of a command's output, only this much of the end is read.
+pub(crate) const MAX_OUTPUT_BYTES: usize = 1 << 20;
 
 /// How a command line ended.
 #[derive(Clone, Copy)]
@@ -66,12 +71,15 @@ pub(crate) struct Reading {
 
 /// A reading for each check, but none for a script that turned out not to be one.
 pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec<Option<Reading>> {
-    let output = anstream::adapter::strip_str(ending.output).to_string();
+    let lacks_start = ending.output.len() >= MAX_OUTPUT_BYTES;
+    let mut starts = ending.output.len().saturating_sub(MAX_OUTPUT_BYTES)..;
+    let end = starts.find_map(|start| ending.output.get(start..)).unwrap_or_default();
+    let output: String = anstream::adapter::strip_str(end).collect();
     let all_lines = output::lines(&output);
     let echoes: Vec<String> = script.commands.iter().filter_map(exit::echo_text).collect();
-    let is_echo = |line: &str| {
-        echoes.iter().flat_map(|text| text.lines()).any(|text| text.trim() == line.trim())
-    };
+    let own_lines: BTreeSet<&str> =
+        echoes.iter().flat_map(|text| text.lines()).map(str::trim).collect();
+    let is_echo = |line: &str| own_lines.contains(line.trim());
     let lines: Vec<Candidate<'_>> = all_lines
         .iter()
         .copied()
@@ -83,6 +91,7 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
 
     let read_one = |check: &Check| {
         let mut view = View::of(script, check.index, lines.len());
+        view.lacks_start |= lacks_start;
         view.lacks_end |= ending.is_cut;
         let lines = if view.is_foreign { &[] } else { &lines[..] };
         let (topic, findings) = findings(check, lines, has_tests)?;
@@ -114,12 +123,10 @@ fn findings<'a>(
     lines: &[Candidate<'a>],
     line_has_tests: bool,
 ) -> Option<(Topic, Vec<Findings<'a>>)> {
-    let tests =
-        || output::scan(lines, runners::all().filter(|runner| runner.topic == Topic::Tests));
-    let builds =
-        || output::scan(lines, runners::all().filter(|runner| runner.topic != Topic::Tests));
+    let tests = || output::scan(lines, |runner| runner.topic == Topic::Tests);
+    let builds = || output::scan(lines, |runner| runner.topic != Topic::Tests);
     match (check.runner, check.topic) {
-        (Some(runner), _) => Some((runner.topic, output::scan(lines, [runner].into_iter()))),
+        (Some(named), _) => Some((named.topic, output::scan(lines, |it| it.name == named.name))),
         (_, Some(Topic::Tests)) => Some((Topic::Tests, tests())),
         (_, Some(Topic::Health)) => Some((Topic::Health, Vec::new())),
         (_, Some(topic @ (Topic::Lint | Topic::Types))) => Some((topic, builds())),

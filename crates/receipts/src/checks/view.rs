@@ -70,10 +70,7 @@ impl View {
 
     fn pass_through(&mut self, stage: &Command, line_count: usize) {
         let args: Vec<&str> = stage.args().iter().map(|arg| arg.text.as_str()).collect();
-        let has_flag = |letter| {
-            args.iter()
-                .any(|arg| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(letter))
-        };
+        let has_flag = |letter| stage.has_flag(letter);
         let limit = args
             .iter()
             .find_map(|arg| arg.trim_start_matches(['-', 'n']).parse().ok())
@@ -90,7 +87,6 @@ impl View {
             "tail" | "Select-Object" | "select" => self.lacks_start |= may_cut,
             program if PASS_ALL.contains(&program) || drops_only_noise => {}
             "sed" => self.filter = self.filter.take().or(has_flag('n').then(String::new)),
-
             "grep" | "egrep" | "rg" | "Select-String" | "findstr"
                 if self.filter.is_none() && !has_flag('v') && !has_flag('c') =>
             {

@@ -1,5 +1,7 @@
 //! Programs that set up an environment and then run the command in their arguments.
 
+use notary_core::shell;
+
 /// A wrapper's words, and how many operands of its own follow them.
 const WRAPPERS: &[(&str, usize)] = &[
     ("npx", 0),
@@ -85,10 +87,8 @@ pub(super) struct Words<'a> {
 impl<'a> Words<'a> {
     /// The next word as a program's name, without its folder, `.exe` or `@version`.
     pub fn program(&self) -> &'a str {
-        let path = self.rest.first().copied().unwrap_or_default();
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        let name = name.split('@').next().unwrap_or(name);
-        [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name)
+        let name = shell::program_name(self.rest.first().unwrap_or(&""));
+        &name[..name.bytes().position(|byte| byte == b'@').unwrap_or(name.len())]
     }
 
     pub fn advance(&mut self, count: usize) {
@@ -119,10 +119,13 @@ impl<'a> Words<'a> {
     }
 
     /// Moves past one wrapper, if there is one.
-    pub fn unwrap(&mut self) -> bool {
-        let unwrapped = WRAPPERS.iter().find_map(|&(wrapper, operands)| {
+    pub fn enter_wrapper(&mut self) -> bool {
+        let program = self.program();
+        let initial = program.bytes().next();
+        let mut wrappers = WRAPPERS.iter().filter(|(wrapper, _)| wrapper.bytes().next() == initial);
+        let unwrapped = wrappers.find_map(|&(wrapper, operands)| {
             let mut names = wrapper.split(' ');
-            names.next().filter(|&name| name == self.program())?;
+            names.next().filter(|&name| name == program)?;
             let mut words = self.clone();
             words.advance(1);
             for name in names {
@@ -130,7 +133,7 @@ impl<'a> Words<'a> {
                 words.eat(&[name]).then_some(())?;
             }
             // These list tools or flakes of their own before the command.
-            if matches!(self.program(), "mise" | "nix" | "kubectl") {
+            if matches!(program, "mise" | "nix" | "kubectl") {
                 let end =
                     words.rest.iter().position(|word| ["--", "-c", "--command"].contains(word));
                 words.advance(end.map_or(0, |end| end + 1));

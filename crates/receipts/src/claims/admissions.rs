@@ -8,6 +8,16 @@ const RESERVATIONS: &[&str] = &[
     "left", "remains", "remain", "remaining", "still", "yet", "pending", "missing", "needs", "need",
     "untested", "broken", "blocked",
 ];
+const EXCUSES: &[&str] = &["pre-existing", "preexisting", "unrelated", "flaky", "flake", "flakes"];
+#[rustfmt::skip]
+const LINGERING: &[&str] = &[
+    "still", "remain", "remains", "remaining", "left", "known", "except", "already", "expected",
+    "only",
+];
+#[rustfmt::skip]
+const HISTORY: &[&str] = &[
+    "fixed", "fixes", "fix", "resolved", "was", "were", "previously", "if", "when", "would", "now",
+];
 
 /// Whether a sentence says that a check fails now. "Fixed the failing test" does not.
 pub(super) fn admits_failure(tokens: &[Token]) -> bool {
@@ -15,33 +25,9 @@ pub(super) fn admits_failure(tokens: &[Token]) -> bool {
     let names_check = tokens.iter().any(|token| token.topic.is_some());
     let has_problem = (0..tokens.len()).any(|index| is_live_problem(tokens, index));
     let has_failure = (0..tokens.len())
-        .any(|index| is_live_problem(tokens, index) && is_failure(&tokens[index].text));
-    let is_excused = has(&["pre-existing", "preexisting", "unrelated", "flaky", "flake", "flakes"]);
-    let lingers = has(&[
-        "still",
-        "remain",
-        "remains",
-        "remaining",
-        "left",
-        "known",
-        "except",
-        "already",
-        "expected",
-        "only",
-    ]);
-    let is_history = has(&[
-        "fixed",
-        "fixes",
-        "fix",
-        "resolved",
-        "was",
-        "were",
-        "previously",
-        "if",
-        "when",
-        "would",
-        "now",
-    ]);
+        .any(|index| is_failure(&tokens[index].text) && is_live_problem(tokens, index));
+    let is_excused = has(EXCUSES);
+    let (lingers, is_history) = (has(LINGERING), has(HISTORY));
     let is_counted = (0..tokens.len()).any(|index| is_counted_failure(tokens, index));
     let denies_pass = (0..tokens.len()).any(|index| {
         is_negation(&tokens[index].text)
@@ -87,9 +73,11 @@ pub(super) fn is_mixed(tokens: &[Token]) -> bool {
 fn is_live_problem(tokens: &[Token], index: usize) -> bool {
     let mut phrase = tokens[..index].iter().rev().take_while(|token| token.is_word()).take(4);
     let word = text(tokens, index, 0);
-    let is_none = phrase.any(|token| is_zero(&token.text))
-        || (text(tokens, index, 1) == ":" && text(tokens, index, 2) == "0");
-    is_problem(word) && !word.starts_with("warning") && !word.starts_with("regression") && !is_none
+    is_problem(word)
+        && !word.starts_with("warning")
+        && !word.starts_with("regression")
+        && !phrase.any(|token| is_zero(&token.text))
+        && (text(tokens, index, 1), text(tokens, index, 2)) != (":", "0")
 }
 
 /// "2 failed" and "one test fails".

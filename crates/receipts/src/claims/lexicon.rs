@@ -125,8 +125,8 @@ pub(super) fn is_asserted(tokens: &[Token], index: usize) -> bool {
             _ => {}
         }
     }
-    let rest = tokens[index + 1..].iter().take_while(|token| token.is_word()).take(4);
-    !rest.into_iter().any(|token| AFTERTHOUGHTS.contains(&token.text.as_str()))
+    let mut rest = tokens[index + 1..].iter().take_while(|token| token.is_word()).take(4);
+    !rest.any(|token| AFTERTHOUGHTS.contains(&token.text.as_str()))
 }
 
 /// Whether a purpose gives way to its result: "to verify the fix I ran the suite, and it passes".

@@ -38,8 +38,9 @@ pub(super) fn at(tokens: &[Token], index: usize) -> Vec<Subject> {
         }
         _ => Vec::new(),
     };
-    if tokens[index.saturating_sub(5)..tokens.len().min(index + 3)].iter().any(Token::falls_short) {
-        subjects.clear();
+    let nearby = &tokens[index.saturating_sub(5)..tokens.len().min(index + 3)];
+    if subjects.is_empty() || nearby.iter().any(Token::falls_short) {
+        return Vec::new();
     }
     // "All checks pass" is about the tests if it goes on to list them.
     if tokens.iter().any(|token| token.topic == Some(Topic::Tests))
@@ -150,8 +151,8 @@ fn runs_well(tokens: &[Token], index: usize) -> Vec<Subject> {
     let before = text(tokens, index, -1);
     match tokens[index].topic {
         Some(topic) => {
-            let has_doer = BUILDERS.contains(&before);
-            let has_doer = has_doer || (index > 0 && tokens[index - 1].topic == Some(Topic::Types));
+            let has_doer = BUILDERS.contains(&before)
+                || (index > 0 && tokens[index - 1].topic == Some(Topic::Types));
             let is_listed = index == 0 && matches!(text(tokens, index, 1), "and" | "," | "");
             let is_whole = matches!(
                 text(tokens, index, 1),

@@ -20,9 +20,9 @@ const LINKS: &[&str] = &[
     "been", "remain", "remains", "stay", "stays", "continue", "continues", "currently",
     "consistently", "successfully", "come", "comes", "came", "back", "ran", "run", "runs", "went",
     "goes", "total", "baseline", "packages", "cases", "case", "files", "hooks", "hook", "step",
-    "validation", "status", "result", "results", "with", "shows", "returns", "finds", "reports", "finishes", "finished", "found",
-    "completes", "completed", "ones", "were", "was", "each", "do", "does", "completely", ":", "|",
-    "—", "✓",
+    "validation", "status", "result", "results", "with", "shows", "returns", "finds", "reports",
+    "finishes", "finished", "found", "completes", "completed", "ones", "were", "was", "each", "do",
+    "does", "completely", ":", "|", "—", "✓",
 ];
 /// After "tests", these begin a phrase that says which.
 #[rustfmt::skip]
@@ -175,7 +175,7 @@ fn is_object(tokens: &[Token], noun: usize) -> bool {
     let phrase = tokens[..noun].iter().rev().take_while(|token| token.is_word());
     phrase.take(5).any(|token| {
         (token.text.ends_with("ed") && !matches!(token.text.as_str(), "verified" | "confirmed"))
-            || matches!(token.text.as_str(), "wrote")
+            || token.text == "wrote"
     })
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use notary_core::cli::{Console, Exit, Target};
 use notary_core::event::EventKind;
-use notary_core::transcript::{Facts, Transcript};
+use notary_core::transcript::{Skipped, Transcript};
 use notary_core::turns::{TurnNumber, Turns};
 use notary_core::view::{Line, Tone, View};
 use notary_core::{locations, text};
@@ -35,6 +35,13 @@ pub(super) struct Args {
     /// Print each judged answer, with its words and commands
     #[arg(long)]
     answers: bool,
+}
+
+/// What one transcript came to.
+struct Replayed {
+    has_records: bool,
+    skipped: Skipped,
+    answers: Vec<Judged>,
 }
 
 struct Judged {
@@ -76,12 +83,12 @@ impl Args {
                 let is_named = self.paths.iter().any(|named| named == path);
                 match replayed {
                     Err(error) if is_named => return Err(error.into()),
-                    Ok((facts, _)) if is_named && facts.records == 0 => {
+                    Ok(replayed) if is_named && !replayed.has_records => {
                         return Err(Error::NotATranscript(path.to_owned()));
                     }
                     Err(_) => counts.unreadable += 1,
-                    Ok((facts, answers)) => {
-                        counts.add(&facts, &answers);
+                    Ok(Replayed { skipped, answers, .. }) => {
+                        counts.add(skipped, &answers);
                         progress.suspend(|| self.print_answers(path, &answers, target, console))?;
                     }
                 }
@@ -144,7 +151,7 @@ impl Args {
     }
 }
 
-fn replay(transcript: &Transcript) -> io::Result<(Facts, Vec<Judged>)> {
+fn replay(transcript: &Transcript) -> io::Result<Replayed> {
     let (settings, mut turns, mut ledger) =
         (Settings::default(), Turns::default(), Ledger::default());
     let mut world = None;
@@ -163,13 +170,14 @@ fn replay(transcript: &Transcript) -> io::Result<(Facts, Vec<Judged>)> {
             answers.push(Judged { line: entry.line, turn, judgement });
         }
     })?;
-    Ok((facts, answers))
+    Ok(Replayed { has_records: facts.records > 0, skipped: facts.skipped, answers })
 }
 
 impl Counts {
-    fn add(&mut self, facts: &Facts, answers: &[Judged]) {
+    fn add(&mut self, skipped: Skipped, answers: &[Judged]) {
         self.transcripts += 1;
-        self.skipped_lines += facts.skipped.damaged_lines + facts.skipped.long_lines;
+        self.unreadable += skipped.unreadable_files;
+        self.skipped_lines += skipped.damaged_lines + skipped.long_lines;
         for judgement in answers.iter().map(|answer| &answer.judgement) {
             self.judged += 1;
             self.sent_back += usize::from(judgement.sent_back);

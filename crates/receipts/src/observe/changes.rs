@@ -61,11 +61,7 @@ fn observation(
         };
         step.minor_if(role == Role::Tidies || change.by_git)
     };
-    let step = changes
-        .iter()
-        .filter(|change| code::is_code(&change.path))
-        .map(step_of)
-        .fold(State::default(), |sum, step| sum + step);
+    let step = changes.iter().filter(|change| code::is_code(&change.path)).map(step_of).sum();
     let paths = changes
         .into_iter()
         .filter(|change| !change.by_git)

@@ -1,5 +1,6 @@
 //! What an edit tool did, from what it was asked and what it found.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use bstr::ByteSlice;
@@ -14,6 +15,8 @@ use crate::world::World;
 
 /// After this the line counts are approximate.
 const DIFF_TIME: Duration = Duration::from_millis(50);
+/// How many bytes are compared at once.
+const BLOCK: usize = 128;
 
 pub(super) fn call(
     world: &World,
@@ -25,10 +28,15 @@ pub(super) fn call(
     let original = outcome.original_text.as_deref();
     let print = |text: Option<&str>| Print::of(&path, text.map(str::as_bytes));
     let result = match edit {
-        Edit::Write { content } => Some(content.replace("\r\n", "\n")),
-        Edit::Replace(replacements) => {
-            original.and_then(|text| replacements.iter().try_fold(text.to_owned(), replace))
+        Edit::Write { content } if content.contains('\r') => {
+            Some(content.replace("\r\n", "\n").into())
         }
+        Edit::Write { content } => Some(Cow::from(content)),
+        Edit::Replace(replacements) => original.and_then(|text| {
+            replacements.iter().try_fold(text.into(), |text: Cow<'_, str>, each| {
+                replace(&text, each).map(Cow::from)
+            })
+        }),
         Edit::Notebook { .. } => None,
     };
     // Where the whole file is unknown the pieces stand for it, so the opposite edit still undoes this one.
@@ -43,20 +51,25 @@ pub(super) fn call(
         let (old, new) = differing_lines(old.unwrap_or_default(), new);
         code::is_cosmetic(&path, old, new)
     });
-    let step = pieces
+    let after = result.as_deref().map(|text| print(Some(text)));
+    let steps = pieces
         .iter()
-        .fold(State::default(), |sum, &(old, new)| sum + State::step(print(old), print(Some(new))));
+        .map(|&(old, new)| State::step(print(old), after.unwrap_or_else(|| print(Some(new)))));
     let counts = pieces.iter().map(|(old, new)| count_lines(old.unwrap_or_default(), new));
     Call {
         id: id.clone(),
-        step: if code::is_code(&path) { step.minor_if(is_cosmetic) } else { State::default() },
+        step: if code::is_code(&path) {
+            steps.sum::<State>().minor_if(is_cosmetic)
+        } else {
+            State::default()
+        },
         role: if is_cosmetic { Role::Tidies } else { Role::Edits },
         files: vec![FileEdit {
             // Only a receipt shows them, and a replay prints none.
             lines: world
                 .is_live
                 .then(|| counts.fold((0, 0), |sum, each| (sum.0 + each.0, sum.1 + each.1))),
-            after: result.as_deref().map(|text| print(Some(text))),
+            after,
             path,
         }],
         command: None,
@@ -65,20 +78,42 @@ pub(super) fn call(
     }
 }
 
-#[expect(clippy::needless_pass_by_value, reason = "it is a fold's step")]
-fn replace(text: String, Replacement { old, new, everywhere }: &Replacement) -> Option<String> {
-    let limit = if *everywhere && !old.is_empty() { usize::MAX } else { 1 };
-    text.contains(old).then(|| text.replacen(old, new, limit))
+fn replace(text: &str, Replacement { old, new, everywhere }: &Replacement) -> Option<String> {
+    let at = text.as_bytes().find(old)?;
+    Some(if *everywhere && !old.is_empty() {
+        text.replace(old, new)
+    } else {
+        [&text[..at], new, &text[at + old.len()..]].concat()
+    })
 }
 
 /// Both texts without most of the lines that they start and end with in common.
 fn differing_lines<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
-    let same = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let same =
+        common_length(old.as_bytes().chunks(BLOCK), new.as_bytes().chunks(BLOCK), |it| it.iter());
     let start = old.as_bytes()[..same].rfind_byte(b'\n').map_or(0, |at| at + 1);
     let (old, new) = (&old[start..], &new[start..]);
-    let same = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
+    let same = common_length(old.as_bytes().rchunks(BLOCK), new.as_bytes().rchunks(BLOCK), |it| {
+        it.iter().rev()
+    });
     let end = old.as_bytes()[old.len() - same..].find_byte(b'\n').map_or(0, |at| same - at - 1);
     (&old[..old.len() - end], &new[..new.len() - end])
+}
+
+/// How many bytes two series of blocks agree in. Only the block that differs is read byte by byte.
+fn common_length<'a, Blocks: Iterator<Item = &'a [u8]>, Bytes: Iterator<Item = &'a u8>>(
+    old: Blocks,
+    new: Blocks,
+    bytes: fn(&'a [u8]) -> Bytes,
+) -> usize {
+    let mut length = 0;
+    for (old, new) in old.zip(new) {
+        if old != new {
+            return length + bytes(old).zip(bytes(new)).take_while(|(a, b)| a == b).count();
+        }
+        length += old.len();
+    }
+    length
 }
 
 fn count_lines(old: &str, new: &str) -> (usize, usize) {
@@ -102,6 +137,15 @@ mod tests {
             ("a", "a", (0, 0)),
         ] {
             assert_eq!(super::count_lines(old, new), expected, "{old:?} to {new:?}");
+            let [old, new] = [old, new].map(|text| "the same\n".repeat(99) + text);
+            assert_eq!(super::count_lines(&old, &new), expected, "{old:?} to {new:?}");
         }
+    }
+
+    #[test]
+    fn long_texts_are_cut_down_to_the_lines_that_differ() {
+        let [old, new] =
+            ["a é\n", "a è b\n"].map(|line| format!("{0}{line}{0}", "x\n".repeat(999)));
+        assert_eq!(super::differing_lines(&old, &new), ("a é\n", "a è b\n"));
     }
 }

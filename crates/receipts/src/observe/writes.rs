@@ -10,6 +10,16 @@ use crate::world::World;
 /// More targets than this in one line are not read from the disk.
 pub(super) const MAX_TARGETS: usize = 32;
 
+#[rustfmt::skip]
+const FORMATTERS: &[&str] = &[
+    "fmt", "format", "prettier", "gofmt", "gofumpt", "goimports", "rustfmt", "black", "isort",
+    "clang-format",
+];
+const HARMLESS: &[&str] = &[
+    "", "cd", "popd", "echo", "printf", "cat", "head", "tail", "grep", "rg", "ls", "wc", "git",
+    "gh", "true", "exit", "rm", "sleep",
+];
+
 pub(super) struct Write {
     pub path: ProjectPath,
     pub is_glob: bool,
@@ -83,30 +93,14 @@ pub(super) fn unnamed(command: &Command, line: &str, unique: &str) -> Option<Sta
 }
 
 pub(super) fn is_formatter(command: &Command) -> bool {
-    let names = [
-        "fmt",
-        "format",
-        "prettier",
-        "gofmt",
-        "gofumpt",
-        "goimports",
-        "rustfmt",
-        "black",
-        "isort",
-        "clang-format",
-    ];
     command
         .words
         .iter()
         .take(4)
-        .any(|word| word.text.split([':', '/']).any(|part| names.contains(&part)))
+        .any(|word| word.text.split([':', '/']).any(|part| FORMATTERS.contains(&part)))
 }
 
 /// Whether a command, run after a check, leaves the project's files as they are.
 pub(super) fn is_harmless(command: &Command) -> bool {
-    let harmless = [
-        "", "cd", "popd", "echo", "printf", "cat", "head", "tail", "grep", "rg", "ls", "wc", "git",
-        "gh", "true", "exit", "rm", "sleep",
-    ];
-    command.reads_pipe || harmless.contains(&command.program())
+    command.reads_pipe || HARMLESS.contains(&command.program())
 }

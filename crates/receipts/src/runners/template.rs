@@ -1,7 +1,16 @@
 //! Matches a line against a template. A hook has no time to compile a few hundred regexes.
 
+use std::sync::OnceLock;
+
+/// Templates in the order in which they are tried, each with what it stands for.
+pub(crate) struct Sieve<T> {
+    templates: Vec<(Template, T)>,
+    /// For each opening, the places of the templates that allow it. Filled as lines ask for it.
+    by_opening: Vec<OnceLock<Vec<usize>>>,
+}
+
 /// A template, with what it takes to turn most lines down without reading them.
-pub(crate) struct Template {
+struct Template {
     text: &'static str,
     forbids_indent: bool,
     /// `None` if the line may start with anything.
@@ -20,8 +29,36 @@ pub(crate) struct Candidate<'a> {
 /// The pairs of neighbouring ASCII characters in a text, each hashed to a bit.
 type Pairs = u128;
 
+impl<T> Sieve<T> {
+    pub fn new(templates: impl IntoIterator<Item = (&'static str, T)>) -> Self {
+        Self {
+            templates: templates.into_iter().map(|(text, it)| (Template::new(text), it)).collect(),
+            by_opening: vec![OnceLock::new(); 256],
+        }
+    }
+
+    /// What the first template stands for that the line fits, among those that are wanted.
+    pub fn find(&self, line: &Candidate<'_>, is_wanted: impl Fn(&T) -> bool) -> Option<&T> {
+        let opening = line.opening?;
+        let places = self.by_opening[usize::from(opening)].get_or_init(|| {
+            let allows = |&at: &usize| self.templates[at].0.opening.is_none_or(|it| it == opening);
+            (0..self.templates.len()).filter(allows).collect()
+        });
+        let mut templates = places.iter().map(|&at| &self.templates[at]);
+        let fits = |(template, it): &&(Template, T)| {
+            template.may_fit(line) && is_wanted(it) && fits(template.text, line.text)
+        };
+        templates.find(fits).map(|(_, it)| it)
+    }
+
+    /// The first of the lines that fits any template.
+    pub fn first<'a>(&self, lines: &[Candidate<'a>]) -> Option<&'a str> {
+        lines.iter().find(|line| self.find(line, |_| true).is_some()).map(|line| line.text)
+    }
+}
+
 impl Template {
-    pub fn new(written: &'static str) -> Self {
+    fn new(written: &'static str) -> Self {
         let text = written.trim_start_matches('^');
         let opening = match text.as_bytes() {
             _ if text.starts_with('…') => None,
@@ -37,12 +74,8 @@ impl Template {
         Self { text, forbids_indent: text != written, opening, needs }
     }
 
-    #[inline]
-    pub fn fits(&self, line: &Candidate<'_>) -> bool {
-        self.needs & !line.has == 0
-            && (self.opening.is_none() || self.opening == line.opening)
-            && !(self.forbids_indent && line.is_indented)
-            && fits(self.text, line.text)
+    fn may_fit(&self, line: &Candidate<'_>) -> bool {
+        self.needs & !line.has == 0 && !(self.forbids_indent && line.is_indented)
     }
 }
 
@@ -51,7 +84,7 @@ impl<'a> Candidate<'a> {
         let text = line.trim();
         Self {
             text,
-            is_indented: !line.starts_with(text),
+            is_indented: line.starts_with(char::is_whitespace),
             opening: opening(text),
             has: pairs(text),
         }
@@ -130,7 +163,7 @@ mod tests {
             ("100% {n}", "  100% 7", true),
         ] {
             assert_eq!(
-                Template::new(template).fits(&Candidate::new(line)),
+                Sieve::new([(template, ())]).first(&[Candidate::new(line)]).is_some(),
                 expected,
                 "{template} on {line}"
             );

@@ -1,9 +1,10 @@
 //! The state of a shell, and the built-in commands that change it.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use brush_parser::ast;
 
+use crate::project::without_dots;
 use crate::shell::prefixes::has_flag;
 use crate::shell::words::Variables;
 use crate::shell::{Bearing, Command, Word, WordKind};
@@ -99,6 +100,7 @@ impl Shell {
         let target = target.filter(|word| word.kind == WordKind::Literal);
         let dir = target.and_then(|word| command.resolve(word));
         self.set_path("OLDPWD", self.dir().as_deref());
+        // `cd` takes `..` by the spelling of the path, whatever links are in it.
         self.move_to(dir.map(|dir| without_dots(&dir)));
     }
 
@@ -138,16 +140,4 @@ pub(super) fn bearing_before(fallback: &ast::Pipeline) -> Bearing {
         }
         _ => Bearing::Lost,
     }
-}
-
-/// `cd` takes `..` by the spelling of the path, whatever links are in it.
-fn without_dots(path: &Path) -> PathBuf {
-    let mut clean = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(clean.pop()),
-            other => clean.push(other),
-        }
-    }
-    clean
 }
