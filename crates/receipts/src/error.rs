@@ -18,6 +18,8 @@ pub(crate) enum Error {
     NotATranscript(PathBuf),
     #[error("no turn of this conversation has edits or commands to audit")]
     NothingToAudit,
+    #[error("the audit was interrupted, and its check stopped")]
+    AuditInterrupted,
 }
 
 impl From<std::io::Error> for Error {
@@ -38,6 +40,7 @@ impl Failure for Error {
                 "Name a .jsonl file or a folder under ~/.claude/projects, or nothing to replay them all."
             }
             Self::NothingToAudit => "Name another conversation with --session.",
+            Self::AuditInterrupted => return None,
         };
         Some(hint.to_owned())
     }

@@ -62,17 +62,39 @@ fn a_failure_on_the_same_code_means_that_the_receipt_was_wrong() {
     assert!(talk.run(Mod::Receipts, &["audit", "--yes"]).exits(1).stdout.contains("FAILED"));
 }
 
-#[test]
-fn a_check_that_hangs_is_stopped_with_all_that_it_started() {
-    let sandbox = project();
-    sandbox.write("test.sh", "if [ -e hang.log ]; then sleep 600 & echo $! > pid.log; wait; fi\n");
-    let talk = audited(&sandbox, "bash test.sh");
+/// A turn whose check, if it is run again, does `first` and then waits for a child that never ends.
+fn hanging(sandbox: &Sandbox, first: &str) -> Conversation {
+    let hang = format!("sleep 600 & echo $! > pid.log; {first}; wait");
+    sandbox.write("test.sh", format!("if [ -e hang.log ]; then {hang}; fi\n"));
+    let talk = audited(sandbox, "bash test.sh");
     sandbox.write("hang.log", "");
-    let audit = talk.run(Mod::Receipts, &["audit", "--yes", "--timeout", "3"]).exits(1);
-    assert!(audit.stdout.contains("timed out after 3 s"), "{audit:?}");
+    talk
+}
+
+fn wait_for_the_childs_end(sandbox: &Sandbox) {
     wait_until("the check's child is gone", || {
         sandbox.sh("ps -o stat= -p $(cat pid.log) | grep -v Z || true").is_empty()
     });
+}
+
+#[test]
+fn a_check_that_hangs_is_stopped_with_all_that_it_started() {
+    let sandbox = project();
+    let talk = hanging(&sandbox, "true");
+    let audit = talk.run(Mod::Receipts, &["audit", "--yes", "--timeout", "3"]).exits(1);
+    assert!(audit.stdout.contains("timed out after 3 s"), "{audit:?}");
+    wait_for_the_childs_end(&sandbox);
+}
+
+#[test]
+fn an_audit_that_is_interrupted_stops_its_check() {
+    for signal in ["INT", "TERM"] {
+        let sandbox = project();
+        let talk = hanging(&sandbox, &format!("kill -{signal} $PPID"));
+        let audit = talk.run(Mod::Receipts, &["audit", "--yes"]).exits(2);
+        assert!(audit.stderr.contains("interrupted"), "{audit:?}");
+        wait_for_the_childs_end(&sandbox);
+    }
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! Runs one recorded check again. Its words are passed as arguments, never put into a shell line.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
@@ -10,6 +13,7 @@ use notary_core::event::Dialect;
 use notary_core::{platform, shell, text};
 
 use crate::checks::{self, Ending, OwnCommands};
+use crate::error::{Error, Result};
 use crate::record::{Rerun, Run};
 use crate::world;
 
@@ -28,86 +32,112 @@ pub(super) fn spelled(run: &Run) -> String {
     variables.chain(words).collect::<Vec<_>>().join(" ")
 }
 
-/// `None` if the check cannot be run by itself.
-pub(super) fn run(then: &Run, own: &OwnCommands, limit: Duration) -> io::Result<Option<Run>> {
-    let (Some(rerun), Some(dir)) = (&then.rerun, &then.suite.dir) else { return Ok(None) };
-    let progress =
-        ProgressBar::new_spinner().with_message(format!("Running {}", text::inert(&then.command)));
-    progress.enable_steady_tick(Duration::from_millis(100));
-    // A file, because a pipe would stay open for as long as any child of the check lives.
-    let output = tempfile::NamedTempFile::new()?;
-    let ended = command(rerun, dir).and_then(|mut command| {
-        command
-            .current_dir(dir)
-            .stdin(Stdio::null())
-            .stdout(output.as_file().try_clone()?)
-            .stderr(output.as_file().try_clone()?);
-        wait(platform::spawn_in_own_group(&mut command)?, limit)
-    });
-    progress.finish_and_clear();
-    let (exit_code, output) = match ended {
-        Ok(Some(TIMED_OUT)) => {
-            (Some(TIMED_OUT), format!("Command timed out after {} s", limit.as_secs()))
-        }
-        Ok(exit_code) => (exit_code, world::saved_output(output.path()).unwrap_or_default()),
-        Err(error) => (Some(NOT_FOUND), error.to_string()),
-    };
-    let line = shlex::try_join(rerun.words.iter().map(String::as_str)).unwrap_or_default();
-    let script = shell::parse(&line, Dialect::Bash, dir, None);
-    let readings = checks::read(
-        &script,
-        &checks::find(&script, own),
-        Ending { exit_code, output: &output, is_cut: false },
-    );
-    Ok(readings
-        .into_iter()
-        .flatten()
-        .next()
-        .map(|reading| Run { reading: Some(reading), ..then.clone() }))
+/// Runs checks, each in a process group of its own, so that it can be ended with all it started.
+pub(super) struct Rerunner {
+    own_commands: OwnCommands,
+    limit: Duration,
+    /// Ctrl-C does not reach another group, so it is caught here and passed on.
+    is_interrupted: Arc<AtomicBool>,
 }
 
-fn command(rerun: &Rerun, dir: &Path) -> io::Result<Command> {
-    let mut command = match rerun.dialect {
-        // The shell finds the program, on Windows too, and is given the words as its arguments.
-        Dialect::Bash => {
-            let mut bash = Command::new("bash");
-            bash.args(["-c", r#"exec "$@""#, "bash"]);
-            for (index, word) in rerun.words.iter().enumerate() {
-                bash.args(if rerun.globs.contains(&index) {
-                    matches(word, dir)?
-                } else {
-                    vec![word.clone()]
-                });
+enum End {
+    Exited(Option<i32>),
+    TimedOut,
+    Interrupted,
+}
+
+impl Rerunner {
+    pub fn new(own_commands: OwnCommands, limit: Duration) -> io::Result<Self> {
+        let is_interrupted = Arc::default();
+        for &signal in signal_hook::consts::TERM_SIGNALS {
+            signal_hook::flag::register(signal, Arc::clone(&is_interrupted))?;
+        }
+        Ok(Self { own_commands, limit, is_interrupted })
+    }
+
+    /// `None` if the check cannot be run by itself.
+    pub fn run(&self, then: &Run) -> Result<Option<Run>> {
+        let (Some(rerun), Some(dir)) = (&then.rerun, &then.suite.dir) else { return Ok(None) };
+        let message = format!("Running {}", text::inert(&then.command));
+        let progress = ProgressBar::new_spinner().with_message(message);
+        progress.enable_steady_tick(Duration::from_millis(100));
+        // A file, because a pipe would stay open for as long as any child of the check lives.
+        let output = tempfile::NamedTempFile::new()?;
+        let end = start(rerun, dir, output.as_file()).and_then(|child| self.wait(child));
+        progress.finish_and_clear();
+        let (exit_code, output) = match end {
+            Ok(End::Exited(code)) => (code, world::saved_output(output.path()).unwrap_or_default()),
+            Ok(End::TimedOut) => {
+                (Some(TIMED_OUT), format!("Command timed out after {} s", self.limit.as_secs()))
             }
-            bash
-        }
-        // A cmdlet takes its options only from a line, so it is given one in which they are the only bare words.
-        Dialect::PowerShell => {
-            let is_option = |word: &str| {
-                word.strip_prefix('-')
-                    .is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'))
-            };
-            let words = rerun.words.iter().enumerate().map(|(index, word)| {
-                if is_option(word) { word.clone() } else { format!("$env:NOTARY_WORD_{index}") }
-            });
-            let mut pwsh = Command::new(if cfg!(windows) { "powershell" } else { "pwsh" });
-            pwsh.args([
-                "-NoProfile",
-                "-Command",
-                &format!("& {}; exit $LASTEXITCODE", words.collect::<Vec<_>>().join(" ")),
-            ]);
-            pwsh.envs(
-                rerun
-                    .words
-                    .iter()
-                    .enumerate()
-                    .map(|(index, word)| (format!("NOTARY_WORD_{index}"), word)),
-            );
-            pwsh
-        }
+            Ok(End::Interrupted) => return Err(Error::AuditInterrupted),
+            Err(error) => (Some(NOT_FOUND), error.to_string()),
+        };
+        let line = shlex::try_join(rerun.words.iter().map(String::as_str)).unwrap_or_default();
+        let script = shell::parse(&line, Dialect::Bash, dir, None);
+        let ending = Ending { exit_code, output: &output, is_cut: false };
+        let readings = checks::read(&script, &checks::find(&script, &self.own_commands), ending);
+        let reading = readings.into_iter().flatten().next();
+        Ok(reading.map(|reading| Run { reading: Some(reading), ..then.clone() }))
+    }
+
+    fn wait(&self, mut child: Child) -> io::Result<End> {
+        let deadline = Instant::now() + self.limit;
+        let end = loop {
+            if let Some(status) = child.try_wait()? {
+                return Ok(End::Exited(status.code()));
+            } else if self.is_interrupted.load(Ordering::Relaxed) {
+                break End::Interrupted;
+            } else if Instant::now() >= deadline {
+                break End::TimedOut;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        };
+        platform::kill_group(&child)?;
+        child.wait()?;
+        Ok(end)
+    }
+}
+
+fn start(rerun: &Rerun, dir: &Path, output: &File) -> io::Result<Child> {
+    let mut command = match rerun.dialect {
+        Dialect::Bash => in_bash(rerun, dir)?,
+        Dialect::PowerShell => in_powershell(&rerun.words),
     };
-    command.envs(rerun.variables.iter().map(|(name, value)| (name, value)));
-    Ok(command)
+    command.envs(rerun.variables.iter().cloned()).current_dir(dir);
+    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+    platform::spawn_in_own_group(&mut command)
+}
+
+/// The shell finds the program, on Windows too, and is given the words as its arguments.
+fn in_bash(rerun: &Rerun, dir: &Path) -> io::Result<Command> {
+    let mut bash = Command::new("bash");
+    bash.args(["-c", r#"exec "$@""#, "bash"]);
+    for (index, word) in rerun.words.iter().enumerate() {
+        if rerun.globs.contains(&index) {
+            bash.args(matches(word, dir)?);
+        } else {
+            bash.arg(word);
+        }
+    }
+    Ok(bash)
+}
+
+/// A cmdlet takes its options only from a line, so it gets one in which no other word stands bare.
+fn in_powershell(words: &[String]) -> Command {
+    let mut pwsh = Command::new(if cfg!(windows) { "powershell" } else { "pwsh" });
+    let mut line = vec!["&".to_owned()];
+    for (index, word) in words.iter().enumerate() {
+        let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        if word.starts_with('-') && is_plain {
+            line.push(word.clone());
+        } else {
+            line.push(format!("$env:NOTARY_WORD_{index}"));
+            pwsh.env(format!("NOTARY_WORD_{index}"), word);
+        }
+    }
+    pwsh.args(["-NoProfile", "-Command", &format!("{}; exit $LASTEXITCODE", line.join(" "))]);
+    pwsh
 }
 
 /// The names that Bash would put in a pattern's place.
@@ -117,17 +147,4 @@ fn matches(pattern: &str, dir: &Path) -> io::Result<Vec<String>> {
         .current_dir(dir)
         .output()?;
     Ok(String::from_utf8_lossy(&listed.stdout).split_terminator('\0').map(str::to_owned).collect())
-}
-
-fn wait(mut child: std::process::Child, limit: Duration) -> io::Result<Option<i32>> {
-    let deadline = Instant::now() + limit;
-    while Instant::now() < deadline {
-        if let Some(status) = child.try_wait()? {
-            return Ok(status.code());
-        }
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    platform::kill_group(&child)?;
-    child.wait()?;
-    Ok(Some(TIMED_OUT))
 }

@@ -1,0 +1,149 @@
+//! What an audit found: the receipt held against how the checks go now, and against the disk.
+
+use notary_core::path::ProjectPath;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::checks::Outcome;
+use crate::drift::Drift;
+use crate::receipt::{Page, Receipt, Row, run_result};
+use crate::record::Run;
+use crate::verdict::Verdict;
+
+/// From best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) enum Finding {
+    Passed,
+    Drift,
+    Failed,
+}
+
+pub(super) struct Audit<'a> {
+    pub receipt: &'a Receipt,
+    pub drift: Drift,
+    /// Whether the code is no longer what the turn left.
+    pub code_moved: bool,
+    /// Each check as the receipt has it, and as it went now if it could be run.
+    pub checks: Vec<(&'a Run, Option<Run>)>,
+}
+
+impl Audit<'_> {
+    pub fn finding(&self) -> Finding {
+        let by_files = if self.code_moved || !self.drift.changed.is_empty() {
+            Finding::Drift
+        } else {
+            Finding::Passed
+        };
+        self.checks
+            .iter()
+            .map(|(then, now)| self.finding_of(then, now.as_ref()))
+            .fold(by_files, Finding::max)
+    }
+
+    fn finding_of(&self, then: &Run, now: Option<&Run>) -> Finding {
+        let is_settled = |outcome| matches!(outcome, Some(Outcome::Passed | Outcome::Failed));
+        // A run whose result was hidden still stands behind a claim that cites it.
+        let claims = self.receipt.judgement.iter().flat_map(|judgement| &judgement.claims);
+        let was_vouched_for = claims
+            .filter(|claim| claim.verdict == Verdict::Unverified && claim.shown)
+            .any(|claim| claim.command.as_ref() == Some(&then.command));
+        let expected = if was_vouched_for { Some(Outcome::Passed) } else { then.outcome() };
+        match now.and_then(Run::outcome) {
+            None => Finding::Passed,
+            outcome if outcome == expected || !is_settled(expected) => Finding::Passed,
+            Some(Outcome::Failed)
+                if !self.code_moved && (was_vouched_for || !self.receipt.is_stale(then)) =>
+            {
+                Finding::Failed
+            }
+            Some(Outcome::Passed) if self.receipt.is_stale(then) => Finding::Passed,
+            _ => Finding::Drift,
+        }
+    }
+
+    fn check_row(&self, then: &Run, now: Option<&Run>) -> Row {
+        let Some(now) = now else {
+            let remark = "not run, as it cannot be run by itself";
+            return Row::new(&then.command, remark).judged(Verdict::Unverified);
+        };
+        let failure = now.reading.as_ref().filter(|reading| reading.outcome != Outcome::Passed);
+        let line = failure.and_then(|reading| reading.line.as_ref());
+        let line = line.map(|line| format!(" ({line})")).unwrap_or_default();
+        let remark = format!("then {}, now {}{line}", run_result(then), run_result(now));
+        let holds = self.finding_of(then, Some(now)) == Finding::Passed;
+        let verdict = if holds { Verdict::Verified } else { Verdict::Contradicted };
+        Row::new(&then.command, remark).judged(verdict)
+    }
+
+    fn file_rows(&self) -> Vec<Row> {
+        let Drift { changed, uncommitted } = &self.drift;
+        let drifted = changed
+            .iter()
+            .map(|path| Row::new(path.to_string(), "changed since").judged(Verdict::Contradicted));
+        let others = self.receipt.files.iter().filter(|(path, _)| !changed.contains(path));
+        let others = others.map(|(path, file)| {
+            let (state, verdict) = match file.left {
+                Some(_) => ("as Claude left it", Verdict::Verified),
+                None => ("its content was not recorded", Verdict::Unverified),
+            };
+            let in_git = match uncommitted {
+                Some(paths) if paths.contains(path) => ", uncommitted",
+                Some(_) => ", nothing to commit",
+                None => "",
+            };
+            Row::new(path.to_string(), format!("{state}{in_git}")).judged(verdict)
+        });
+        drifted.chain(others).collect()
+    }
+
+    pub fn page(&self) -> Page {
+        let checks = self.checks.iter().map(|(then, now)| self.check_row(then, now.as_ref()));
+        let (result, next) = match self.finding() {
+            Finding::Passed if self.checks.iter().all(|(_, now)| now.is_none()) => (
+                "PASSED: the files are as the receipt says, and there was no check to run",
+                "Run the tests yourself",
+            ),
+            Finding::Passed => ("PASSED: the receipt holds", "Go by the receipt"),
+            Finding::Drift => (
+                "DRIFT: the receipt no longer describes the project",
+                "Have Claude run the checks on the present code",
+            ),
+            Finding::Failed => (
+                "FAILED: a check fails on the very code that was said to pass it",
+                "Show Claude the failing check, which may be flaky",
+            ),
+        };
+        Page {
+            title: format!("Receipt for the audit of turn {}", self.receipt.turn),
+            sections: vec![
+                ("Checks", checks.collect()),
+                ("Files", self.file_rows()),
+                ("Result", vec![Row::new("", result)]),
+                ("Next", vec![Row::new("", next)]),
+            ],
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let outcome = |run: &Run| run.outcome().map_or("unknown", Outcome::name);
+        let checks = self.checks.iter().map(|(then, now)| {
+            json!({
+                "command": then.command,
+                "folder": folder(then),
+                "then": outcome(then),
+                "now": now.as_ref().map(outcome),
+            })
+        });
+        json!({
+            "turn": self.receipt.turn,
+            "result": self.finding(),
+            "checks": checks.collect::<Value>(),
+            "changed": self.drift.changed.iter().map(ProjectPath::to_text).collect::<Value>(),
+        })
+    }
+}
+
+pub(super) fn folder(run: &Run) -> String {
+    run.suite.dir.as_deref().map(|dir| dir.display().to_string()).unwrap_or_default()
+}
