@@ -11,7 +11,6 @@ pub(super) fn as_bash(line: &str) -> (String, Option<Gap>) {
     let mut starts_statement = true;
     while let Some(next) = rest.chars().next().filter(|_| bash.len() <= MAX_BYTES) {
         let at = |text| rest.starts_with(text);
-        let first_word = || rest.split([' ', '(', '{']).next().unwrap_or_default();
         let through = |end: &str| rest[1..].find(end).map_or(rest.len(), |at| 1 + at + end.len());
         let (length, spelling) = match next {
             '$' if rest.get(..5).is_some_and(|head| head.eq_ignore_ascii_case("$env:")) => (5, "$"),
@@ -33,8 +32,10 @@ pub(super) fn as_bash(line: &str) -> (String, Option<Gap>) {
                 gap = Some(Gap::Computed);
                 (1, if matches!(next, '(' | '{') { "\n" } else { "\n: " })
             }
-            _ if starts_statement && KEYWORDS.contains(&first_word()) => (first_word().len(), ":"),
-            _ => (next.len_utf8(), &rest[..next.len_utf8()]),
+            _ => match keyword_length(rest).filter(|_| starts_statement) {
+                Some(length) => (length, ":"),
+                None => (next.len_utf8(), &rest[..next.len_utf8()]),
+            },
         };
         bash.push_str(spelling);
         if !spelling.trim_matches(' ').is_empty() {
@@ -45,5 +46,9 @@ pub(super) fn as_bash(line: &str) -> (String, Option<Gap>) {
     (bash, gap)
 }
 
-/// Those that Bash would take for the start of a block.
-const KEYWORDS: &[&str] = &["if", "else", "for", "while", "do", "until", "function"];
+/// Of a word that Bash would take for the start of a block.
+fn keyword_length(text: &str) -> Option<usize> {
+    let keywords = ["if", "else", "for", "while", "do", "until", "function"];
+    let rest = keywords.iter().find_map(|keyword| text.strip_prefix(keyword))?;
+    (rest.is_empty() || rest.starts_with([' ', '(', '{'])).then_some(text.len() - rest.len())
+}

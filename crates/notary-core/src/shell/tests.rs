@@ -149,7 +149,7 @@ fn says_what_it_did_not_understand() {
 
 #[test]
 fn a_here_document_may_be_of_any_size() {
-    let script = bash(&format!("cat > a <<'E'\n{}E\nls", "((( '\n".repeat(MAX_BYTES)));
+    let script = bash(&format!("cat > a <<'E'\n{}E\nls", "((( '\n".repeat(4 * MAX_BYTES)));
     assert_eq!((spell(&script).as_str(), script.gap), ("cat; ls", None));
 }
 

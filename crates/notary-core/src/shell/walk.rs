@@ -51,7 +51,8 @@ impl Walk {
         if self.depth > MAX_DEPTH {
             return self.note(Some(Gap::TooDeep));
         }
-        if !self.spend(line.len() / 16) {
+        // A loop may read an inner line many times. The outer one is read once, whatever its size.
+        if self.depth > 0 && !self.spend(line.len() / 16) {
             return;
         }
         match syntax::parse(line) {
