@@ -1,5 +1,6 @@
 //! What a run's output says, line by line, by the templates of the runners that may have printed it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::runners::{Candidate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Topic};
@@ -21,6 +22,16 @@ pub(super) struct Findings<'a> {
     /// The first sign of failure that no clean summary has followed.
     pub trouble: Option<&'a str>,
     pub empty: Option<&'a str>,
+}
+
+/// Most output has none, which a loop with no early exit finds out many bytes at a time.
+pub(super) fn without_colours(output: &str) -> Cow<'_, str> {
+    let is_control = |byte: u8| byte.is_ascii_control() & !byte.is_ascii_whitespace();
+    if output.bytes().fold(false, |has_any, byte| has_any | is_control(byte)) {
+        anstream::adapter::strip_str(output).collect()
+    } else {
+        output.into()
+    }
 }
 
 /// Splits output whose colours are gone. A carriage return starts a line again.

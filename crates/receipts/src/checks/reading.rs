@@ -74,7 +74,7 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
     let lacks_start = ending.output.len() >= MAX_OUTPUT_BYTES;
     let mut starts = ending.output.len().saturating_sub(MAX_OUTPUT_BYTES)..;
     let end = starts.find_map(|start| ending.output.get(start..)).unwrap_or_default();
-    let output: String = anstream::adapter::strip_str(end).collect();
+    let output = output::without_colours(end);
     let all_lines = output::lines(&output);
     let echoes: Vec<String> = script.commands.iter().filter_map(exit::echo_text).collect();
     let own_lines: BTreeSet<&str> =
