@@ -68,6 +68,7 @@ impl Hook {
             Journal::<F>::open(&Store::of(self.this.name)?, session, &Project::at(&folder))?;
         let is_first_hook = journal.conversation().transcript.is_none();
         self.note_opening(&mut journal)?;
+        self.note_owed_gap(&mut journal);
 
         let (turn, marks) = journal.conversation().turns.clone().observe(event);
         for mark in marks {
@@ -116,6 +117,16 @@ impl Hook {
         Ok(())
     }
 
+    /// If the disk is still full the gap stays owed, and the mod goes on to do what it can.
+    fn note_owed_gap<F: Fold>(&self, journal: &mut Journal<F>) {
+        if Marker::OwesGap.clear(self.this, &self.input.session) {
+            let why = "A step was missed, as the store could not be written.".to_owned();
+            if journal.note(journal.conversation().turns.current(), Common::Gap { why }).is_err() {
+                Marker::OwesGap.set(self.this, &self.input.session);
+            }
+        }
+    }
+
     /// What has happened to the log since the last hook, if the user should hear of it. A command
     /// may have made a deleted log anew, so it goes by whether a hook has written there.
     fn loss<F: Fold>(&self, journal: &mut Journal<F>, is_first_hook: bool) -> Option<&'static str> {
@@ -152,7 +163,9 @@ impl Hook {
                     hint.unwrap_or_else(|| format!("`{} doctor` may tell why.", self.this.name));
                 reply.tell_user(&format!("{}: {why} {hint}", self.this.title));
             }
-            let _ = note_gap(self.this, session, event.agent.as_ref(), why);
+            if note_gap(self.this, session, event.agent.as_ref(), why).is_err() {
+                Marker::OwesGap.set(self.this, session);
+            }
         }
         if event.kind == EventKind::SessionEnd {
             Marker::clear_all(self.this, session);

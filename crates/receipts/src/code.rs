@@ -3,7 +3,6 @@
 use std::iter::Sum;
 use std::ops::{Add, Sub};
 
-use bstr::ByteSlice;
 use notary_core::path::ProjectPath;
 use notary_core::records::changes::ContentHash;
 use notary_core::roles::{self, extension};
@@ -42,6 +41,11 @@ impl State {
     /// A step to a state that is like no other, for a change whose content is unknown.
     pub fn unknown_step(unique: &str) -> Self {
         Self::step(Print(0), Print::of(&unique.into(), None))
+    }
+
+    /// For what may have changed no code: it raises no alarm, and leaves every result in doubt.
+    pub fn possible_step(unique: &str) -> Self {
+        Self::unknown_step(unique).minor_if(true)
     }
 
     #[must_use]
@@ -160,8 +164,9 @@ fn without_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
         (at == 0 || before.ends_with(' '))
             && ['"', '\''].iter().all(|&quote| before.matches(quote).count().is_multiple_of(2))
     };
-    let comment = |marker| line.as_bytes().find_iter(marker).take(8).find(starts_comment);
-    &line[..markers.iter().filter_map(comment).min().unwrap_or(line.len())]
+    let comment = |marker| line.match_indices(marker).take(8).map(|it| it.0).find(starts_comment);
+    let present = markers.iter().filter(|marker| line.contains(*marker));
+    &line[..present.filter_map(comment).min().unwrap_or(line.len())]
 }
 
 #[cfg(test)]

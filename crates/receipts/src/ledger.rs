@@ -36,6 +36,7 @@ pub(crate) struct Ledger {
     pub settled: Vec<(String, Kind)>,
     /// The last answer that made a claim, and its turn.
     pub judged: Option<(TurnNumber, Judgement)>,
+    pub judged_at: Option<Timestamp>,
     /// Whether that is also the last answer.
     pub is_judgement_current: bool,
     pub owes_reminder: bool,
@@ -51,6 +52,9 @@ pub(crate) struct Logged {
     pub call: CallId,
     pub turn: TurnNumber,
     pub run: Run,
+    /// Whether a file of code is known to have been written since.
+    #[serde(default)]
+    pub precedes_an_edit: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,6 +81,10 @@ impl Fold for Ledger {
         match &entry.record {
             store::Record::Own(record) => self.add(entry.at, entry.turn, record),
             store::Record::Common(Common::Stopped) => self.is_judgement_current = false,
+            // What was missed may have been an edit, so no earlier run can vouch for the code.
+            store::Record::Common(Common::Gap { .. }) => {
+                self.code = self.code + State::possible_step(&entry.at.to_string());
+            }
             store::Record::Common(_) => {}
         }
     }
@@ -101,7 +109,7 @@ impl Ledger {
                     if judgement.sent_back { Some(turn) } else { self.sent_back_in };
                 self.owes_reminder = judgement.reminds;
                 self.judged = Some((turn, judgement.clone()));
-                self.is_judgement_current = true;
+                (self.judged_at, self.is_judgement_current) = (Some(at), true);
                 self.settled.clear();
             }
             Record::Reminded => self.owes_reminder = false,
@@ -157,7 +165,8 @@ impl Ledger {
             };
             self.runs.retain(|old| !(is_settled && is_repeated(old)));
             let run = Run { rerun: None, ..run.clone() };
-            push(&mut self.runs, Logged { call: call.id.clone(), turn, run }, MAX_RUNS);
+            let logged = Logged { call: call.id.clone(), turn, run, precedes_an_edit: false };
+            push(&mut self.runs, logged, MAX_RUNS);
         }
         if let Some(background) = &call.background {
             push(&mut self.background, (call.id.clone(), background.clone()), MAX_CALLS);
@@ -204,6 +213,10 @@ impl Ledger {
     }
 
     fn touch(&mut self, touched: Touched) {
+        let has_new_run = self.runs.back().is_some_and(|logged| !logged.precedes_an_edit);
+        if has_new_run && code::is_code(&touched.path) {
+            self.runs.iter_mut().for_each(|logged| logged.precedes_an_edit = true);
+        }
         self.files.retain(|file| file.path != touched.path);
         push(&mut self.files, touched, MAX_FILES);
     }

@@ -147,7 +147,7 @@ pub(crate) fn judge(
             reason: ruling.reason,
             command: ruling.run.map(|run| run.command.clone()),
             line: ruling.run.and_then(|run| run.reading.as_ref()?.line.clone()),
-            edited: ledger.last_edited_code().filter(|_| ruling.reason == Reason::Stale).cloned(),
+            edited: ruling.edited.cloned(),
             shown: settings.shows_all || ruling.is_shown,
         };
         if !claims.contains(&judged) {

@@ -38,7 +38,7 @@ pub(crate) fn because(claim: &JudgedClaim, command_chars: usize) -> String {
         (Reason::Passed, _) => format!("{command} passed"),
         (Reason::Failed, _) => format!("{command} failed"),
         (Reason::Stale, Some(path)) => format!("{path} changed after {command} ran"),
-        (Reason::Stale, None) => format!("the code changed after {command} ran"),
+        (Reason::Stale, None) => format!("the code may have changed after {command} ran"),
         (Reason::NotRun, _) if claim.kind == Kind::Tests => "no tests were run".to_owned(),
         (Reason::NotRun, _) => "no check was run".to_owned(),
         (Reason::Background, _) => format!("{command} is still running"),

@@ -14,6 +14,8 @@ export type Mod = {
   command: string
   description: string
   argumentHint: string
+  /** Hears each state that the binary leaves, and `null` when the conversation ends. */
+  onState?: (state: unknown) => void
 }
 
 type Tone = 'plain' | 'strong' | 'dim' | 'good' | 'warning' | 'bad' | 'accent'
@@ -80,6 +82,7 @@ export function connect(on: On, mod: Mod): void {
 
   on('session.end', ($, e, next) => {
     screen.state = null
+    mod.onState?.(null)
     screen.band = null
     screen.rows = [notice('This conversation has ended.')]
     $.ui.invalidate('ui.render')
@@ -158,6 +161,7 @@ async function exchange($: EngineInterface, screen: Screen, trigger: Trigger): P
   screen.isRefreshQueued = false
   const response = await ask($, screen, trigger).catch((error: unknown) => failure(screen, error))
   screen.state = response.state
+  screen.mod.onState?.(response.state)
   screen.rows = response.pane?.rows ?? screen.rows
   screen.band = response.band
   $.ui.invalidate('ui.render')

@@ -87,6 +87,20 @@ test("smart check sends the binary's prompt, and hands the reply back", async ($
   expect(requests.map(asked => asked['reply'])).toEqual([null, '1 yes'])
 })
 
+test('no process is started at Stop while smart check is known to be off', async ($, on) => {
+  const requests = serve(on, asked => {
+    const isOn = JSON.stringify(asked).includes('smartCheck true')
+    return response({ prompt: null, state: { smart_check: isOn } })
+  })
+  const asksAfter = async (args: string): Promise<boolean> => {
+    await $.command.run({ ...COMMAND, args })
+    await $.classic.Stop({ stop_hook_active: false, last_assistant_message: 'Done, but one is left.' })
+    return requests.at(-1)?.['answer'] !== undefined
+  }
+
+  expect([await asksAfter('log'), await asksAfter('config smartCheck true')]).toEqual([false, true])
+})
+
 test('a model that does not answer in time settles nothing', async ($, on) => {
   const requests = serve(on, () => ({ prompt: 'Is it a claim?' }))
   on('model.complete', () => ({ value: { isAnswered: false, reason: 'aborted', usage: USAGE } }))

@@ -2,21 +2,30 @@ import type { EngineInterface, Register } from 'claude-code'
 
 import { connect } from './notary'
 
+type State = { smart_check: boolean }
+
 /** No answer in this time means no claim. The turn's end waits for it. */
 const SMART_CHECK_TIMEOUT_MS = 5000
 
-export const register: Register = on => {
+export const register: Register = (on, options) => {
+  // `receipts config` can turn it on for one conversation, which only the binary knows.
+  let isKnownOff = false
+
   connect(on, {
     name: 'receipts',
     title: 'Receipts',
     command: 'receipts',
     description: "See whether Claude's claims of success held",
     argumentHint: '[print [N] | audit | check | log | reset | config | …]',
+    onState: state => {
+      isKnownOff = (state as State | null)?.smart_check === false
+    },
   })
 
   // What comes before `next` runs before the Stop hook, which judges the answer.
   on('classic.Stop', async ($, e, next) => {
-    await smartCheck($, e.last_assistant_message ?? '').catch(() => undefined)
+    const mayBeOn = options['smartCheck'] === true || !isKnownOff
+    if (mayBeOn) await smartCheck($, e.last_assistant_message ?? '').catch(() => undefined)
     return next(e)
   })
 }

@@ -11,6 +11,8 @@ use crate::{Mod, platform};
 pub(super) enum Marker {
     HasLog,
     ToldOfFailure,
+    /// A step was missed, and the log could not be told so either.
+    OwesGap,
 }
 
 impl Marker {
@@ -21,9 +23,14 @@ impl Marker {
         !matches!(created, Err(error) if error.kind() == ErrorKind::AlreadyExists)
     }
 
+    /// Returns whether it was set.
+    pub(super) fn clear(self, this: &Mod, session: &SessionId) -> bool {
+        std::fs::remove_file(self.path(this, session)).is_ok()
+    }
+
     pub(super) fn clear_all(this: &Mod, session: &SessionId) {
-        for marker in [Self::HasLog, Self::ToldOfFailure] {
-            let _ = fs_err::remove_file(marker.path(this, session));
+        for marker in [Self::HasLog, Self::ToldOfFailure, Self::OwesGap] {
+            marker.clear(this, session);
         }
     }
 

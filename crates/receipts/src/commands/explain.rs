@@ -90,9 +90,8 @@ impl Sample {
         if let Some(text) = &self.text {
             let answer = claims::read(text);
             let kind = answer.claims.iter().map(claims::Claim::kind).min();
-            return Some(
-                json!({ "kind": kind.map_or(json!("none"), |kind| json!(kind)), "unsettled": !answer.unsettled.is_empty() }),
-            );
+            let kind = kind.map_or(json!("none"), |kind| json!(kind));
+            return Some(json!({ "kind": kind, "unsettled": !answer.unsettled.is_empty() }));
         }
         let script =
             shell::parse(self.command.as_ref()?, Dialect::Bash, Path::new("/project"), None);

@@ -45,7 +45,8 @@ pub(super) fn run(console: &mut Console) -> Result<Exit> {
         Journal::<Ledger>::open(&store, &request.session, &conversation.project)?
             .append(conversation.turns.current(), Record::Settled(settled))?;
     }
-    console.json(&json!({ "prompt": (request.reply.is_none() && !unsettled.is_empty()).then(|| prompt(&unsettled)) }))?;
+    let asks = request.reply.is_none() && !unsettled.is_empty();
+    console.json(&json!({ "prompt": asks.then(|| prompt(&unsettled)) }))?;
     Ok(Exit::Done)
 }
 

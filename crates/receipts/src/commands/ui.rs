@@ -1,5 +1,6 @@
 //! `receipts ui`: the band, the stamp, the pane and the slash command.
 
+use jiff::Timestamp;
 use notary_core::cli::Exit;
 use notary_core::store::Store;
 use notary_core::ui::{self, Request, Response, Trigger};
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cli, log};
 use crate::error::Result;
 use crate::ledger::Ledger;
+use crate::settings::Settings;
 use crate::{RECEIPTS, wording};
 
 /// How many answers the pane lists at first, and how many more at each press.
@@ -18,6 +20,10 @@ const PAGE: usize = 20;
 struct State {
     has_band: bool,
     extra_pages: usize,
+    /// When the answer that was stamped last was judged. If Stop's hook failed, it still is the last.
+    stamped: Option<Timestamp>,
+    /// Spares the module a process at each Stop while the option is off.
+    smart_check: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,29 +40,34 @@ pub(super) fn run() -> Result<Exit> {
         Response { state: request.state.take().unwrap_or_default(), ..Response::default() };
     let state = &mut response.state;
     match &request.trigger {
-        Trigger::TurnEnd => state.has_band = true,
         Trigger::Prompt | Trigger::Press(Action::Dismiss) => state.has_band = false,
-        Trigger::Press(Action::Open) => (*state, response.opens_pane) = (State::default(), true),
+        Trigger::Press(Action::Open) => response.opens_pane = true,
         Trigger::Press(Action::Older) => state.extra_pages += 1,
-        Trigger::Command(typed) if typed.trim().is_empty() => {
-            (*state, response.opens_pane) = (State::default(), true);
-        }
-        Trigger::Command(typed) => {
-            response.output = Some(match ui::words(typed) {
-                Ok(words) => request.run_subcommand(&RECEIPTS, words, Cli::run)?,
-                Err(complaint) => complaint,
-            });
-        }
-        Trigger::Refresh | Trigger::AgentEnd => {}
+        Trigger::Command(typed) => match ui::words(typed) {
+            Ok(words) if words.is_empty() => response.opens_pane = true,
+            Ok(words) => {
+                response.output = Some(request.run_subcommand(&RECEIPTS, words, Cli::run)?);
+            }
+            Err(complaint) => response.output = Some(complaint),
+        },
+        Trigger::TurnEnd | Trigger::Refresh | Trigger::AgentEnd => {}
+    }
+    if response.opens_pane {
+        (state.has_band, state.extra_pages) = (false, 0);
     }
 
     let store = Store::of(RECEIPTS.name)?;
-    let (_, ledger) = store.state::<Ledger>(&request.session)?;
+    let (conversation, ledger) = store.state::<Ledger>(&request.session)?;
+    state.smart_check = Settings::from(&conversation.options).smart_check;
+    let is_news = matches!(request.trigger, Trigger::TurnEnd) && state.stamped != ledger.judged_at;
+    if is_news {
+        (state.has_band, state.stamped) = (true, ledger.judged_at);
+    }
     let current = ledger.judged.as_ref().filter(|_| ledger.is_judgement_current && state.has_band);
     if let Some(headline) =
         current.and_then(|(_, judgement)| judgement.headline()).map(wording::headline)
     {
-        response.stamp = matches!(request.trigger, Trigger::TurnEnd).then(|| headline.to_string());
+        response.stamp = is_news.then(|| headline.to_string());
         let buttons = [
             Button::new("receipts-open", "Open", &Action::Open),
             Button::new("receipts-dismiss", "Dismiss", &Action::Dismiss),

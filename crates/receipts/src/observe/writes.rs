@@ -63,8 +63,7 @@ pub(super) fn so_far(start: &Start, world: &World) -> Record {
 pub(super) fn unnamed(command: &Command, line: &str, unique: &str) -> Option<State> {
     let args: Vec<&str> = command.args().iter().map(|arg| arg.text.as_str()).collect();
     let has = |words: &[&str]| args.iter().any(|arg| words.contains(arg));
-    // It may have changed no code, so it raises no alarm. It does leave a failure in doubt.
-    let perhaps = || State::unknown_step(unique).minor_if(true);
+    let perhaps = || State::possible_step(unique);
     let stash = || State::unknown_step("git stash");
     match (command.program(), &args[..]) {
         ("git", ["stash", "pop" | "apply", ..]) => Some(State::default() - stash()),

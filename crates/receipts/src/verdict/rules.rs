@@ -1,5 +1,6 @@
 //! The verdict on one claim. A run counts only for the code that it ran on, and doubt is never ❌.
 
+use notary_core::path::ProjectPath;
 use notary_core::turns::TurnNumber;
 
 use super::standing::{Standing, covers, is_full, standing};
@@ -23,6 +24,8 @@ pub(super) struct Ruling<'a> {
     pub verdict: Verdict,
     pub reason: Reason,
     pub run: Option<&'a Run>,
+    /// The code that was edited last, if that is what made the run stale.
+    pub edited: Option<&'a ProjectPath>,
     pub is_shown: bool,
 }
 
@@ -30,7 +33,7 @@ impl<'a> Ruling<'a> {
     fn new(reason: Reason, run: Option<&'a Run>) -> Self {
         let verdict =
             if reason == Reason::Passed { Verdict::Verified } else { Verdict::Unverified };
-        Self { verdict, reason, run, is_shown: true }
+        Self { verdict, reason, run, edited: None, is_shown: true }
     }
 
     fn quiet_if(self, is_quiet: bool) -> Self {
@@ -170,14 +173,14 @@ impl<'a> Case<'a> {
         let could_back = |logged: &&Logged| {
             subject.topic != Some(Topic::Tests) || is_on_topic(subject, &logged.run)
         };
-        let unsettled = fresh.iter().copied().filter(could_back).filter_map(|logged| match logged
-            .run
-            .outcome()
-        {
-            None => Some((Reason::Background, &logged.run)),
-            Some(Outcome::Empty) => Some((Reason::Empty, &logged.run)),
-            Some(Outcome::Hidden) => Some((Reason::Hidden, &logged.run)),
-            _ => None,
+        let unsettled = fresh.iter().copied().filter(could_back).filter_map(|logged| {
+            let reason = match logged.run.outcome() {
+                None => Reason::Background,
+                Some(Outcome::Empty) => Reason::Empty,
+                Some(Outcome::Hidden) => Reason::Hidden,
+                Some(_) => return None,
+            };
+            Some((reason, &logged.run))
         });
         let mut earlier = self
             .evidence()
@@ -193,7 +196,8 @@ impl<'a> Case<'a> {
         ) {
             (Some((reason, run)), _) => Ruling::new(reason, Some(run)),
             (None, Some(logged)) if !logged.run.is_elsewhere => {
-                Ruling::new(Reason::Stale, Some(&logged.run))
+                let edited = self.ledger.last_edited_code().filter(|_| logged.precedes_an_edit);
+                Ruling { edited, ..Ruling::new(Reason::Stale, Some(&logged.run)) }
             }
             _ => Ruling::new(Reason::NotRun, None),
         };
