@@ -2,14 +2,17 @@
 
 mod audit;
 mod client;
-mod input;
+mod explain;
+mod faults;
+mod json;
+mod limits;
 mod modes;
 mod receipt;
 mod replay;
 mod runs;
 mod states;
 
-use notary_tests::{Conversation, Mod, Sandbox};
+use notary_tests::{Conversation, Mod, Sandbox, Tool};
 use serde_json::Value;
 
 const TEST: &str = "node --test --test-reporter=tap";
@@ -49,6 +52,13 @@ fn refactor(talk: &mut Conversation) {
 
 fn break_add(talk: &mut Conversation) {
     talk.edit("src/add.js", "a + b", "a - b");
+}
+
+/// Reports a command to the hooks as having given this response, without running it.
+fn pretend(talk: &mut Conversation, command: &str, response: Value) {
+    let mut call = talk.begin(Tool::bash(command));
+    call.result = Some(Ok(response));
+    talk.post(&mut call);
 }
 
 fn answers(talk: &Conversation) -> Vec<Value> {

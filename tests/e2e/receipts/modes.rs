@@ -1,5 +1,6 @@
 //! What each mode does about a verdict, and the commands that read the log.
 
+use notary_tests::faults::log_path;
 use notary_tests::{Conversation, Mod};
 
 use super::{CLAIM, TEST, answers, break_add, project, refactor, ruling, working};
@@ -105,15 +106,7 @@ fn reset_clears_the_log_and_recording_goes_on() {
     talk.stop(CLAIM);
     talk.run(Mod::Receipts, &["reset"]).ok();
     assert!(answers(&talk).is_empty());
-    assert!(
-        !sandbox
-            .read(
-                sandbox
-                    .store(Mod::Receipts)
-                    .join(format!("conversations/{}.jsonl", talk.session_id))
-            )
-            .contains("tidy add")
-    );
+    assert!(!sandbox.read(log_path(&sandbox, &talk, Mod::Receipts)).contains("tidy add"));
 
     assert!(talk.prompt("again").is_silent());
     talk.bash(TEST);

@@ -167,3 +167,17 @@ fn with_changes_a_revert_is_an_edit_that_can_bring_a_pass_back() {
     talk.prompt("and now?");
     assert_eq!(ruling(&mut talk, CLAIM), "unverified stale shown");
 }
+
+#[test]
+fn a_stale_claim_names_a_file_only_if_that_was_edited_after_the_run() {
+    let mut talk = working(&project());
+    refactor(&mut talk);
+    talk.bash(TEST);
+    let mut why_after = |command| {
+        talk.bash(command);
+        talk.stop(CLAIM);
+        talk.run(Mod::Receipts, &["log"]).ok().lines().nth(2).unwrap().to_owned()
+    };
+    assert!(why_after("git stash").contains("the code may have changed after"));
+    assert!(why_after("echo >> src/mul.js").contains("src/mul.js changed after"));
+}
