@@ -3,27 +3,28 @@
 //! Locks are taken in the order store, log, project, and each has a deadline.
 
 mod conversation;
+mod files;
 mod fork;
 mod journal;
 mod lock;
 mod log;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub use self::conversation::{Common, Conversation};
+pub use self::files::{
+    TEMPORARY_PREFIX, entries_of, if_present, remove_if_present, stream_atomically,
+    sweep_temporary_files, write_atomically,
+};
 pub(crate) use self::journal::Unread;
 pub use self::journal::{Fold, Journal};
 pub use self::lock::Lock;
 pub use self::log::{Cursor, Entry, Log, Record};
 use crate::error::{Error, Result};
 use crate::ids::SessionId;
+use crate::locations;
 use crate::options::KEEP_HISTORY_DAYS;
-use crate::{locations, platform};
-
-/// How every temporary file's name starts, so that one left by a killed process can be swept.
-pub const TEMPORARY_PREFIX: &str = ".notary-tmp-";
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -150,46 +151,5 @@ impl Listed {
         // A client that crashed never closed its conversation, so "open" protects for a day only.
         let days = if conversation.is_open { days.max(1.0) } else { days };
         self.idle_for(now).as_secs_f64() >= days * DAY.as_secs_f64()
-    }
-}
-
-/// Replaces a file of the store in one step, and makes its folder if need be.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    let create = || tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(folder);
-    let mut file =
-        create().or_else(|_| platform::create_private_dir(folder).and_then(|()| create()))?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
-}
-
-/// Only for a holder of the store's exclusive lock, when no such file can be in use.
-pub fn sweep_temporary_files(folder: &Path) -> io::Result<()> {
-    let is_temporary = |path: &&PathBuf| {
-        path.file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes()))
-    };
-    entries_of(folder)?.iter().filter(is_temporary).try_for_each(|path| remove_if_present(path))
-}
-
-/// The paths in a folder that may not exist yet.
-pub fn entries_of(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    if_present(fs_err::read_dir(folder))?
-        .into_iter()
-        .flatten()
-        .map(|entry| Ok(entry?.path()))
-        .collect()
-}
-
-pub fn remove_if_present(path: &Path) -> io::Result<()> {
-    if_present(fs_err::remove_file(path)).map(drop)
-}
-
-/// Turns "not found" into `None`.
-pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A manifest is a cache of the disk, so one that cannot be read is simply made again.
 
-use std::io;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use notary_core::path::ProjectPath;
@@ -85,13 +85,24 @@ impl Manifest {
     pub fn load(path: &Path) -> Option<Self> {
         let bytes = fs_err::read(path).ok()?;
         let (body, checksum) = bytes.split_last_chunk()?;
-        (*checksum == checksum_of(body)).then(|| postcard::from_bytes(body).ok())?
+        let (manifest, is_sound) = rayon::join(
+            || postcard::from_bytes(body).ok(),
+            || checksummer().update(body).finalize() == *checksum,
+        );
+        manifest.filter(|_| is_sound)
     }
 
+    /// Goes through a small buffer: fresh memory for all of a large one costs more than writing it.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        let mut bytes = postcard::to_stdvec(self).map_err(io::Error::other)?;
-        bytes.extend(checksum_of(&bytes));
-        store::write_atomically(path, &bytes)
+        store::stream_atomically(path, |file| {
+            let mut body = BufWriter::with_capacity(256 << 10, Summed(file, checksummer()));
+            let encoded = postcard::to_io(self, &mut body).map(drop);
+            let Summed(file, checksum) =
+                body.into_inner().map_err(io::IntoInnerError::into_error)?;
+            file.write_all(checksum.finalize().as_bytes())?;
+            // Last, because postcard would hide a full disk behind an error of its own.
+            encoded.map_err(io::Error::other)
+        })
     }
 
     pub fn state_of(&self, path: &ProjectPath) -> FileState {
@@ -186,6 +197,21 @@ impl File {
     }
 }
 
-fn checksum_of(body: &[u8]) -> [u8; 32] {
-    blake3::Hasher::new().update(LAYOUT.as_bytes()).update(body).finalize().into()
+fn checksummer() -> blake3::Hasher {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(LAYOUT.as_bytes());
+    hasher
+}
+
+/// Hashes what it passes on.
+struct Summed<W>(W, blake3::Hasher);
+
+impl<W: Write> Write for Summed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect(|&written| _ = self.1.update(&bytes[..written]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
