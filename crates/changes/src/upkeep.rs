@@ -11,7 +11,7 @@ use std::time::Duration;
 use notary_core::event::{Event, EventKind};
 use notary_core::ids::SessionId;
 use notary_core::platform;
-use notary_core::store::{self, Lock, Store};
+use notary_core::store::{Lock, Store};
 
 use crate::error::Result;
 use crate::scan::baseline;
@@ -39,11 +39,10 @@ pub fn start_if_due(
     session: &SessionId,
     event: &Event,
 ) -> Result<bool> {
-    // A baseline that has outlived its copies would vouch for them.
     if site.copies.start()? {
-        store::remove_if_present(&site.folder.manifest())?;
+        baseline::discard_all(store)?;
     }
-    let lacks_baseline = !site.folder.manifest().exists() && baseline::obstacle(site).is_none();
+    let lacks_baseline = baseline::is_missing(site)? && baseline::obstacle(site).is_none();
     match event.kind {
         EventKind::SessionStart { .. } => spawn(store, Some(session))?,
         EventKind::SessionEnd => {}

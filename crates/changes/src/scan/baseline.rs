@@ -6,11 +6,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use notary_core::locations;
-use notary_core::store::{self, Lock};
+use notary_core::store::{self, Lock, Store};
 
 use super::Manifest;
 use crate::error::Result;
-use crate::site::Site;
+use crate::site::{ProjectFolder, Site};
 
 const TIME: Duration = Duration::from_secs(10 * 60);
 /// How long a writing command waits for it.
@@ -24,6 +24,27 @@ pub fn obstacle(site: &Site) -> Option<String> {
         );
     }
     fs_err::read_to_string(site.folder.baseline_failure()).ok()
+}
+
+/// Whether the project has none. Call it without the project's lock.
+pub fn is_missing(site: &Site) -> Result<bool> {
+    if site.folder.manifest().exists() {
+        return Ok(false);
+    }
+    // It may only be in the middle of `publish`.
+    let _lock = Lock::exclusive(&site.folder.lock())?;
+    Ok(!site.folder.manifest().exists())
+}
+
+/// For when the copies are lost: every project's manifests would go on vouching for them.
+pub fn discard_all(store: &Store) -> io::Result<()> {
+    let folders = store::entries_of(&ProjectFolder::parent(store))?;
+    for folder in folders.iter().filter(|folder| folder.is_dir()) {
+        let mut files = store::entries_of(folder)?;
+        files.retain(|file| file.extension().is_some_and(|it| it == "manifest"));
+        files.iter().try_for_each(|file| store::remove_if_present(file))?;
+    }
+    Ok(())
 }
 
 /// Makes the baseline, or brings it up to date, unless another process is at it.
