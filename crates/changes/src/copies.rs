@@ -29,6 +29,11 @@ impl Copies {
         Self { folder: store.root().join("copies") }
     }
 
+    #[cfg(test)]
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
     /// Makes the folder if it is missing, and returns whether it was.
     pub fn start(&self) -> io::Result<bool> {
         Ok(!self.folder.exists() && platform::create_private_dir(&self.folder).map(|()| true)?)
@@ -91,7 +96,7 @@ impl Copies {
 
     fn write(&self, hash: ContentHash, bytes: &[u8]) -> io::Result<()> {
         // Large files fill the store, and small ones are too many to spend time on.
-        let level = if bytes.len() > 64 << 10 { 6 } else { zstd::DEFAULT_COMPRESSION_LEVEL };
+        let level = if bytes.len() > 128 << 10 { 6 } else { zstd::DEFAULT_COMPRESSION_LEVEL };
         store::write_atomically(&self.path(hash), &zstd::bulk::compress(bytes, level)?)
     }
 

@@ -8,10 +8,11 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
+use notary_core::records::changes::FileState;
 use notary_core::text;
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use crate::copies::NoCopy;
+use crate::copies::{Copies, NoCopy};
 
 const CONTEXT_LINES: usize = 3;
 /// Past this, the diff is still right, but may be longer than it need be.
@@ -49,6 +50,10 @@ impl Comparison {
             }
             (Ok(before), Ok(after)) => Self::Text(Diff::new(before, after)),
         }
+    }
+
+    pub fn of_states(before: FileState, after: FileState, copies: &Copies) -> Self {
+        Self::new(copies.bytes_of(before), copies.bytes_of(after))
     }
 
     /// Lines added and removed.

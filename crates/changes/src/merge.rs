@@ -4,7 +4,7 @@ use git2::MergeFileInput;
 use notary_core::records::changes::{Change, FileState};
 
 use crate::copies::{Copies, NoCopy};
-use crate::diff;
+use crate::diff::{self, Comparison};
 use crate::disk::Snapshot;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +40,18 @@ pub fn take_out<'a>(
         };
     }
     Ok(present)
+}
+
+/// A diff that shows `changes` alone, though someone else edited the file between them. `None` if
+/// the two cannot be told apart.
+pub fn isolate<'a>(
+    changes: impl Iterator<Item = &'a Change>,
+    after: FileState,
+    copies: &Copies,
+) -> Option<Comparison> {
+    let after = Snapshot { state: after, bytes: copies.bytes_of(after).ok()? };
+    let before = take_out(changes, after.clone(), copies).ok()?;
+    Some(Comparison::new(Ok(before.bytes), Ok(after.bytes)))
 }
 
 /// `present` without the difference between `before` and `after`.

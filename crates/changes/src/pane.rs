@@ -4,6 +4,7 @@ mod band;
 mod draw;
 mod file;
 mod notice;
+mod page;
 mod state;
 
 use notary_core::cli::Exit;

@@ -1,74 +1,21 @@
 //! The words for the timeline's parts, which the pane and the commands share.
 
 pub mod outcome;
+mod standing;
 mod steps;
-
-use std::cell::RefCell;
-use std::collections::HashMap;
 
 use notary_core::path::ProjectPath;
 use notary_core::records::changes::FileState;
 use notary_core::text;
 use notary_core::turns::TurnNumber;
 use notary_core::view::{Line, Tone, View};
-use serde::Serialize;
 
+pub use self::standing::{Standing, Standings};
 pub use self::steps::{Call, calls_of, risk_name, step_lines};
 use crate::diff::Comparison;
-use crate::disk::Snapshot;
+
 use crate::site::Site;
-use crate::timeline::{FileChange, Kind, Timeline, Turn};
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Standing {
-    Open,
-    Kept,
-    Reverted,
-}
-
-/// Tells how each file stands, reading it from the disk once at most.
-pub struct Standings<'a> {
-    timeline: &'a Timeline,
-    site: &'a Site,
-    on_disk: RefCell<HashMap<ProjectPath, FileState>>,
-}
-
-impl<'a> Standings<'a> {
-    pub fn new(timeline: &'a Timeline, site: &'a Site) -> Self {
-        Self { timeline, site, on_disk: RefCell::default() }
-    }
-
-    pub fn of(&self, file: &FileChange<'_>) -> Standing {
-        if file.marks.is_undone || self.was_put_back_by_other_means(file) {
-            Standing::Reverted
-        } else if file.marks.is_kept {
-            Standing::Kept
-        } else {
-            Standing::Open
-        }
-    }
-
-    pub fn on_disk(&self, path: &ProjectPath) -> FileState {
-        let read = || {
-            Snapshot::take(&self.site.project.absolute(path), self.site.settings.max_file_bytes)
-                .state
-        };
-        *self.on_disk.borrow_mut().entry(path.clone()).or_insert_with(read)
-    }
-
-    /// As by the client's /rewind. That a later turn happened to undo it does not count.
-    fn was_put_back_by_other_means(&self, file: &FileChange<'_>) -> bool {
-        let standing: Vec<_> =
-            self.timeline.history(file.path).filter(|piece| !piece.marks.is_undone).collect();
-        let on_disk = self.on_disk(file.path);
-        let mut up_to_it =
-            standing.iter().take_while(|piece| piece.step.position <= file.pieces[0].step.position);
-        standing.last().is_some_and(|last| last.change.after != on_disk)
-            && on_disk != file.after
-            && up_to_it.any(|piece| on_disk.is(piece.change.before))
-    }
-}
+use crate::timeline::{FileChange, Kind, Turn};
 
 pub fn turn_heading(number: TurnNumber, turn: &Turn) -> View {
     let mut view = View::from(
@@ -87,6 +34,14 @@ pub fn turn_heading(number: TurnNumber, turn: &Turn) -> View {
 
 pub fn unseen_lines(turn: &Turn) -> impl Iterator<Item = Line> {
     turn.unseen.iter().map(|why| Line::of(Tone::Warning, format!("! {why}")).wrapping().indented(2))
+}
+
+/// The files to list one by one, and a line that stands for all those that git rewrote.
+pub fn fold_git<'a, 't>(files: &'a [FileChange<'t>]) -> (Vec<&'a FileChange<'t>>, Option<Line>) {
+    let (by_git, own): (Vec<_>, Vec<_>) =
+        files.iter().filter(|file| !file.was_renamed_away).partition(|file| file.is_by_git());
+    let words = format!("HEAD moved: git rewrote {}", text::count(by_git.len(), "file"));
+    (own, (!by_git.is_empty()).then(|| Line::of(Tone::Dim, words).indented(2)))
 }
 
 /// `M src/a.js +1 -1`

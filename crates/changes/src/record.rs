@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::Oversight;
 
+/// The tools that write one file, as a step names them.
+pub const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
 /// How many files a note to Claude names.
 const NAMED_IN_NOTE: usize = 40;
 

@@ -15,9 +15,9 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use notary_core::path::ProjectPath;
-use notary_core::platform::{self};
+
 use notary_core::records::changes::{FileState, FolderChange};
-use notary_core::{git, locations};
+use notary_core::{git, locations, platform};
 
 use self::findings::Stale;
 use self::manifest::File;
@@ -121,4 +121,30 @@ pub fn scan(
 /// A time as `Stat` has it.
 pub fn nanoseconds(time: Timestamp) -> i64 {
     i64::try_from(time.as_nanosecond()).unwrap_or(i64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use notary_core::options::Options;
+    use notary_core::project::Project;
+
+    use super::*;
+    use crate::copies::Copies;
+    use crate::settings::Settings;
+    use crate::site::ProjectFolder;
+
+    #[test]
+    fn a_scan_that_is_out_of_time_says_so_and_reports_no_files() {
+        let [project, store] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        fs_err::write(project.path().join("a.txt"), "a").unwrap();
+        let site = Site {
+            project: Project::at(project.path()),
+            settings: Settings::new(&Options::default()),
+            copies: Copies::at(store.path().join("copies")),
+            folder: ProjectFolder(store.path().join("project")),
+        };
+        let scan_within = |time| scan(&mut Manifest::default(), &site, time).unwrap();
+        assert!(matches!(scan_within(Duration::ZERO), Err(OverLimit::Time)));
+        assert_eq!(scan_within(Duration::from_secs(3600)).unwrap().files.len(), 1);
+    }
 }

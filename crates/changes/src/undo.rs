@@ -9,10 +9,14 @@ mod goal;
 mod plan;
 mod refusal;
 mod request;
+mod restore;
+mod selection;
 mod spot;
 mod write;
 
 pub use self::plan::{Plan, Refused};
 pub use self::refusal::Refusal;
-pub use self::request::{Manner, Request, Restore, Selection, changes_since};
+pub use self::request::{Manner, Request, changes_since};
+pub use self::restore::Restore;
+pub use self::selection::Selection;
 pub use self::write::{Intent, check_idle, recover};

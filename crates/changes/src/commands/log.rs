@@ -2,7 +2,7 @@
 
 use notary_core::cli::{Console, Exit, Target};
 use notary_core::path::ProjectPath;
-use notary_core::text;
+
 use notary_core::view::{Line, Tone, View};
 use serde_json::{Value, json};
 
@@ -43,6 +43,7 @@ fn as_json(session: &Session, timeline: &Timeline, tests: Option<&TestRuns>) -> 
         })
     };
     let step = |call: &present::Call<'_>| {
+        let passed = tests.and_then(|tests| tests.passed(&call.step.call));
         json!({
             "tool": call.step.tool,
             "summary": call.step.summary,
@@ -51,16 +52,17 @@ fn as_json(session: &Session, timeline: &Timeline, tests: Option<&TestRuns>) -> 
             "risks": call.risks,
             "moved_head": call.moved_head,
             "oversight": call.oversight(timeline),
-            "tests": tests.and_then(|tests| tests.passed(&call.step.call)).map(|passed| if passed { "passed" } else { "failed" }),
+            "tests": passed.map(|passed| if passed { "passed" } else { "failed" }),
         })
     };
     let turns = timeline.notable_turns().map(|(number, turn, files)| {
+        let calls = present::calls_of(timeline.steps_of(number));
         json!({
             "turn": number,
             "prompt": turn.prompt,
             "follow_ups": turn.follow_ups,
             "files": files.iter().map(file).collect::<Vec<_>>(),
-            "steps": present::calls_of(timeline.steps_of(number)).iter().map(step).collect::<Vec<_>>(),
+            "steps": calls.iter().map(step).collect::<Vec<_>>(),
             "unseen": turn.unseen,
         })
     });
@@ -78,8 +80,8 @@ fn as_view(session: &Session, timeline: &Timeline, tests: Option<&TestRuns>) -> 
             present::step_lines(&present::calls_of(timeline.steps_of(number)), timeline, tests);
         steps.into_iter().chain(present::unseen_lines(turn)).for_each(|line| view.push(line));
 
-        let (by_git, own): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.is_by_git());
-        for file in own.into_iter().filter(|file| !file.was_renamed_away) {
+        let (own, by_git) = present::fold_git(&files);
+        for file in own {
             let line =
                 match (present::file_line(file, &file.compare(&site.copies)), standings.of(file)) {
                     (line, Standing::Open) => line,
@@ -93,15 +95,7 @@ fn as_view(session: &Session, timeline: &Timeline, tests: Option<&TestRuns>) -> 
                     .indented(2),
             );
         }
-        if !by_git.is_empty() {
-            view.push(
-                Line::of(
-                    Tone::Dim,
-                    format!("HEAD moved: git rewrote {}", text::count(by_git.len(), "file")),
-                )
-                .indented(2),
-            );
-        }
+        by_git.into_iter().for_each(|line| view.push(line));
     }
     if view.weight() == 0 {
         view.push(Line::plain("No turn of this conversation has changed a file."));

@@ -117,7 +117,9 @@ impl Rewriting<'_> {
         let left_out = plan()
             .flat_map(|plan| &plan.left_out)
             .map(|(path, why)| json!({ "path": path.to_text(), "why": why.to_string() }));
-        let refused = refused.iter().map(|(path, it)| json!({ "path": path.to_text(), "reason": it.code(), "why": it.to_string() }));
+        let refused = refused.iter().map(|(path, refusal)| {
+            json!({ "path": path.to_text(), "reason": refusal.code(), "why": refusal.to_string() })
+        });
         json!({
             "session": self.session.id,
             "written": written,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use notary_core::store::if_present;
 use serde::{Deserialize, Serialize};
 
-const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
+use crate::record::EDIT_TOOLS;
 
 /// What one settings file allows.
 #[derive(Serialize)]

@@ -5,6 +5,7 @@ use notary_core::turns::TurnNumber;
 use notary_core::view::{Button, Line, Tone, View};
 
 use super::TURNS_PER_PAGE;
+use super::page::Page;
 use super::state::{Action, Anchor, Fold, State};
 use crate::green::TestRuns;
 use crate::present::{self, Standing, Standings};
@@ -159,17 +160,8 @@ impl Canvas<'_> {
             .for_each(|line| self.view.push(line));
         self.pager(&Fold::Steps(number), "steps", page);
 
-        let (by_git, own): (Vec<_>, Vec<_>) =
-            files.iter().filter(|file| !file.was_renamed_away).partition(|file| file.is_by_git());
-        if !by_git.is_empty() {
-            self.view.push(
-                Line::of(
-                    Tone::Dim,
-                    format!("HEAD moved: git rewrote {}", text::count(by_git.len(), "file")),
-                )
-                .indented(2),
-            );
-        }
+        let (own, by_git) = present::fold_git(files);
+        by_git.into_iter().for_each(|line| self.view.push(line));
         let page = self.page(&Fold::Files(number), own.len(), FILES_PER_PAGE, 0);
         own[page.range()].iter().for_each(|file| self.file(number, file));
         self.pager(&Fold::Files(number), "files", page);
@@ -207,23 +199,5 @@ impl Canvas<'_> {
 
     fn page(&self, fold: &Fold, total: usize, size: usize, default: usize) -> Page {
         Page::new(self.state.chosen(fold).flatten().unwrap_or(default), size, total)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Page {
-    index: usize,
-    size: usize,
-    total: usize,
-}
-
-impl Page {
-    /// An index past the end means the last page.
-    pub fn new(index: usize, size: usize, total: usize) -> Self {
-        Self { index: index.min(total.saturating_sub(1) / size), size, total }
-    }
-
-    pub fn range(self) -> std::ops::Range<usize> {
-        self.index * self.size..self.total.min((self.index + 1) * self.size)
     }
 }

@@ -4,7 +4,8 @@ use notary_core::roles;
 use notary_core::turns::TurnNumber;
 use notary_core::view::{Button, Line, Tone};
 
-use super::draw::{Canvas, Page};
+use super::draw::Canvas;
+use super::page::Page;
 use super::state::{Action, Fold};
 use crate::diff::{Comparison, Hunk};
 use crate::present::{self, Standing};

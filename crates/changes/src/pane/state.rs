@@ -77,8 +77,11 @@ impl State {
 
     /// Whatever the user had unfolded starts afresh once it is kept or reverted.
     pub fn refold(&mut self, selection: &Selection) {
-        let is_decided = |fold: &Fold| matches!(fold, Fold::Diff(turn, path) if *turn == selection.turn && (selection.paths.is_empty() || selection.paths.contains(path)));
-        self.folds.retain(|(fold, _)| selection.hunk.is_some() || !is_decided(fold));
+        let Selection { turn, paths, hunk: None } = selection else { return };
+        self.folds.retain(|(fold, _)| match fold {
+            Fold::Diff(of, path) if of == turn => !paths.is_empty() && !paths.contains(path),
+            _ => true,
+        });
     }
 
     pub fn notice_at(&self, anchor: &Anchor) -> Option<&Notice> {

@@ -25,20 +25,13 @@ pub(super) fn read_all(
     repositories: &Repositories<'_>,
     deadline: Instant,
 ) -> io::Result<()> {
-    let copies = allot(stale, site, repositories);
-    let all_fit = stale
-        .iter()
-        .map(|it| it.file.stat.size)
-        .filter(|&size| size <= site.settings.max_file_bytes)
-        .sum::<u64>()
-        <= budget(site);
-    let if_converted = if all_fit { Copy::Saved } else { Copy::OverBudget };
+    let Allotment { copies, if_not_in_git } = allot(stale, site, repositories);
     stale.par_iter_mut().zip(copies).try_for_each(|(stale, copy)| {
         // Asked here, so that this wait for git overlaps with other files' reading.
         let differs =
             |blob| repositories.blob_size(&stale.path, blob) != Some(stale.file.stat.size);
         let copy =
-            if matches!(copy, Copy::InGit(blob) if differs(blob)) { if_converted } else { copy };
+            if matches!(copy, Copy::InGit(blob) if differs(blob)) { if_not_in_git } else { copy };
         stale.file.content = if Instant::now() > deadline {
             Content::Unknown(Unknown::Unseen)
         } else {
@@ -64,8 +57,15 @@ pub(super) fn secure(
     Ok(())
 }
 
-/// Decides how each file is to be kept. Past the budget, what git cannot give back comes first.
-fn allot(stale: &[Stale<'_>], site: &Site, repositories: &Repositories<'_>) -> Vec<Copy> {
+/// How each stale file is to be kept.
+struct Allotment {
+    copies: Vec<Copy>,
+    /// For one that was to be borrowed, if git turns out to hold it in another form.
+    if_not_in_git: Copy,
+}
+
+/// Past the budget, what git cannot give back comes first.
+fn allot(stale: &[Stale<'_>], site: &Site, repositories: &Repositories<'_>) -> Allotment {
     let settings = &site.settings;
     let mut copies: Vec<_> = stale
         .iter()
@@ -75,9 +75,11 @@ fn allot(stale: &[Stale<'_>], site: &Site, repositories: &Repositories<'_>) -> V
     let eligible: Vec<_> = (0..stale.len())
         .filter(|&index| copies[index] == Copy::Saved && bytes(index) <= settings.max_file_bytes)
         .collect();
-    let mut budget = budget(site);
+    let mut budget = (COPY_BUDGET_MB << 20).min(settings.max_store_bytes);
+    let all_fit = eligible.iter().map(|&index| bytes(index)).sum::<u64>() <= budget;
+    let if_not_in_git = if all_fit { Copy::Saved } else { Copy::OverBudget };
     if eligible.iter().map(|&index| bytes(index).max(LEAST_COST)).sum::<u64>() <= budget {
-        return copies;
+        return Allotment { copies, if_not_in_git };
     }
 
     let blob_of =
@@ -91,11 +93,7 @@ fn allot(stale: &[Stale<'_>], site: &Site, repositories: &Repositories<'_>) -> V
             None => copies[index] = blob.map_or(Copy::OverBudget, Copy::InGit),
         }
     }
-    copies
-}
-
-fn budget(site: &Site) -> u64 {
-    (COPY_BUDGET_MB << 20).min(site.settings.max_store_bytes)
+    Allotment { copies, if_not_in_git }
 }
 
 fn read(stale: &mut Stale<'_>, copy: Copy, site: &Site) -> io::Result<Content> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Marks, Piece};
 use crate::copies::Copies;
 use crate::diff::Comparison;
-use crate::disk::Snapshot;
+
 use crate::merge;
 use crate::record::Part;
 
@@ -95,14 +95,9 @@ impl<'a> FileChange<'a> {
 
     /// What the turn changed. Edits that came between its steps are left out where they can be.
     pub fn compare(&self, copies: &Copies) -> Comparison {
-        let own_before = self.was_edited_between().then(|| {
-            let after = Snapshot { state: self.after, bytes: copies.bytes_of(self.after).ok()? };
-            merge::take_out(self.pieces.iter().map(|piece| piece.change), after, copies).ok()
-        });
-        let before = own_before
-            .flatten()
-            .map_or_else(|| copies.bytes_of(self.before), |snapshot| Ok(snapshot.bytes));
-        Comparison::new(before, copies.bytes_of(self.after))
+        let changes = self.pieces.iter().map(|piece| piece.change);
+        let own = self.was_edited_between().then(|| merge::isolate(changes, self.after, copies));
+        own.flatten().unwrap_or_else(|| Comparison::of_states(self.before, self.after, copies))
     }
 }
 

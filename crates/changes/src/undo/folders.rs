@@ -7,7 +7,8 @@ use notary_core::platform::{self, EntryKind};
 use notary_core::project::Project;
 use notary_core::records::changes::{Change, FileState, FolderChange, Step};
 
-use super::request::{Restore, is_among};
+use super::Restore;
+use super::selection::is_among;
 use super::spot::{self, Spot};
 use crate::record::FolderMove;
 use crate::timeline::Logged;

@@ -9,10 +9,8 @@ use super::Refusal;
 use crate::copies::Copies;
 use crate::diff::Comparison;
 use crate::disk::Snapshot;
-use crate::record::Part;
+use crate::record::{EDIT_TOOLS, Part};
 use crate::timeline::{FileChange, Piece, Timeline};
-
-const EDIT_TOOLS: &[&str] = &["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
 pub(super) struct Goal<'a> {
     pub path: &'a ProjectPath,

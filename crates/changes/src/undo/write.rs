@@ -255,7 +255,10 @@ fn write_new(path: &Path, bytes: &[u8], state: FileState) -> io::Result<()> {
     let FileState::File { mode, .. } = state else {
         return platform::symlink(&bytes.to_path_lossy(), path);
     };
-    platform::private_file().write(true).create_new(true).open(path)?.write_all(bytes)?;
+    let mut file = platform::private_file().write(true).create_new(true).open(path)?;
+    file.write_all(bytes)?;
+    // Or a power cut after the rename could leave an empty file.
+    file.sync_data()?;
     platform::set_mode(path, mode)
 }
 

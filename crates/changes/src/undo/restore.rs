@@ -1,0 +1,82 @@
+//! The goals of a restore, which works on the whole conversation rather than on turns.
+
+use std::collections::BTreeMap;
+
+use notary_core::path::ProjectPath;
+use notary_core::records::changes::FileState;
+use serde::{Deserialize, Serialize};
+
+use super::folders::FolderGoals;
+use super::goal::{self, Goal};
+use super::request::Undo;
+use super::selection::is_among;
+use crate::error::{Error, Result};
+use crate::record::RewriteKind;
+use crate::timeline::Timeline;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Restore {
+    pub paths: Vec<ProjectPath>,
+    pub deleted: bool,
+    pub modified: bool,
+    pub created: bool,
+}
+
+impl Restore {
+    pub(super) fn goals<'a>(&'a self, timeline: &'a Timeline) -> Result<Undo<'a>> {
+        let paths = timeline.paths();
+        if let Some(path) =
+            self.paths.iter().find(|path| !paths.iter().any(|changed| changed.is_within(path)))
+        {
+            return Err(Error::NotInConversation(path.clone()));
+        }
+        let rewritten = goal::rewritten(timeline);
+        let goal_for = |path: &'a ProjectPath| {
+            let as_found = Goal::since(timeline, path, 0, &rewritten)?;
+            let last = timeline.history(path).rfind(|piece| !piece.marks.is_undone)?;
+            match (as_found.wanted_state(), last.change.after) {
+                (FileState::Absent, _) if self.created => Some(as_found),
+                (
+                    FileState::File { .. } | FileState::Link { .. } | FileState::Unknown(_),
+                    after,
+                ) if self.modified && (self.deleted || after != FileState::Absent) => {
+                    Some(as_found)
+                }
+                // As it was when it went, with all the work that had been done on it.
+                (_, FileState::Absent) if self.deleted => {
+                    Some(Goal::plain(path, last.change.before, FileState::Absent, vec![last]))
+                }
+                _ => None,
+            }
+        };
+        let chosen = paths.into_iter().filter(|path| is_among(path, &self.paths));
+        let mut goals: BTreeMap<_, _> =
+            chosen.filter_map(goal_for).map(|goal| (goal.path, goal)).collect();
+        // A moved file that is removed gets its old name back, newest move first.
+        for file in timeline
+            .turns
+            .keys()
+            .rev()
+            .filter(|_| self.created)
+            .flat_map(|&turn| timeline.files(turn))
+        {
+            let is_removed =
+                goals.get(file.path).is_some_and(|goal| goal.wanted_state() == FileState::Absent);
+            if let Some(old) =
+                file.renamed_from.filter(|old| is_removed && !goals.contains_key(old))
+            {
+                goals.extend(Goal::since(timeline, old, 0, &rewritten).map(|goal| (old, goal)));
+            }
+        }
+        let mut folders = FolderGoals::undoing(timeline.steps.iter(), Some(&self.paths));
+        folders.limit(self);
+        Ok(Undo {
+            kind: RewriteKind::Restore,
+            goals: goals.into_values().collect(),
+            folders,
+            named: self.paths.iter().collect(),
+            unseen: if self.paths.is_empty() { timeline.unseen_in(..) } else { Vec::new() },
+            undone: Vec::new(),
+        })
+    }
+}
