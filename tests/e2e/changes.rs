@@ -5,6 +5,8 @@ mod client;
 mod coverage;
 mod faults;
 mod green;
+mod json;
+mod limits;
 mod overlap;
 mod pane;
 mod property;
@@ -117,7 +119,7 @@ fn tree(root: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
 }
 
 fn log_path(sandbox: &Sandbox, talk: &Conversation) -> PathBuf {
-    sandbox.store(Mod::Changes).join(format!("conversations/{}.jsonl", talk.session_id))
+    notary_tests::faults::log_path(sandbox, talk, Mod::Changes)
 }
 
 /// Where the copy of these bytes is, or would be.

@@ -1,30 +1,12 @@
 //! Crashes, crowds and broken stores. Claude works on, and no file is ever half written.
 
-use std::os::unix::net::UnixListener;
 use std::thread;
-use std::time::{Duration, Instant};
 
+use notary_tests::faults::{assert_told_once, kill_within, on_full_disk, set_clock_back, timed};
 use notary_tests::{Conversation, Mod, Output, Running, Sandbox, Tool, wait_until};
 use serde_json::json;
 
-use super::{begin, changes, files, log_path, start, tree, turn, unseen};
-
-/// The `index`th of a fixed series of moments within `span`.
-fn moment(index: u32, span: Duration) -> Duration {
-    span.mul_f64(f64::from(blake3::hash(&index.to_le_bytes()).as_bytes()[0]) / 255.0)
-}
-
-fn kill_after(delay: Duration, command: &mut std::process::Command, input: &str) {
-    let running = Running::start(command, input);
-    thread::sleep(delay);
-    running.kill();
-}
-
-fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
+use super::{begin, changes, files, log_path, start, tree, turn};
 
 #[test]
 fn a_killed_revert_is_finished_or_undone_by_the_next_command() {
@@ -33,7 +15,7 @@ fn a_killed_revert_is_finished_or_undone_by_the_next_command() {
     let old = tree(sandbox.project());
     talk.bash("rm -r gone swap; mkdir swap; for i in $(seq 12); do echo new $i | tee kept$i swap/$i; done");
     let new = tree(sandbox.project());
-    let span = timed(|| drop(changes(&talk, "revert 1 --yes").ok()));
+    let span = timed(|| changes(&talk, "revert 1 --yes").ok());
 
     let mut recoveries = 0;
     for round in 0..150 {
@@ -42,8 +24,9 @@ fn a_killed_revert_is_finished_or_undone_by_the_next_command() {
         } else {
             &["redo", "--yes"]
         };
-        kill_after(
-            moment(round, span * (2 + round / 30) / 2),
+        kill_within(
+            span * (2 + round / 30) / 2,
+            round,
             sandbox.command(Mod::Changes.binary()).args(command),
             "",
         );
@@ -66,20 +49,16 @@ fn a_killed_revert_is_finished_or_undone_by_the_next_command() {
 fn after_killed_hooks_and_clean_ups_the_next_hook_works_and_leftovers_are_swept() {
     let (sandbox, mut talk) = start(&[]);
     talk.bash("seq 200 | xargs touch");
-    let span = timed(|| drop(talk.bash("echo x > 1"))) / 2;
+    let span = timed(|| talk.bash("echo x > 1")) / 2;
     for round in 0..200 {
         sandbox.write((round % 200).to_string(), round.to_string());
         let call = json!({ "tool_name": "Bash", "tool_input": { "command": "make" }, "tool_use_id": format!("call{}", round / 2) });
         let input =
             talk.hook_input(if round % 2 == 0 { "PreToolUse" } else { "PostToolUse" }, call);
-        kill_after(moment(round, span), &mut talk.hook_command(Mod::Changes), &input.to_string());
+        kill_within(span, round, &mut talk.hook_command(Mod::Changes), &input.to_string());
         if round % 4 == 0 {
             sandbox.write(sandbox.store(Mod::Changes).join("cleanup.requested"), "");
-            kill_after(
-                moment(round + 1, span),
-                sandbox.command(Mod::Changes.binary()).arg("upkeep"),
-                "",
-            );
+            kill_within(span, round + 1, sandbox.command(Mod::Changes.binary()).arg("upkeep"), "");
         }
     }
     super::next_turn(&mut talk);
@@ -141,21 +120,6 @@ fn the_users_git_commands_succeed_while_hooks_run() {
     assert_eq!(sandbox.sh("git fsck --no-progress; git rev-list --count HEAD"), "40\n");
 }
 
-/// Asserts that over a turn of work the user hears one thing, which holds `words`.
-#[track_caller]
-fn assert_told_once(talk: &mut Conversation, words: &str) {
-    let mut replies = vec![talk.prompt("go on")];
-    for call in [talk.write("w.txt", "w"), talk.bash("touch t.txt")] {
-        replies.extend([Some(call.pre), call.post, call.batch].into_iter().flatten());
-    }
-    replies.push(talk.stop("Done."));
-    assert!(
-        replies.iter().all(|reply| reply.block_reason().is_none() && reply.deny_reason().is_none())
-    );
-    let told: Vec<_> = replies.iter().filter_map(notary_tests::Replies::system_message).collect();
-    assert!(told.len() == 1 && told[0].contains(words), "{told:?}");
-}
-
 #[test]
 fn an_unwritable_store() {
     let sandbox = Sandbox::new();
@@ -212,16 +176,7 @@ fn a_newer_versions_log_is_left_as_it_is() {
 fn a_clock_that_jumps_back() {
     let (sandbox, mut talk) = start(&[("a.txt", "0")]);
     talk.bash("printf 1 > a.txt");
-    // All that has happened so far now lies in the future.
-    let path = log_path(&sandbox, &talk);
-    sandbox.write(
-        &path,
-        notary_tests::rechained(&sandbox.read(&path).replace(r#"{"at":"2"#, r#"{"at":"3"#)),
-    );
-    sandbox.sh(&format!(
-        "find . '{}' -exec touch -c -t 209901010000 {{}} +",
-        sandbox.store(Mod::Changes).display()
-    ));
+    set_clock_back(&sandbox, &talk, Mod::Changes);
 
     super::next_turn(&mut talk);
     assert!(talk.bash("printf 2 > a.txt").post.unwrap().is_silent());
@@ -229,15 +184,6 @@ fn a_clock_that_jumps_back() {
     super::assert_refused(&talk, "revert 1", "later-turn");
     changes(&talk, "revert 1 --with-later --yes").ok();
     assert_eq!(sandbox.read("a.txt"), "0");
-}
-
-/// A limit on file size fails writes as a full disk does, and needs no mount.
-fn with_files_limited_to(blocks: u32, sandbox: &Sandbox, arguments: &str, input: &str) -> Output {
-    let script = format!("trap '' XFSZ; (ulimit -f {blocks}; exec \"$0\" {arguments}) 2>&1 | cat");
-    Output::with_input(
-        sandbox.command("sh").args(["-c", &script]).arg(Mod::Changes.binary()),
-        input,
-    )
 }
 
 #[test]
@@ -248,40 +194,18 @@ fn a_full_disk() {
     let new = tree(sandbox.project());
 
     let input = talk.hook_input("UserPromptSubmit", json!({ "prompt": "queued" })).to_string();
-    assert!(
-        with_files_limited_to(0, &sandbox, "hook", &input).json()["systemMessage"]
-            .as_str()
-            .unwrap()
-            .contains("missed")
-    );
-    assert_eq!(with_files_limited_to(0, &sandbox, "hook", &input).ok(), "");
+    let hook =
+        || Output::with_input(&mut on_full_disk(&talk.hook_command(Mod::Changes), 0), &input);
+    assert!(hook().json()["systemMessage"].as_str().unwrap().contains("missed"));
+    assert_eq!(hook().ok(), "");
 
-    assert!(
-        with_files_limited_to(100, &sandbox, "revert 1 --yes", "")
-            .stdout
-            .contains("every file was left as it was")
-    );
+    let mut revert = sandbox.command(Mod::Changes.binary());
+    let said = Output::of(&mut on_full_disk(revert.args(["revert", "1", "--yes"]), 50)).exits(2);
+    assert!(said.stdout.contains("every file was left as it was"), "{said:?}");
     assert_eq!(tree(sandbox.project()), new);
     changes(&talk, "verify").ok();
     changes(&talk, "revert 1 --yes").ok();
     assert_eq!(tree(sandbox.project()), old);
-}
-
-#[test]
-fn what_is_no_plain_file_neither_hangs_nor_fills_a_scan() {
-    let (sandbox, mut talk) = start(&[("a.txt", "a")]);
-    sandbox.sh("mkfifo fifo; ln -s loop loop; ln -s . self; ln -s /dev/zero zero; dd of=sparse bs=1 seek=10000000000 count=0 2>&1");
-    let socket = sandbox.temp_dir().join("s");
-    if let Ok(_listener) = UnixListener::bind(&socket) {
-        std::fs::rename(socket, sandbox.path("socket")).unwrap();
-    }
-    talk.bash("rm a.txt; mkfifo a.txt; echo x >> sparse; mkdir -p $(printf 'd/%.0s' $(seq 120))");
-    assert_eq!(files(&talk, 1), ["deleted a.txt", "modified sparse"]);
-    assert!(
-        unseen(&talk, 1).contains("maxFileMb: sparse")
-            && unseen(&talk, 1).contains("over 100 folders deep")
-    );
-    changes(&talk, "revert 1 a.txt --force --yes").exits(1);
 }
 
 #[test]
@@ -306,10 +230,34 @@ fn files_that_vanish_or_grow_during_a_scan() {
 }
 
 #[test]
-fn copies_that_were_deleted_are_made_again() {
-    let (sandbox, mut talk) = start(&[("a.txt", "a")]);
-    talk.bash("touch b");
-    std::fs::remove_dir_all(sandbox.store(Mod::Changes).join("copies")).unwrap();
-    talk.bash("rm a.txt");
-    changes(&talk, "revert 1 a.txt --yes").ok();
+fn a_full_disk_is_named_as_the_cause_when_a_manifest_does_not_fit() {
+    let (sandbox, mut talk) = start(&[]);
+    talk.bash("seq 5000 | xargs touch");
+
+    let mut talk = begin(&sandbox);
+    talk.bash("touch again");
+    sandbox.write("new", "");
+    let call =
+        json!({ "tool_name": "Bash", "tool_input": { "command": "make" }, "tool_use_id": "a" });
+    let input = talk.hook_input("PreToolUse", call).to_string();
+    let told = Output::with_input(&mut on_full_disk(&talk.hook_command(Mod::Changes), 50), input);
+    assert!(told.stdout.contains("File too large"), "{told:?}");
+}
+
+#[test]
+fn copies_that_were_deleted_are_made_again_in_every_project() {
+    let (first, second) = (Sandbox::new(), Sandbox::new());
+    second.set_env("CLAUDE_CONFIG_DIR", first.config_dir());
+    let mut talks = [(&first, "one"), (&second, "two")].map(|(sandbox, content)| {
+        sandbox.write("a.txt", content);
+        let mut talk = begin(sandbox);
+        talk.bash("touch b");
+        talk
+    });
+    std::fs::remove_dir_all(first.store(Mod::Changes).join("copies")).unwrap();
+    for talk in &mut talks {
+        talk.bash("rm a.txt");
+        changes(talk, "revert 1 a.txt --yes").ok();
+    }
+    assert_eq!([first.read("a.txt"), second.read("a.txt")], ["one", "two"]);
 }

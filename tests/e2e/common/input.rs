@@ -1,5 +1,6 @@
 //! Hook input that is not as it should be.
 
+use notary_tests::faults::capped;
 use notary_tests::{Conversation, Mod, Output, Sandbox};
 use serde_json::json;
 
@@ -60,12 +61,10 @@ fn endless_input_is_refused_within_a_cap_on_memory_and_leaves_a_gap() {
     let sandbox = Sandbox::new();
     let mut talk = Conversation::start(&sandbox, &Mod::ALL);
     talk.prompt("one");
-    sandbox.set_env("CLAUDE_CODE_SESSION_ID", &talk.session_id);
     for which in Mod::ALL {
-        let told = sandbox.sh(&format!(
-            "ulimit -t 60; ulimit -v 600000 2>/dev/null || true; '{}' hook < /dev/zero",
-            which.binary().display()
-        ));
+        let mut hook = talk.command("sh");
+        hook.args(["-c", r#"exec "$0" hook < /dev/zero"#]).arg(which.binary());
+        let told = Output::of(&mut capped(&hook, 600, 60)).ok();
         assert!(told.contains("over 128 MB"), "{told}");
     }
     assert!(

@@ -1,5 +1,6 @@
 //! Transcripts as they really come: old, foreign, damaged and hostile to a terminal.
 
+use notary_tests::faults::capped;
 use notary_tests::{Mod, Output, Sandbox};
 use serde_json::json;
 
@@ -111,9 +112,9 @@ fn a_huge_line_and_deep_nesting_are_passed_over_in_bounded_memory() {
     let nested = format!("{{\"type\":\"user\",\"message\":{}}}", "[".repeat(1_000_000));
     sandbox.write("rest", format!("\n{nested}\n{}", talk.text()));
     sandbox.sh("truncate -s 400M t.jsonl && cat rest >> t.jsonl");
-    let script = r#"ulimit -v 200000 && exec "$0" export --transcript t.jsonl"#;
-    let ledger =
-        Output::of(sandbox.command("bash").args(["-c", script]).arg(Mod::Changes.binary())).json();
+    let mut export = sandbox.command(Mod::Changes.binary());
+    export.args(["export", "--transcript", "t.jsonl"]);
+    let ledger = Output::of(&mut capped(&export, 200, 60)).json();
     assert_eq!(changes(&ledger).len(), 1);
     assert_eq!(
         ledger["unseen"][1],
