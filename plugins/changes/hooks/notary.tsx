@@ -63,6 +63,9 @@ const STYLES: Record<Tone, TextProps> = {
 const COMMAND_TIMEOUT_MS = 600_000
 /** Where the pane sits above the prompt, it would otherwise get about six. */
 const PANE_ROWS = 24
+/** The most of a command's output that is drawn. The client stops at 100,000 characters. */
+const OUTPUT_CHARS = 90_000
+const OUTPUT_LINES = 2000
 
 export function connect(on: On, mod: Mod): void {
   const screen: Screen = {
@@ -129,6 +132,8 @@ export function connect(on: On, mod: Mod): void {
     const { Box } = $.ui.resolve(e)
     return <Box flexDirection="column">{screen.rows.map(row => drawRow($, e, screen, row))}</Box>
   })
+
+  on('ui.render', { component: 'CommandOutput', props: { command: mod.command } }, ($, e) => drawOutput($, e))
 
   on('ui.render', { component: 'AbovePrompt' }, async ($, e, next) => {
     if (screen.band === null || e.props.hasSurvey) return next(e)
@@ -202,6 +207,29 @@ function failure(screen: Screen, error: unknown): Response {
 
 function notice(text: string): Row {
   return { type: 'line', indent: 0, spans: [{ text, tone: 'dim' }], buttons: [], wraps: true }
+}
+
+/** The client would draw it as Markdown, where `__init__.py` reads `init.py`. */
+function drawOutput($: EngineInterface, e: RenderInput<'CommandOutput'>): RenderElement {
+  const { Box, Text } = $.ui.resolve(e)
+  const lines = e.props.text.slice(0, OUTPUT_CHARS).split('\n', OUTPUT_LINES)
+  const shown = lines.join('\n') === e.props.text ? lines : [...lines, '… The rest shows from a shell.']
+  return (
+    <Box>
+      {e.surface === 'terminal' && (
+        <Box flexShrink={0} paddingX={2}>
+          <Text dimColor>⎿</Text>
+        </Box>
+      )}
+      <Box flexDirection="column">
+        {shown.map(line => (
+          <Box paddingLeft={line.length - line.trimStart().length}>
+            <Text>{line.trimStart() || ' '}</Text>
+          </Box>
+        ))}
+      </Box>
+    </Box>
+  )
 }
 
 function drawRow($: EngineInterface, e: Surface, screen: Screen, row: Row): RenderElement {

@@ -49,6 +49,13 @@ test("the launcher's message is the answer while there is no binary", async ($, 
 })
 
 for (const surface of ['terminal', 'desktop'] as const) {
+  test(`a command's output is drawn as it is, on the ${surface}`, async ($, on) => {
+    standIn(on)
+    const props = { command: 'changes', args: 'log', text: 'M __init__.py', isErrored: false }
+    const output = await $.ui.mount({ plugin: 'changes', surface, component: 'CommandOutput', props })
+    expect(await output.find({ type: 'Text', text: props.text })).toBeDefined()
+  })
+
   test(`the band leads to a diff and on to a revert, on the ${surface}`, async ($, on) => {
     standIn(on)
     const { plugin, ...frame } = FRAME

@@ -155,3 +155,18 @@ fn a_branch_inherits_the_timeline_and_clear_starts_empty() {
     terminal.submit("/changes");
     terminal.wait_for("No changes yet");
 }
+
+#[test]
+fn what_a_slash_command_prints_is_not_taken_for_markdown() {
+    for version in [PINNED_CLIENT, OLDEST_CLIENT] {
+        let sandbox = Sandbox::new();
+        let mut client = Client::new(&sandbox, version);
+        client.install(&[Mod::Changes]);
+        client.model.on("go", [write("__init__ [a](b) `c`.py", "x\n"), say("Done.")]);
+        let mut terminal = client.terminal(80, 40);
+        terminal.submit("go");
+        terminal.wait_for("Turn #1 changed");
+        terminal.submit("/changes log");
+        terminal.wait_for("A __init__ [a](b) `c`.py +1");
+    }
+}
