@@ -224,7 +224,7 @@ fn the_band_announces_code_and_losses_but_not_docs() {
     assert_eq!(band_after(&mut talk, "ls"), "");
     assert_eq!(band_after(&mut talk, "touch NOTES.md Cargo.lock"), "");
     assert_eq!(band_after(&mut talk, "rm tracked.js"), "Turn #5 changed 1 file [Open] [Dismiss]");
-    assert!(band_after(&mut talk, "rm untracked.md").contains("git cannot bring back 1 deleted"));
+    assert!(band_after(&mut talk, "rm untracked.md").contains("; 1 deleted, not in git"));
 
     talk.as_agent(&agent, |talk| talk.write("late.js", "l"));
     assert_eq!(screen.band_after_turn(), "Turn #1 changed 1 file [Open] [Dismiss]");

@@ -63,7 +63,8 @@ impl Rewriting<'_> {
             plan.carry_out(self.session, force)?;
             console.show(outcome::plan_view(&plan, Tense::Did, LISTED_FILES))?;
             if self.request != Request::Redo {
-                console.show(Line::of(Tone::Dim, "`changes redo` takes this back."))?;
+                let redo = console.as_typed("changes redo");
+                console.show(Line::of(Tone::Dim, format!("`{redo}` takes this back.")))?;
             }
         }
         Ok(exit)

@@ -64,7 +64,8 @@ impl Args {
         if target.json {
             console.json(&page)?;
         } else {
-            console.show(page.view(if self.all { usize::MAX } else { LISTED }))?;
+            let limit = if self.all { usize::MAX } else { LISTED };
+            console.show(page.view(limit, &console.as_typed("changes restore")))?;
         }
         Ok(Exit::Done)
     }
@@ -127,7 +128,7 @@ impl Page {
         Self { session: session.id.to_string(), files, commands, unseen, usage }
     }
 
-    fn view(&self, limit: usize) -> View {
+    fn view(&self, limit: usize, restore: &str) -> View {
         let mut view = View::from(Line::of(Tone::Strong, format!("Conversation {}", self.session)));
         let own = |kind| self.files.iter().filter(move |file| file.change == kind && !file.by_git);
         for (kind, heading) in
@@ -184,7 +185,7 @@ impl Page {
             let session = self.session.split('-').next().unwrap_or_default();
             view.push(
                 Line::plain("To restore: ")
-                    .then(Tone::Accent, format!("changes restore{flags} --session {session}")),
+                    .then(Tone::Accent, format!("{restore}{flags} --session {session}")),
             );
         }
         view

@@ -63,6 +63,6 @@ fn describe(turn: TurnNumber, timeline: &Timeline, site: &Site) -> Option<Line> 
     let line = Line::plain(format!("Turn {turn} {verb} {}", text::count(files.len(), "file")));
     Some(match beyond_git {
         0 => line,
-        count => line.then(Tone::Warning, format!("; git cannot bring back {count} deleted")),
+        count => line.then(Tone::Warning, format!("; {count} deleted, not in git")),
     })
 }

@@ -97,6 +97,11 @@ impl Console {
         self.captured.is_some()
     }
 
+    /// What the user typed to get here, `/changes` or `changes`, for a next step to start with.
+    pub fn as_typed(&self, command: &str) -> String {
+        format!("{}{command}", if self.is_slash_command() { "/" } else { "" })
+    }
+
     pub fn is_terminal(&self) -> bool {
         self.captured.is_none() && io::stdout().is_terminal()
     }
