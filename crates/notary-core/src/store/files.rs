@@ -16,13 +16,13 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// The same for content that is better not held in memory at once.
 pub fn stream_atomically(
     path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     let create = || tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(folder);
     let mut file =
         create().or_else(|_| platform::create_private_dir(folder).and_then(|()| create()))?;
-    fill(&mut file)?;
+    produce(&mut file)?;
     file.persist(path)?;
     Ok(())
 }
