@@ -37,11 +37,12 @@ pub fn unseen_lines(turn: &Turn) -> impl Iterator<Item = Line> {
 }
 
 /// The files to list one by one, and a line that stands for all those that git rewrote.
-pub fn fold_git<'a, 't>(files: &'a [FileChange<'t>]) -> (Vec<&'a FileChange<'t>>, Option<Line>) {
+pub fn fold_git<'a, 't>(files: &'a [FileChange<'t>]) -> (Vec<&'a FileChange<'t>>, View) {
     let (by_git, own): (Vec<_>, Vec<_>) =
         files.iter().filter(|file| !file.was_renamed_away).partition(|file| file.is_by_git());
     let words = format!("HEAD moved: git rewrote {}", text::count(by_git.len(), "file"));
-    (own, (!by_git.is_empty()).then(|| Line::of(Tone::Dim, words).indented(2)))
+    let line = (!by_git.is_empty()).then(|| Line::of(Tone::Dim, words).indented(2));
+    (own, line.map(View::from).unwrap_or_default())
 }
 
 /// `M src/a.js +1 -1`

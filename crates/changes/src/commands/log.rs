@@ -95,7 +95,7 @@ fn as_view(session: &Session, timeline: &Timeline, tests: Option<&TestRuns>) -> 
                     .indented(2),
             );
         }
-        by_git.into_iter().for_each(|line| view.push(line));
+        view.append(by_git);
     }
     if view.weight() == 0 {
         view.push(Line::plain("No turn of this conversation has changed a file."));

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use notary_core::ids::CallId;
 use notary_core::path::ProjectPath;
+use notary_core::platform::native_spelling;
 use notary_core::records::changes::{Change, FileState, Step};
 use notary_core::shell::{Command, Effect, Script};
 use notary_core::text;
@@ -174,7 +175,7 @@ impl Recorder<'_> {
     /// Where a path leads, unless that is the project's own folder or a place for temporary files.
     fn beyond_scratch(&self, path: &Path) -> Option<ProjectPath> {
         let project = &self.site.project;
-        let path = project.locate(path);
+        let path = project.locate(&native_spelling(path));
         let scratch = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into(), "/dev".into()];
         let is_scratch = path.is_outside()
             && scratch.iter().any(|folder| path.is_within(&project.locate(folder)));

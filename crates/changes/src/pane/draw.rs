@@ -161,7 +161,7 @@ impl Canvas<'_> {
         self.pager(&Fold::Steps(number), "steps", page);
 
         let (own, by_git) = present::fold_git(files);
-        by_git.into_iter().for_each(|line| self.view.push(line));
+        self.view.append(by_git);
         let page = self.page(&Fold::Files(number), own.len(), FILES_PER_PAGE, 0);
         own[page.range()].iter().for_each(|file| self.file(number, file));
         self.pager(&Fold::Files(number), "files", page);

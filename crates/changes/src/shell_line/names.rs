@@ -5,6 +5,7 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 use notary_core::path::ProjectPath;
+use notary_core::platform::native_spelling;
 use notary_core::project::Project;
 use notary_core::shell::{Command, Script, Word, WordKind};
 use serde::{Deserialize, Serialize};
@@ -89,6 +90,7 @@ impl Names {
 
 impl PathSet {
     fn add(&mut self, path: &Path, is_glob: bool, project: &Project) {
+        let path = &native_spelling(path);
         if is_glob {
             return self.globs.push(project.locate_entry(path).to_text());
         }
