@@ -38,8 +38,8 @@ fn numbered(shape: &str, count: usize, separator: &str) -> String {
 fn a_scope_holds_200_patterns_of_1024_bytes() {
     let sandbox = project();
     let talk = capped_conversation(&sandbox, "block");
-    let longest = format!("#/{}", "*/".repeat(509) + "x*");
-    let patterns = numbered(&longest, 200, " ");
+    let longest = format!("199/{}x*", "*/".repeat(509));
+    let patterns = numbered(&format!("#/{}", "a".repeat(1020)), 199, " ") + " " + &longest;
     run(&sandbox, &[&["set"][..], &patterns.split(' ').collect::<Vec<_>>()].concat()).ok();
     talk.begin(Tool::write("199/a.js", "new"));
     assert_eq!(outside(&talk), ["blocked 199/a.js #1 Write"]);
@@ -47,7 +47,7 @@ fn a_scope_holds_200_patterns_of_1024_bytes() {
     for (arguments, reason) in [
         (["add", "one-more"], "at most 200"),
         (["set", &numbered("#", 20_000, ",")], "at most 200"),
-        (["set", &format!("{longest}123")], "over 1024 bytes"),
+        (["set", &format!("{longest}x")], "over 1024 bytes"),
         (["set", &"“ ".repeat(25_000)], "over 1024 bytes"),
     ] {
         let refused = run(&sandbox, &arguments).exits(2).stderr;
