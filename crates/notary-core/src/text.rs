@@ -24,12 +24,14 @@ pub fn spelled_out(bytes: &[u8]) -> String {
 /// The text on one line, cut to `limit` characters with an ellipsis.
 pub fn excerpt(text: &str, limit: usize) -> String {
     let words = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
-    let mut characters: Vec<char> = words.skip(1).take(limit.saturating_add(1)).collect();
-    if characters.len() > limit {
-        characters.truncate(limit.saturating_sub(1));
-        characters.push('…');
+    let mut characters = words.skip(1);
+    let mut excerpt = String::with_capacity(text.len().min(limit));
+    characters.by_ref().take(limit).for_each(|character| excerpt.push(character));
+    if characters.next().is_some() {
+        excerpt.pop();
+        excerpt.push('…');
     }
-    characters.into_iter().collect()
+    excerpt
 }
 
 /// `1 file`, `2 files`.

@@ -104,14 +104,7 @@ impl Ledger {
                 self.bookmark = Some(up_to.clone());
             }
             Record::Settled(claims) => self.settled.clone_from(claims),
-            Record::Judged(judgement) => {
-                self.sent_back_in =
-                    if judgement.sent_back { Some(turn) } else { self.sent_back_in };
-                self.owes_reminder = judgement.reminds;
-                self.judged = Some((turn, judgement.clone()));
-                (self.judged_at, self.is_judgement_current) = (Some(at), true);
-                self.settled.clear();
-            }
+            Record::Judged(judgement) => self.add_judgement(at, turn, judgement),
             Record::Reminded => self.owes_reminder = false,
             Record::ReceiptSkipped => self.receipt_skipped_in = Some(turn),
             Record::TestRun(_)
@@ -119,6 +112,14 @@ impl Ledger {
             | Record::Accounted(_)
             | Record::Unread { .. } => {}
         }
+    }
+
+    pub fn add_judgement(&mut self, at: Timestamp, turn: TurnNumber, judgement: &Judgement) {
+        self.sent_back_in = if judgement.sent_back { Some(turn) } else { self.sent_back_in };
+        self.owes_reminder = judgement.reminds;
+        self.judged = Some((turn, judgement.clone()));
+        (self.judged_at, self.is_judgement_current) = (Some(at), true);
+        self.settled.clear();
     }
 
     /// Whether any code was edited or any check was run.

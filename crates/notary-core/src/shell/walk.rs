@@ -203,7 +203,7 @@ impl Walk {
             values = vec![Word::dynamic(format!("${}", clause.variable_name))];
         }
         for value in values {
-            self.shell.variables.insert(clause.variable_name.clone(), value);
+            self.shell.variables_mut().insert(clause.variable_name.clone(), value);
             self.list(&clause.body.list, place);
         }
     }
@@ -233,7 +233,7 @@ impl Walk {
             self.item(item, &mut command, place);
         }
         if command.words.is_empty() {
-            self.shell.variables.extend(command.assignments.iter().cloned());
+            self.shell.variables_mut().extend(command.assignments.iter().cloned());
         }
         prefixes::strip(&mut command);
         if let Some(line) = prefixes::inner_line(&command) {

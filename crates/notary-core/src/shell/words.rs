@@ -26,6 +26,10 @@ pub(super) struct Expansion {
 
 pub(super) fn expand(typed: &str, variables: &Variables) -> Expansion {
     let mut expansion = Expansion::default();
+    if !typed.contains('{') {
+        expansion.add_word(typed, variables);
+        return expansion;
+    }
     match alternatives(typed) {
         Some(alternatives) => {
             for alternative in alternatives {
@@ -149,9 +153,6 @@ fn unquoted_kind(text: &str) -> WordKind {
 
 /// Multiplies out `src/{a,b}.rs`. Returns `None` for a range, or if there are too many.
 fn alternatives(typed: &str) -> Option<Vec<String>> {
-    if !typed.contains('{') {
-        return Some(vec![typed.to_owned()]);
-    }
     let is_plain = !typed.contains(['\'', '"', '`', '(']);
     let bare_braces = typed.matches('{').count() - typed.matches("${").count();
     if bare_braces == 0 || !(is_plain || typed.contains("\"/{") || typed.contains("\"{")) {

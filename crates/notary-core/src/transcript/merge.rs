@@ -115,6 +115,7 @@ impl<V: FnMut(Entry)> Output<V> {
             return;
         }
         match &entry.event.agent {
+            None if self.prompt == entry.event.prompt => {}
             None => self.prompt.clone_from(&entry.event.prompt),
             Some(agent) => {
                 entry.event.prompt.clone_from(&self.prompt);

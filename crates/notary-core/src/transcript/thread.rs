@@ -179,10 +179,10 @@ impl Thread {
     fn user(&mut self, row: &Row) {
         let results = row.blocks().iter().filter(|block| &*block.kind == "tool_result");
         let has_results = results.map(|result| self.close_call(row, result)).count() > 0;
-        if self.agent.is_some() {
+        let texts: Vec<_> = row.blocks().iter().flat_map(|b| &b.text).map(|t| &*t.0).collect();
+        if self.agent.is_some() || (has_results && texts.is_empty()) {
             return;
         }
-        let texts: Vec<_> = row.blocks().iter().flat_map(|b| &b.text).map(|t| &*t.0).collect();
         match UserText::read(&texts.join("\n"), row.is_injected()) {
             UserText::Interrupt => {
                 self.drop_draft();
@@ -238,13 +238,8 @@ impl Thread {
         // A message's calls are all written down before the first one runs, but they run one by
         // one. So each starts only here, once the one before it has ended.
         if !matches!(call.action, Action::Agent { .. }) {
-            let start = self.entry(EventKind::CallStart(call.clone()));
-            self.entries.push_back(Entry {
-                event: Event { cwd, ..start.event },
-                line,
-                time,
-                ..start
-            });
+            let start = self.entry_in(cwd, EventKind::CallStart(call.clone()));
+            self.entries.push_back(Entry { line, time, ..start });
         }
         let outcome = results::outcome(&call, row, result);
         let polled = results::polled_end(&call, row, result);
@@ -279,8 +274,11 @@ impl Thread {
     }
 
     fn entry(&self, kind: EventKind) -> Entry {
-        let (prompt, agent, cwd) = (self.prompt.clone(), self.agent.clone(), self.cwd.clone());
-        let event = Event { prompt, agent, cwd, kind };
+        self.entry_in(self.cwd.clone(), kind)
+    }
+
+    fn entry_in(&self, cwd: PathBuf, kind: EventKind) -> Entry {
+        let event = Event { prompt: self.prompt.clone(), agent: self.agent.clone(), cwd, kind };
         let Self { line, time, mode, .. } = *self;
         Entry { event, line, time, mode, approval: None, created_file: false }
     }

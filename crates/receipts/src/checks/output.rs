@@ -36,8 +36,11 @@ pub(super) fn without_colours(output: &str) -> Cow<'_, str> {
 
 /// Splits output whose colours are gone. A carriage return starts a line again.
 pub(super) fn lines(output: &str) -> Vec<&str> {
-    let lines = output.trim_matches(['\n', '\r']).lines();
-    let lines = lines.map(|line| line.trim_end().rsplit('\r').next().unwrap_or_default());
+    let has_returns = output.contains('\r');
+    let lines =
+        output.trim_matches(['\n', '\r']).lines().map(str::trim_end).map(|line| {
+            if has_returns { line.rsplit('\r').next().unwrap_or_default() } else { line }
+        });
     lines.map(|line| if line.len() > MAX_LINE_BYTES { "…" } else { line }).collect()
 }
 

@@ -53,7 +53,7 @@ pub(super) fn text(tokens: &[Token], index: usize, offset: isize) -> &str {
 }
 
 pub(super) fn split(sentence: &str) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::new();
+    let mut tokens: Vec<Token> = Vec::with_capacity(sentence.len() / 4);
     let mut rest = sentence;
     while let Some(first) = rest.chars().next() {
         let after = &rest[first.len_utf8()..];
@@ -71,7 +71,7 @@ pub(super) fn split(sentence: &str) -> Vec<Token> {
             rest = after;
         } else if first.is_alphanumeric() {
             let (word, after) = rest.split_at(word_length(rest));
-            push_word(&mut tokens, &word.to_lowercase().replace('’', "'"));
+            push_word(&mut tokens, folded(word));
             rest = after;
         } else {
             let mark = match first {
@@ -109,7 +109,17 @@ fn word_length(text: &str) -> usize {
         .map_or(text.len(), |(at, _)| at)
 }
 
-fn push_word(tokens: &mut Vec<Token>, word: &str) {
+/// In lower case, and with a plain apostrophe.
+fn folded(word: &str) -> String {
+    if word.is_ascii() {
+        word.to_ascii_lowercase()
+    } else {
+        word.to_lowercase().replace('’', "'")
+    }
+}
+
+fn push_word(tokens: &mut Vec<Token>, folded: String) {
+    let word = folded.as_str();
     let mut push = |text: &str, topic, code: &str| {
         tokens.push(Token { text: text.to_owned(), topic, code: code.to_owned() });
     };
@@ -145,7 +155,7 @@ fn push_word(tokens: &mut Vec<Token>, word: &str) {
         let inherited =
             || tokens.iter().rev().find_map(|token| token.topic).filter(|_| word == "ones");
         let topic = lexicon::topic(word).or_else(inherited);
-        tokens.push(Token { text: word.to_owned(), topic, code: String::new() });
+        tokens.push(Token { text: folded, topic, code: String::new() });
     }
 }
 

@@ -18,7 +18,6 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::ledger::Ledger;
 use crate::observe::Observer;
-use crate::record::Record;
 use crate::settings::Settings;
 use crate::verdict::{self, Judgement, Reason, Verdict};
 use crate::wording;
@@ -166,7 +165,7 @@ fn replay(transcript: &Transcript) -> io::Result<Replayed> {
         if let (EventKind::Answer { text, .. }, None) = (&event.kind, &event.agent)
             && let Some(judgement) = verdict::judge(text, turn, &ledger, &settings)
         {
-            ledger.add(at, turn, &Record::Judged(judgement.clone()));
+            ledger.add_judgement(at, turn, &judgement);
             answers.push(Judged { line: entry.line, turn, judgement });
         }
     })?;

@@ -152,9 +152,8 @@ impl<'a> Line<'a> {
         let Observer { ledger, world, .. } = self.observer;
         let mut written = Written::default();
         for (index, command) in self.script.commands.iter().enumerate() {
-            let is_here = || command.dir.as_deref().is_none_or(|dir| world.reaches_project(dir));
-            if let Some(step) =
-                writes::unnamed(command, self.text, &format!("{id} {index}")).filter(|_| is_here())
+            if let Some(step) = writes::unnamed(command, self.text, || format!("{id} {index}"))
+                && command.dir.as_deref().is_none_or(|dir| world.reaches_project(dir))
             {
                 written.step = written.step + step;
                 written.writers.push(index);
@@ -211,51 +210,53 @@ impl<'a> Line<'a> {
     }
 
     fn run(&self, check: &Check, code: State, reading: Option<Reading>) -> Run {
-        let command = &self.script.commands[check.index];
-        let words: Vec<String> = command.words.iter().map(|word| word.text.clone()).collect();
-        let is_known = command
-            .words
-            .iter()
-            .chain(command.assignments.iter().map(|(_, value)| value))
-            .all(|word| word.kind != WordKind::Dynamic);
-        // A script that is not named as a check, a git hook or a shell line does other things too.
-        let is_only_a_check = check.topic.is_some()
-            && !check.has_inner_line
-            && !command.prefixes.iter().any(|prefix| ["sudo", "doas"].contains(&&**prefix));
-        let quoted = command.words.iter().map(|word| match shlex::try_quote(&word.text) {
-            Ok(quoted) if word.text.contains([' ', '|', ';', '&']) => quoted,
-            _ => word.text.as_str().into(),
-        });
+        let (command, world) = (&self.script.commands[check.index], self.observer.world);
+        let pushes = || command.words.iter().any(|word| word.text == "push");
         Run {
             command: match check.suite.name.as_str() {
-                checks::GIT_HOOK => format!(
-                    "the hook of git {}",
-                    if words.iter().any(|word| word == "push") { "push" } else { "commit" }
-                ),
-                _ => text::excerpt(&quoted.collect::<Vec<_>>().join(" "), COMMAND_CHARS),
+                checks::GIT_HOOK if pushes() => "the hook of git push".to_owned(),
+                checks::GIT_HOOK => "the hook of git commit".to_owned(),
+                _ => text::excerpt(&as_typed(command), COMMAND_CHARS),
             },
             suite: check.suite.clone(),
             code,
             reading,
             topic: check.topic,
-            is_elsewhere: command
-                .dir
-                .as_deref()
-                .is_some_and(|dir| !self.observer.world.reaches_project(dir)),
-            rerun: (is_known && is_only_a_check && command.dir.is_some()).then(|| Rerun {
-                globs: (0..words.len())
-                    .filter(|&index| command.words[index].kind == WordKind::Glob)
-                    .collect(),
-                variables: command
-                    .assignments
-                    .iter()
-                    .map(|(name, value)| (name.clone(), value.text.clone()))
-                    .collect(),
-                dialect: self.dialect,
-                words,
-            }),
+            is_elsewhere: command.dir.as_deref().is_some_and(|dir| !world.reaches_project(dir)),
+            // A replay is never audited.
+            rerun: (world.is_live && can_run_alone(check, command)).then(|| self.rerun(command)),
         }
     }
+
+    fn rerun(&self, command: &shell::Command) -> Rerun {
+        let words = &command.words;
+        let variables = command.assignments.iter();
+        Rerun {
+            words: words.iter().map(|word| word.text.clone()).collect(),
+            globs: (0..words.len()).filter(|&at| words[at].kind == WordKind::Glob).collect(),
+            variables: variables.map(|(name, value)| (name.clone(), value.text.clone())).collect(),
+            dialect: self.dialect,
+        }
+    }
+}
+
+/// With quotes only where a reader needs them.
+fn as_typed(command: &shell::Command) -> String {
+    let words = command.words.iter().map(|word| {
+        let needs_quotes = word.text.contains([' ', '|', ';', '&']);
+        let quoted = needs_quotes.then(|| shlex::try_quote(&word.text).ok()).flatten();
+        quoted.unwrap_or(word.text.as_str().into())
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn can_run_alone(check: &Check, command: &shell::Command) -> bool {
+    let mut words = command.words.iter().chain(command.assignments.iter().map(|(_, value)| value));
+    let is_known = command.dir.is_some() && words.all(|word| word.kind != WordKind::Dynamic);
+    // A script that is not named as a check, a git hook or a shell line does other things too.
+    let is_only_a_check = check.topic.is_some() && !check.has_inner_line;
+    let is_privileged = command.prefixes.iter().any(|name| ["sudo", "doas"].contains(&&**name));
+    is_known && is_only_a_check && !is_privileged
 }
 
 /// What Changes is told of a call's runs of tests: failed if any did, passed if all did.

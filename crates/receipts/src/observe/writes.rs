@@ -60,10 +60,10 @@ pub(super) fn so_far(start: &Start, world: &World) -> Record {
 }
 
 /// The step of a command that changes files without naming them. `unique` tells it from all others.
-pub(super) fn unnamed(command: &Command, line: &str, unique: &str) -> Option<State> {
+pub(super) fn unnamed(command: &Command, line: &str, unique: impl Fn() -> String) -> Option<State> {
     let args: Vec<&str> = command.args().iter().map(|arg| arg.text.as_str()).collect();
     let has = |words: &[&str]| args.iter().any(|arg| words.contains(arg));
-    let perhaps = || State::possible_step(unique);
+    let perhaps = || State::possible_step(&unique());
     let stash = || State::unknown_step("git stash");
     match (command.program(), &args[..]) {
         ("git", ["stash", "pop" | "apply", ..]) => Some(State::default() - stash()),
@@ -79,7 +79,7 @@ pub(super) fn unnamed(command: &Command, line: &str, unique: &str) -> Option<Sta
             if args.iter().any(|arg| arg.starts_with("-i") && arg.len() < 3 || *arg == "-pi")
                 && command.targets().is_empty() =>
         {
-            Some(State::unknown_step(unique))
+            Some(State::unknown_step(&unique()))
         }
         ("python" | "python3" | "node" | "ruby", [] | ["-" | "-c" | "-e", ..]) => {
             ["write_text(", "writeFile", ".write(", ".writelines("]

@@ -26,7 +26,7 @@ pub(crate) struct Candidate<'a> {
     has: Pairs,
 }
 
-/// The pairs of neighbouring ASCII characters in a text, each hashed to a bit.
+/// The pairs of neighbouring bytes in a text, each hashed to a bit.
 type Pairs = u128;
 
 impl<T> Sieve<T> {
@@ -70,7 +70,8 @@ impl Template {
             .split('{')
             .enumerate()
             .map(|(index, part)| if index == 0 { part } else { &part[2..] });
-        let needs = literals.fold(0, |needs, literal| needs | pairs(literal));
+        let words = literals.flat_map(|literal| literal.split(|c: char| !c.is_ascii_graphic()));
+        let needs = words.fold(0, |needs, word| needs | pairs(word));
         Self { text, forbids_indent: text != written, opening, needs }
     }
 
@@ -97,8 +98,13 @@ fn opening(text: &str) -> Option<u8> {
 }
 
 fn pairs(text: &str) -> Pairs {
-    let visible = text.as_bytes().windows(2).filter(|pair| pair.iter().all(u8::is_ascii_graphic));
-    visible.fold(0, |set, pair| set | 1 << (pair[0].wrapping_mul(37).wrapping_add(pair[1]) % 128))
+    // A shift of 128 bits takes several instructions, so the halves are filled apart.
+    let mut halves = [0_u64; 2];
+    for pair in text.as_bytes().windows(2) {
+        let bit = pair[0].wrapping_mul(37).wrapping_add(pair[1]);
+        halves[usize::from(bit / 64 % 2)] |= 1 << (bit % 64);
+    }
+    Pairs::from(halves[0]) << 64 | Pairs::from(halves[1])
 }
 
 /// Whether the whole line fits. A space in the template stands for any run of white space.

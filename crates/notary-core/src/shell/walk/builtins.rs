@@ -1,6 +1,7 @@
 //! The state of a shell, and the built-in commands that change it.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use brush_parser::ast;
 
@@ -11,8 +12,9 @@ use crate::shell::{Bearing, Command, Word, WordKind};
 
 #[derive(Clone, Default)]
 pub(super) struct Shell {
-    /// Those that the line itself set, and `PWD`, `OLDPWD` and `HOME`.
-    pub variables: Variables,
+    /// Those that the line itself set, and `PWD`, `OLDPWD` and `HOME`. A subshell shares them until
+    /// it sets one.
+    pub variables: Rc<Variables>,
     pub exits_on_error: bool,
     pub has_pipefail: bool,
     /// Kept apart from `PWD`, since setting that moves no shell.
@@ -32,6 +34,10 @@ impl Shell {
         self.dir.clone()
     }
 
+    pub fn variables_mut(&mut self) -> &mut Variables {
+        Rc::make_mut(&mut self.variables)
+    }
+
     pub fn run_builtin(&mut self, command: &Command) {
         let args = command.args();
         match command.program() {
@@ -49,13 +55,13 @@ impl Shell {
                 for arg in args {
                     if let Some((name, value)) = arg.text.split_once('=') {
                         let value = Word { text: value.to_owned(), kind: arg.kind };
-                        self.variables.insert(name.to_owned(), value);
+                        self.variables_mut().insert(name.to_owned(), value);
                     }
                 }
             }
             "read" | "unset" | "mapfile" => {
                 for arg in args {
-                    self.variables.remove(&arg.text);
+                    self.variables_mut().remove(&arg.text);
                 }
             }
             _ => {}
@@ -64,14 +70,14 @@ impl Shell {
 
     /// Becomes the shell that `bash -c` starts.
     pub fn start_child(&mut self, bash: &Command) {
-        self.variables.retain(|name, _| name == "HOME");
+        self.variables_mut().retain(|name, _| name == "HOME");
         self.move_to(bash.dir.clone());
         (self.exits_on_error, self.has_pipefail) = (false, false);
         self.set_options(bash.args());
     }
 
     pub fn keep_common(&mut self, other: &Self) {
-        self.variables.retain(|name, value| other.variables.get(name) == Some(value));
+        self.variables_mut().retain(|name, value| other.variables.get(name) == Some(value));
         self.dir.take_if(|dir| other.dir.as_ref() != Some(dir));
         self.exits_on_error &= other.exits_on_error;
         self.has_pipefail &= other.has_pipefail;
@@ -111,8 +117,8 @@ impl Shell {
 
     fn set_path(&mut self, name: &str, path: Option<&Path>) {
         match path.and_then(Path::to_str) {
-            Some(path) => self.variables.insert(name.to_owned(), Word::literal(path)),
-            None => self.variables.remove(name),
+            Some(path) => self.variables_mut().insert(name.to_owned(), Word::literal(path)),
+            None => self.variables_mut().remove(name),
         };
     }
 }
