@@ -163,7 +163,7 @@ fn a_pass_does_not_count_again_because_the_edit_after_it_was_damaged() {
     let mut talk = tested(&sandbox);
     spoil(&mut talk);
     let path = log_path(&sandbox, &talk, Mod::Receipts);
-    sandbox.write(&path, sandbox.read(&path).replace("src/mul.js", "\0\0\0"));
+    sandbox.write(&path, sandbox.read(&path).replace(r#""src/mul.js""#, "\0\0\0"));
     assert_told_once(&mut talk, "damaged");
     assert_eq!(ruling(&mut talk, CLAIM), "unverified stale quiet");
     sandbox.run(Mod::Receipts, &["doctor"]).exits(1);

@@ -5,7 +5,7 @@ use notary_tests::Mod;
 use super::{CLAIM, TEST, project, refactor, working};
 
 #[test]
-fn each_is_as_it_was_released() {
+fn each_keeps_its_keys() {
     let sandbox = project();
     let mut talk = working(&sandbox);
     let before = talk.json(Mod::Receipts, &["check"]);
