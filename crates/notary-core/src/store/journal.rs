@@ -35,7 +35,8 @@ pub struct Journal<F: Fold> {
     pub(super) path: PathBuf,
     folded: Checkpoint<F>,
     checkpointed_to: u64,
-    file: fs_err::File,
+    /// `None` after a failed write or a rewrite, until the next write opens it again.
+    file: Option<fs_err::File>,
     pub(crate) found_loss: bool,
     _locks: [Lock; 2],
 }
@@ -50,7 +51,7 @@ impl<F: Fold> Journal<F> {
             store: store.clone(),
             session: session.clone(),
             found_loss: unfolded.verify().is_err(),
-            file: open_at(&path, &folded.cursor)?,
+            file: Some(open_at(&path, &folded.cursor)?),
             path,
             folded,
             checkpointed_to,
@@ -80,7 +81,7 @@ impl<F: Fold> Journal<F> {
 
     /// Waits until what was appended is on the disk.
     pub fn sync(&self) -> Result<()> {
-        Ok(self.file.sync_data()?)
+        Ok(self.file.iter().try_for_each(fs_err::File::sync_data)?)
     }
 
     /// Drops the conversation's history, and keeps its project and its options.
@@ -114,19 +115,19 @@ impl<F: Fold> Journal<F> {
     ) -> Result<()> {
         let mut cursor = Cursor::default();
         let lines = entries.map(|entry| cursor.encode(&entry)).collect::<Result<Vec<_>>>()?;
+        // Windows does not replace a file that is open.
+        self.file = None;
         write_atomically(&self.path, &lines.concat())?;
         (self.folded, self.checkpointed_to, _) = Checkpoint::resume(&self.path)?;
-        self.file = open_at(&self.path, &self.folded.cursor)?;
         Ok(())
     }
 
     fn write(&mut self, turn: TurnNumber, record: Record<F::Record>) -> Result<()> {
         let entry = Entry { at: Timestamp::now(), turn, record };
         let mut cursor = self.folded.cursor.clone();
-        if let Err(error) = self.file.write_all(&cursor.encode(&entry)?) {
-            self.file = open_at(&self.path, &self.folded.cursor)?;
-            return Err(error.into());
-        }
+        let mut file = self.file.take().map_or_else(|| open_at(&self.path, &cursor), Ok)?;
+        file.write_all(&cursor.encode(&entry)?)?;
+        self.file = Some(file);
         self.folded.apply(&entry);
         self.folded.cursor = cursor;
         Ok(())
