@@ -27,6 +27,11 @@ static HARMLESS_IN_A_COMMAND: LazyLock<Regex> = pattern!(
         | touch | wget | yarn
         | add | branch | build | checkout | clean | commit | install | pull | push | rebase | reset
         | restore | run | stash | test
+        | biome | bun | bundle | ctest | deno | dotnet | eslint | gradle | jest | just | mix | mocha
+        | mvn | mypy | phpunit | playwright | poetry | pyright | rspec | ruff | swift | tox | tsc | uv
+        | vitest | head | tail | 2>&1
+        | check | clippy | exec | lint | nextest | typecheck | unittest | verify | vet
+        | --all | --no-fail-fast | --noEmit | --quiet | --release | --test | --workspace
     )$"
 );
 
@@ -80,7 +85,7 @@ impl Mask {
         ProjectPath::new(with_plain_extension(&format!("file-{number}"), &path.to_text()))
     }
 
-    /// Keeps common programs, their subcommands and short options.
+    /// Keeps common programs and checks, their subcommands, and short or well-known options.
     pub fn command(&self, command: &str) -> String {
         if !self.is_on {
             return command.to_owned();
@@ -144,6 +149,7 @@ mod tests {
             ),
             ("rm -rf acme/ && make --password test", "rm -rf *** && make ***"),
             ("PASSWORD='a test run' make", "*** make"),
+            ("npx vitest run acme 2>&1 | tail", "npx vitest run *** 2>&1 | tail"),
         ] {
             assert_eq!(Mask::new(true).command(command), expected);
         }
