@@ -3,7 +3,6 @@
 
 use std::borrow::Cow;
 
-use bstr::BString;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::manifest::File;
@@ -11,33 +10,31 @@ use super::manifest::File;
 /// Sorted by name.
 #[derive(Debug, Default)]
 pub(super) struct Files {
-    packed: Option<BString>,
+    packed: Option<&'static [u8]>,
     unpacked: Vec<File>,
 }
 
 impl Files {
     pub fn get(&self) -> Cow<'_, [File]> {
-        self.packed
-            .as_ref()
-            .map_or(Cow::Borrowed(&self.unpacked), |bytes| Cow::Owned(unpack(bytes)))
+        self.packed.map_or(Cow::Borrowed(&self.unpacked), |bytes| Cow::Owned(unpack(bytes)))
     }
 
     pub fn get_mut(&mut self) -> &mut Vec<File> {
         if let Some(bytes) = self.packed.take() {
-            self.unpacked = unpack(&bytes);
+            self.unpacked = unpack(bytes);
         }
         &mut self.unpacked
     }
 
     /// The files with their names borrowed, if they are still as they were loaded.
     pub fn peek(&self) -> Option<Vec<File<&[u8]>>> {
-        self.packed.as_ref().map(|bytes| unpack(bytes))
+        self.packed.map(unpack)
     }
 }
 
 impl Serialize for Files {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.packed {
+        match self.packed {
             Some(bytes) => serializer.serialize_bytes(bytes),
             None => serializer.serialize_bytes(
                 &postcard::to_stdvec(&self.unpacked).map_err(serde::ser::Error::custom)?,
@@ -46,9 +43,9 @@ impl Serialize for Files {
     }
 }
 
-impl<'de> Deserialize<'de> for Files {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { packed: Some(BString::deserialize(deserializer)?), unpacked: Vec::new() })
+impl Deserialize<'static> for Files {
+    fn deserialize<D: Deserializer<'static>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self { packed: Some(Deserialize::deserialize(deserializer)?), unpacked: Vec::new() })
     }
 }
 

@@ -17,6 +17,7 @@ use super::files::Files;
 const LAYOUT: &str = "notary manifest 2";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Manifest {
     pub(super) root: Folder,
     /// Git's index, as it was when the tracked files in uncovered folders were last looked up.
@@ -24,6 +25,7 @@ pub struct Manifest {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub(super) struct Folder {
     pub name: Name,
     pub stat: Option<Stat>,
@@ -82,14 +84,13 @@ pub(super) enum Copy {
 pub(super) struct Name(pub bstr::BString);
 
 impl Manifest {
+    /// The file's bytes are kept until the process ends, which is soon, so that folders can borrow
+    /// theirs. Copying them would be a tenth of a large scan.
     pub fn load(path: &Path) -> Option<Self> {
-        let bytes = fs_err::read(path).ok()?;
+        let bytes: &'static [u8] = fs_err::read(path).ok()?.leak();
         let (body, checksum) = bytes.split_last_chunk()?;
-        let (manifest, is_sound) = rayon::join(
-            || postcard::from_bytes(body).ok(),
-            || checksummer().update(body).finalize() == *checksum,
-        );
-        manifest.filter(|_| is_sound)
+        (checksummer().update(body).finalize() == *checksum)
+            .then(|| postcard::from_bytes(body).ok())?
     }
 
     /// Goes through a small buffer: fresh memory for all of a large one costs more than writing it.
