@@ -13,7 +13,6 @@ use notary_core::view::{Line, Tone, View};
 pub use self::standing::{Standing, Standings};
 pub use self::steps::{Call, calls_of, risk_name, step_lines};
 use crate::diff::Comparison;
-
 use crate::site::Site;
 use crate::timeline::{FileChange, Kind, Turn};
 

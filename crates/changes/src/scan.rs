@@ -15,7 +15,6 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use notary_core::path::ProjectPath;
-
 use notary_core::records::changes::{FileState, FolderChange};
 use notary_core::{git, locations, platform};
 

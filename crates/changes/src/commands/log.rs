@@ -2,7 +2,6 @@
 
 use notary_core::cli::{Console, Exit, Target};
 use notary_core::path::ProjectPath;
-
 use notary_core::view::{Line, Tone, View};
 use serde_json::{Value, json};
 

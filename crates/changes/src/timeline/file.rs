@@ -9,7 +9,6 @@ use serde::Serialize;
 use super::{Marks, Piece};
 use crate::copies::Copies;
 use crate::diff::Comparison;
-
 use crate::merge;
 use crate::record::Part;
 

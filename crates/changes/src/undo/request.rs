@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use notary_core::path::ProjectPath;
 use notary_core::records::changes::{FileState, Step};
-
 use serde::{Deserialize, Serialize};
 
 use super::folders::FolderGoals;
@@ -12,7 +11,6 @@ use super::goal::{self, Goal};
 use super::{Refusal, Restore, Selection};
 use crate::copies::Copies;
 use crate::diff::Comparison;
-
 use crate::error::{Error, Result};
 use crate::record::RewriteKind;
 use crate::session::Session;
