@@ -1,6 +1,6 @@
 //! What a released version promised: its command line, and that its store stays readable.
 
-use notary_tests::{Mod, Sandbox};
+use notary_tests::{Conversation, Mod, Sandbox};
 
 /// What the stored logs have in place of the project's folder.
 const RECORDED_PROJECT: &str = "/project";
@@ -67,4 +67,54 @@ fn a_store_of_format_1_opens_and_reverts() {
     }
     let files = sandbox.sh("cat .env config.ini src/add.js; ls src");
     assert_eq!(files, "KEY=1\nport=8080\nexports.add = (a, b) => a - b;\nadd.js\n");
+}
+
+#[test]
+fn a_store_of_version_0_1_1_opens_reverts_and_goes_on_recording() {
+    let sandbox = unpack("store-0.1.1");
+    sandbox.sh("chmod 644 src/*.js *.ini");
+    let file_states = |turn: usize| {
+        let log = sandbox.json(Mod::Changes, &["log"]);
+        let turn = log["turns"].as_array().unwrap().iter().find(|it| it["turn"] == turn).unwrap();
+        let files = turn["files"].as_array().unwrap().iter();
+        files.map(|file| format!("{} {}", file["path"], file["state"])).collect::<Vec<_>>()
+    };
+    let verdicts = || {
+        let log = sandbox.json(Mod::Receipts, &["log"]);
+        let answers = log["answers"].as_array().unwrap().iter();
+        answers.map(|answer| answer["verdict"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    let outside = || {
+        let status = sandbox.json(Mod::ScopeCop, &["status"]);
+        let paths = status["outside"].as_array().unwrap().iter();
+        let mut paths: Vec<_> = paths.map(|it| format!("{} {}", it["path"], it["state"])).collect();
+        paths.sort();
+        paths
+    };
+    assert_eq!(file_states(1), [r#""src/math.js" "open""#, r#""src/new.js" "kept""#]);
+    assert_eq!(verdicts(), ["verified", "unverified", "verified", "contradicted"]);
+    assert_eq!(outside(), [r#""config.ini" "approved""#, r#""deploy.ini" "flagged""#]);
+
+    sandbox.run(Mod::Changes, &["redo", "--yes"]).ok();
+    assert!(sandbox.read("src/math.js").contains("'sums'"), "the hunk comes back");
+    sandbox.run(Mod::Changes, &["revert", "2", "--yes"]).ok();
+    assert_eq!(sandbox.sh("cat deploy.ini src/old.js"), "host=a\nexports.old = true;\n");
+
+    let mut talk = Conversation::new(&sandbox, &Mod::ALL);
+    talk.session_id = "stored".to_owned();
+    talk.session_start("resume");
+    talk.prompt("go on");
+    talk.edit("config.ini", "9090", "7070");
+    talk.edit("src/math.js", "a + b", "a / b");
+    talk.write("other.ini", "x\n");
+    talk.bash("npm test");
+    assert!(talk.stop("All tests pass.").block_reason().is_some());
+    assert_eq!(verdicts().len(), 5);
+    assert_eq!(
+        outside(),
+        [r#""config.ini" "approved""#, r#""deploy.ini" "reverted""#, r#""other.ini" "flagged""#]
+    );
+    sandbox.run(Mod::Changes, &["revert", "4", "--yes"]).ok();
+    assert_eq!(sandbox.read("config.ini"), "port=9090\n");
+    sandbox.run(Mod::Changes, &["verify"]).ok();
 }
