@@ -4,8 +4,8 @@
 
 use std::path::Path;
 
-use notary_core::event::Dialect;
-use notary_core::project::Project;
+use notary_core::event::{Dialect};
+use notary_core::workspace::{Project};
 use notary_core::shell::{self, MAX_COMMANDS, WordKind};
 
 libfuzzer_sys::fuzz_target!(|line: &str| {

@@ -5,8 +5,8 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use notary_core::platform;
-use notary_core::project::Project;
+use notary_core::{sys};
+use notary_core::workspace::{Project};
 
 /// What a pattern means depends on what is on the disk.
 static PROJECT: LazyLock<Project> = LazyLock::new(|| {
@@ -15,7 +15,7 @@ static PROJECT: LazyLock<Project> = LazyLock::new(|| {
         fs::create_dir_all(root.join(folder)).unwrap();
     }
     for (link, target) in [("short", "src/auth"), ("loop", "loop"), ("up", "..")] {
-        platform::symlink(target.as_ref(), &root.join(link)).unwrap();
+        sys::symlink(target.as_ref(), &root.join(link)).unwrap();
     }
     Project::at(&root)
 });

@@ -6,8 +6,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use notary_core::transcript::{self, Entry, Facts, Transcript};
-use notary_core::turns::Turns;
+use notary_core::client::transcript::{self, Entry, Facts, Transcript};
+use notary_core::event::turns::{Turns};
 
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap().keep();

@@ -7,12 +7,12 @@ use std::collections::HashMap;
 use std::io::{self, Read, Seek, Write};
 
 use jiff::{SignedDuration, Timestamp};
-use notary_core::ids::{CallId, SessionId, TaskId};
-use notary_core::path::ProjectPath;
-use notary_core::platform;
-use notary_core::records::changes::{Change, FileState, Risk};
-use notary_core::store::{self, Lock};
-use notary_core::turns::TurnNumber;
+use notary_core::event::ids::{CallId, SessionId, TaskId};
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::Lock;
+use notary_core::store::shared::changes::{Change, FileState, Risk};
+use notary_core::sys;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -97,7 +97,7 @@ impl Activity {
     pub fn open(folder: &ProjectFolder) -> Result<Self> {
         let lock = Lock::exclusive(&folder.lock())?;
         let mut file =
-            platform::private_file().read(true).write(true).create(true).open(folder.activity())?;
+            sys::private_file().read(true).write(true).create(true).open(folder.activity())?;
         let mut saved = Vec::new();
         file.read_to_end(&mut saved)?;
         // If it is damaged, each call's end finds no start, and says that it was not seen.
@@ -134,8 +134,8 @@ impl Activity {
     /// Removes the files of a call that is over.
     pub fn release(&self, call: &Watched) -> io::Result<()> {
         if let Watch::Tree(_) = call.watch {
-            store::remove_if_present(&self.folder.pin(&call.session, &call.call))?;
-            store::remove_if_present(&self.folder.claims(&call.session, &call.call))?;
+            sys::remove_if_present(&self.folder.pin(&call.session, &call.call))?;
+            sys::remove_if_present(&self.folder.claims(&call.session, &call.call))?;
         }
         Ok(())
     }
@@ -163,7 +163,7 @@ impl Activity {
                 .collect();
             if !told.is_empty() {
                 let path = self.folder.claims(&call.session, &call.call);
-                platform::private_file()
+                sys::private_file()
                     .append(true)
                     .create(true)
                     .open(path)?
@@ -177,7 +177,7 @@ impl Activity {
     pub fn take_claims(&self, call: &Watched) -> io::Result<HashMap<ProjectPath, Claim>> {
         let path = self.folder.claims(&call.session, &call.call);
         let mut claims = HashMap::new();
-        if let Some(json) = store::if_present(fs_err::read(&path))? {
+        if let Some(json) = sys::if_present(fs_err::read(&path))? {
             fs_err::remove_file(path)?;
             for change in serde_json::Deserializer::from_slice(&json)
                 .into_iter::<Vec<Change>>()

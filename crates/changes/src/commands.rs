@@ -13,9 +13,10 @@ mod show;
 mod verify;
 
 use clap::{Parser, Subcommand};
-use notary_core::cli::{CompletionsArgs, ConfigArgs, Console, Exit, Target};
 use notary_core::store::Store;
-use notary_core::view::{Line, Tone};
+use notary_core::ui::commands::{CompletionsArgs, ConfigArgs};
+use notary_core::ui::view::{Line, Tone};
+use notary_core::ui::{Console, Exit, Target};
 
 use crate::error::Result;
 use crate::session::Session;

@@ -3,9 +3,9 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use notary_core::platform;
-use notary_core::records::changes::{ContentHash, FileState};
-use notary_core::store::{self, Store};
+use notary_core::store::Store;
+use notary_core::store::shared::changes::{ContentHash, FileState};
+use notary_core::sys;
 
 /// No larger file is ever read into memory, whatever `maxFileMb` says.
 pub const LARGEST_FILE: u64 = 512 << 20;
@@ -36,7 +36,7 @@ impl Copies {
 
     /// Makes the folder if it is missing, and returns whether it was.
     pub fn start(&self) -> io::Result<bool> {
-        Ok(!self.folder.exists() && platform::create_private_dir(&self.folder).map(|()| true)?)
+        Ok(!self.folder.exists() && sys::create_private_dir(&self.folder).map(|()| true)?)
     }
 
     pub fn has(&self, hash: ContentHash) -> bool {
@@ -85,8 +85,8 @@ impl Copies {
     pub fn list(&self) -> io::Result<Vec<(PathBuf, Option<ContentHash>)>> {
         let hash_of = |path: &Path| path.file_name()?.to_str()?.parse().ok();
         let mut files = Vec::new();
-        for shard in store::entries_of(&self.folder)?.into_iter().filter(|path| path.is_dir()) {
-            files.extend(store::entries_of(&shard)?.into_iter().map(|path| {
+        for shard in sys::entries_of(&self.folder)?.into_iter().filter(|path| path.is_dir()) {
+            files.extend(sys::entries_of(&shard)?.into_iter().map(|path| {
                 let hash = hash_of(&path);
                 (path, hash)
             }));
@@ -97,7 +97,7 @@ impl Copies {
     fn write(&self, hash: ContentHash, bytes: &[u8]) -> io::Result<()> {
         // Large files fill the store, and small ones are too many to spend time on.
         let level = if bytes.len() > 128 << 10 { 6 } else { zstd::DEFAULT_COMPRESSION_LEVEL };
-        store::write_atomically(&self.path(hash), &zstd::bulk::compress(bytes, level)?)
+        sys::write_atomically(&self.path(hash), &zstd::bulk::compress(bytes, level)?)
     }
 
     fn path(&self, hash: ContentHash) -> PathBuf {

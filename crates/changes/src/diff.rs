@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
-use notary_core::records::changes::FileState;
+use notary_core::store::shared::changes::FileState;
 use notary_core::text;
 use similar::{Algorithm, DiffOp, DiffTag};
 

@@ -4,8 +4,8 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use bstr::ByteVec;
-use notary_core::platform::{self, EntryKind, Stat};
-use notary_core::records::changes::{ContentHash, FileState, Unknown};
+use notary_core::store::shared::changes::{ContentHash, FileState, Unknown};
+use notary_core::sys::{self, EntryKind, Stat};
 
 use crate::copies::LARGEST_FILE;
 
@@ -19,7 +19,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// A folder counts as absent: there is no file at its path.
     pub fn take(path: &Path, max_bytes: u64) -> Self {
-        match platform::stat(path) {
+        match sys::stat(path) {
             Ok(stat) => Self::of(path, &stat, max_bytes),
             Err(error) => Self::failed(&error),
         }
@@ -81,6 +81,6 @@ pub fn is_gone(error: &io::Error) -> bool {
 fn read_file(path: &Path, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
     // One spare byte lets the read find the end without growing the buffer.
     let mut bytes = Vec::with_capacity(usize::try_from(expected + 1).unwrap_or_default());
-    platform::open_unfollowed(path)?.take(limit).read_to_end(&mut bytes)?;
+    sys::open_unfollowed(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -1,9 +1,9 @@
 //! Why a command of Changes can fail or refuse.
 
 use notary_core::error::Failure;
-use notary_core::path::ProjectPath;
+use notary_core::event::turns::TurnNumber;
 use notary_core::text;
-use notary_core::turns::TurnNumber;
+use notary_core::workspace::ProjectPath;
 
 use crate::copies::NoCopy;
 use crate::history;

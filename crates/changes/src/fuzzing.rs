@@ -1,8 +1,8 @@
 //! What the targets in `fuzz/` hold Changes' private code to.
 
-use notary_core::project::Project;
 use notary_core::shell::Script;
 use notary_core::store::Fold;
+use notary_core::workspace::Project;
 
 use crate::record::State;
 use crate::shell_line::{self, Names};

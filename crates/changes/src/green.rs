@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use notary_core::ids::{CallId, SessionId};
-use notary_core::records::changes::Step;
-use notary_core::records::receipts::{self, Public, TestRun};
+use notary_core::event::ids::{CallId, SessionId};
 use notary_core::store::Cursor;
+use notary_core::store::shared::changes::Step;
+use notary_core::store::shared::receipts::{self, Public, TestRun};
 
 use crate::error::{Error, Result};
 use crate::timeline::{Logged, Timeline};

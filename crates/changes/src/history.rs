@@ -19,7 +19,7 @@ mod undone;
 mod wording;
 
 use clap::Subcommand;
-use notary_core::cli::{Console, Exit, Target};
+use notary_core::ui::{Console, Exit, Target};
 
 pub use self::choice::Error;
 use self::choice::Source;

@@ -9,11 +9,12 @@ mod tree;
 mod unseen;
 
 use jiff::Timestamp;
+use notary_core::client::Reply;
+use notary_core::event::turns::TurnNumber;
 use notary_core::event::{Action, Call, Event, EventKind};
-use notary_core::hook::{Hook, Reply};
+use notary_core::hook::Hook;
 use notary_core::shell::{self, Script};
 use notary_core::store::Store;
-use notary_core::turns::TurnNumber;
 
 use self::recorder::Recorder;
 pub use self::unseen::NOT_COPIED;

@@ -29,12 +29,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use notary_core::Mod;
-use notary_core::cli::{self, Console};
+use notary_core::ui::Console;
 
 const CHANGES: Mod = Mod { name: "changes", title: "Changes", options: settings::OPTIONS };
 
 pub fn main() -> ExitCode {
-    if cli::is_hook() {
+    if notary_core::ui::commands::is_hook() {
         return notary_core::hook::serve(&CHANGES, hook::handle);
     }
     Console::run(|console| commands::Cli::parse().run(console))

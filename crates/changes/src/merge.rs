@@ -1,7 +1,7 @@
 //! Taking changes back out of a file that has moved on since, by three-way merge.
 
 use git2::MergeFileInput;
-use notary_core::records::changes::{Change, FileState};
+use notary_core::store::shared::changes::{Change, FileState};
 
 use crate::copies::{Copies, NoCopy};
 use crate::diff::{self, Comparison};

@@ -7,11 +7,11 @@ mod notice;
 mod page;
 mod state;
 
-use notary_core::cli::Exit;
 use notary_core::error::Failure;
 use notary_core::store::{Conversation, Store};
-use notary_core::ui::{self, Response, Trigger};
-use notary_core::view::{Line, Tone};
+use notary_core::ui::Exit;
+use notary_core::ui::pane::{self, Response, Trigger};
+use notary_core::ui::view::{Line, Tone};
 
 use self::notice::Notice;
 use self::state::{Action, Anchor, State};
@@ -25,7 +25,7 @@ const TURNS_PER_PAGE: usize = 10;
 /// What the state may carry of a subcommand's diffs, in characters.
 const LISTING_LIMIT: usize = 80_000;
 
-type Request = ui::Request<State, Action>;
+type Request = pane::Request<State, Action>;
 
 pub fn serve() -> Result<Exit> {
     let mut request = Request::from_stdin()?;
@@ -67,7 +67,7 @@ pub fn serve() -> Result<Exit> {
 
 fn run_command(request: &Request, arguments: &str, response: &mut Response<State>) -> Result<()> {
     response.state.reset_pane();
-    let words = match ui::words(arguments) {
+    let words = match pane::words(arguments) {
         Ok(words) => words,
         Err(complaint) => {
             response.output = Some(complaint);

@@ -4,11 +4,11 @@ pub mod outcome;
 mod standing;
 mod steps;
 
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::FileState;
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::FileState;
 use notary_core::text;
-use notary_core::turns::TurnNumber;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::workspace::ProjectPath;
 
 pub use self::standing::{Standing, Standings};
 pub use self::steps::{Call, calls_of, risk_name, step_lines};

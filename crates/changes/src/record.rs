@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use notary_core::ids::{CallId, TaskId};
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{Change, Step};
+use notary_core::event::ids::{CallId, TaskId};
+use notary_core::store::shared::changes::{Change, Step};
 use notary_core::store::{self, Common, Entry, Fold};
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use crate::history::Oversight;

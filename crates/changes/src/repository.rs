@@ -10,9 +10,8 @@ use std::sync::{Mutex, PoisonError};
 use bstr::ByteSlice;
 use git2::{ObjectType, Oid, Repository};
 use notary_core::git;
-use notary_core::path::ProjectPath;
-use notary_core::platform::Stat;
-use notary_core::project::Project;
+use notary_core::sys::Stat;
+use notary_core::workspace::{Project, ProjectPath};
 
 /// The repositories in and around a project, each opened when first needed.
 pub struct Repositories<'a> {

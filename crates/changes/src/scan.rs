@@ -14,9 +14,10 @@ use std::sync::atomic::AtomicUsize;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{FileState, FolderChange};
-use notary_core::{git, locations, platform};
+use notary_core::client;
+use notary_core::store::shared::changes::{FileState, FolderChange};
+use notary_core::workspace::ProjectPath;
+use notary_core::{git, sys};
 
 use self::findings::Stale;
 use self::manifest::File;
@@ -70,8 +71,9 @@ pub fn scan(
     let deadline = Instant::now() + time;
     let repositories = Repositories::of(&site.project);
     let index = git::root(site.project.root())
-        .and_then(|root| platform::stat(&git::git_dir(root).join("index")).ok());
-    let own_folders = [locations::client_config(), locations::store_home()].into_iter().flatten();
+        .and_then(|root| sys::stat(&git::git_dir(root).join("index")).ok());
+    let own_folders =
+        [client::env::client_config(), client::env::store_home()].into_iter().flatten();
     let walk = Walk {
         site,
         repositories: &repositories,
@@ -124,8 +126,8 @@ pub fn nanoseconds(time: Timestamp) -> i64 {
 
 #[cfg(test)]
 mod tests {
-    use notary_core::options::Options;
-    use notary_core::project::Project;
+    use notary_core::store::options::Options;
+    use notary_core::workspace::Project;
 
     use super::*;
     use crate::copies::Copies;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use notary_core::ids::SessionId;
-use notary_core::path::ProjectPath;
+use notary_core::event::ids::SessionId;
 use notary_core::store::{Conversation, Log, Store};
+use notary_core::workspace::ProjectPath;
 
 use crate::error::{Error, Result};
 use crate::record::Journal;

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use notary_core::options::{KEEP_HISTORY_DAYS, Kind, Options, Spec};
-use notary_core::path::ProjectPath;
+use notary_core::store::options::{KEEP_HISTORY_DAYS, Kind, Options, Spec};
+use notary_core::workspace::ProjectPath;
 
 const MAX_STORE_MB: Spec = Spec { name: "maxStoreMb", kind: Kind::Number, default: "1024" };
 const MAX_FILE_MB: Spec = Spec { name: "maxFileMb", kind: Kind::Number, default: "5" };

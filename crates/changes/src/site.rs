@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use notary_core::ids::{CallId, SessionId};
-use notary_core::project::Project;
-use notary_core::records::changes::ContentHash;
+use notary_core::event::ids::{CallId, SessionId};
+use notary_core::store::shared::changes::ContentHash;
 use notary_core::store::{Conversation, Store};
+use notary_core::workspace::Project;
 
 use crate::copies::Copies;
 use crate::settings::Settings;

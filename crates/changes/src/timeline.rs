@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeBounds;
 
 use jiff::Timestamp;
-use notary_core::ids::{CallId, TaskId};
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{Change, Step};
-use notary_core::turns::TurnNumber;
+use notary_core::event::ids::{CallId, TaskId};
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::{Change, Step};
+use notary_core::workspace::ProjectPath;
 
 pub use self::file::{FileChange, Kind};
 use crate::history::Oversight;

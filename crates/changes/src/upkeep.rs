@@ -8,10 +8,10 @@ mod roots;
 use std::process::Command;
 use std::time::Duration;
 
+use notary_core::event::ids::SessionId;
 use notary_core::event::{Event, EventKind};
-use notary_core::ids::SessionId;
-use notary_core::platform;
 use notary_core::store::{Lock, Store};
+use notary_core::sys;
 
 use crate::error::Result;
 use crate::scan::baseline;
@@ -76,5 +76,5 @@ fn spawn(store: &Store, session: Option<&SessionId>) -> Result<()> {
     command
         .env("NOTARY_HOME", std::path::absolute(store.root().parent().unwrap_or(store.root()))?)
         .current_dir(store.root());
-    Ok(platform::spawn_detached(&mut command)?)
+    Ok(sys::spawn_detached(&mut command)?)
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::ids::SessionId;
+use crate::event::ids::SessionId;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -1,11 +1,14 @@
 //! What happens in a conversation, in terms that owe nothing to a hook's or a transcript's format.
 
+pub mod ids;
+pub mod turns;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{CallId, PromptId, TaskId};
+use self::ids::{CallId, PromptId, TaskId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {

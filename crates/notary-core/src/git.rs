@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 use git2::Repository;
 
 use crate::error::Result;
-use crate::path::ProjectPath;
-use crate::project::{Project, real_path};
+use crate::workspace::{Project, ProjectPath, real_path};
 
 /// The nearest folder, from this one up, that is a repository's work tree.
 pub fn root(folder: &Path) -> Option<&Path> {

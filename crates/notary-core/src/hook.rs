@@ -1,8 +1,6 @@
 //! `<mod> hook`: reading the input, keeping the common records, and failing without harm.
 
-mod input;
 mod marker;
-mod reply;
 
 use std::io::{self, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -11,16 +9,16 @@ use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 
-pub use self::input::Input;
 use self::marker::Marker;
-pub use self::reply::Reply;
+use crate::Mod;
+use crate::client::hook::Input;
+use crate::client::{self, Reply};
 use crate::error::{Error, Failure, Result};
 use crate::event::EventKind;
-use crate::ids::{SessionId, TaskId};
-use crate::project::Project;
-use crate::store::{Common, Fold, Journal, Store, Unread};
-use crate::turns::TurnNumber;
-use crate::{Mod, locations, options};
+use crate::event::ids::{SessionId, TaskId};
+use crate::event::turns::TurnNumber;
+use crate::store::{Common, Fold, Journal, Store, Unread, options};
+use crate::workspace::Project;
 
 const INPUT_LIMIT_MB: u64 = 128;
 
@@ -63,7 +61,7 @@ impl Hook {
     pub fn journal<F: Fold>(&self, reply: &mut Reply) -> Result<(Journal<F>, TurnNumber)> {
         let Input { session, event, .. } = &self.input;
         let folder =
-            locations::from_variable("CLAUDE_PROJECT_DIR").unwrap_or_else(|| event.cwd.clone());
+            client::env::from_variable("CLAUDE_PROJECT_DIR").unwrap_or_else(|| event.cwd.clone());
         let mut journal =
             Journal::<F>::open(&Store::of(self.this.name)?, session, &Project::at(&folder))?;
         let is_first_hook = journal.conversation().transcript.is_none();

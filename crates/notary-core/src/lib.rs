@@ -1,27 +1,16 @@
 //! What two or more of Notary's mods need. `docs/architecture.md` has the map.
 
-pub mod cli;
+pub mod client;
 pub mod error;
 pub mod event;
 pub mod git;
 pub mod hook;
-pub mod ids;
-pub mod locations;
-pub mod mask;
-pub mod options;
-pub mod path;
-pub mod platform;
-pub mod project;
-pub mod records;
-pub mod roles;
 pub mod shell;
 pub mod store;
+pub mod sys;
 pub mod text;
-mod tool;
-pub mod transcript;
-pub mod turns;
 pub mod ui;
-pub mod view;
+pub mod workspace;
 
 /// The version of every binary and plugin.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -33,5 +22,5 @@ pub struct Mod {
     pub name: &'static str,
     /// For people: `Scope Cop`.
     pub title: &'static str,
-    pub options: &'static [options::Spec],
+    pub options: &'static [store::options::Spec],
 }

@@ -3,28 +3,26 @@
 //! Locks are taken in the order store, log, project, and each has a deadline.
 
 mod conversation;
-mod files;
 mod fork;
 mod journal;
 mod lock;
 mod log;
+pub mod options;
+pub mod shared;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub use self::conversation::{Common, Conversation};
-pub use self::files::{
-    TEMPORARY_PREFIX, entries_of, if_present, remove_if_present, stream_atomically,
-    sweep_temporary_files, write_atomically,
-};
 pub(crate) use self::journal::Unread;
 pub use self::journal::{Fold, Journal};
 pub use self::lock::Lock;
 pub use self::log::{Cursor, Entry, Log, Record};
+use crate::client;
 use crate::error::{Error, Result};
-use crate::ids::SessionId;
-use crate::locations;
-use crate::options::KEEP_HISTORY_DAYS;
+use crate::event::ids::SessionId;
+use crate::store::options::KEEP_HISTORY_DAYS;
+use crate::sys::{entries_of, remove_if_present, sweep_temporary_files};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -46,7 +44,7 @@ pub struct Listed {
 impl Store {
     /// The named mod's folder. Nothing is created until something is written.
     pub fn of(mod_name: &str) -> Result<Self> {
-        Ok(Self { root: locations::store_home()?.join(format!("notary-{mod_name}")) })
+        Ok(Self { root: client::env::store_home()?.join(format!("notary-{mod_name}")) })
     }
 
     pub fn root(&self) -> &Path {

@@ -3,9 +3,9 @@
 use std::iter::Sum;
 use std::ops::{Add, Sub};
 
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::ContentHash;
-use notary_core::roles::{self, extension};
+use notary_core::store::shared::changes::ContentHash;
+use notary_core::workspace::ProjectPath;
+use notary_core::workspace::role::{self, extension};
 use serde::{Deserialize, Serialize};
 
 /// A state of the code, or a step between two states.
@@ -121,8 +121,8 @@ pub(crate) fn is_code(path: &ProjectPath) -> bool {
         .any(|start| name.starts_with(start));
     let mut above_sources = text.split('/').take_while(|name| !SOURCE_FOLDERS.contains(name));
     !(path.is_outside()
-        || roles::is_prose(path)
-        || roles::is_lockfile(path)
+        || role::is_prose(path)
+        || role::is_lockfile(path)
         || is_scratch
         || extension(name).parse::<u32>().is_ok()
         || text.starts_with(".claude/")

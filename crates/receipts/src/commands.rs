@@ -11,9 +11,10 @@ mod smart_check;
 mod ui;
 
 use clap::{Parser, Subcommand};
-use notary_core::cli::{self, CompletionsArgs, ConfigArgs, Console, Exit, Target};
-use notary_core::ids::SessionId;
+use notary_core::event::ids::SessionId;
 use notary_core::store::{Conversation, Log, Store};
+use notary_core::ui::commands::{self, CompletionsArgs, ConfigArgs};
+use notary_core::ui::{Console, Exit, Target};
 
 use crate::RECEIPTS;
 use crate::error::Result;
@@ -66,7 +67,7 @@ impl Cli {
             Command::Replay(args) => args.run(target, console),
             Command::Explain(args) => args.run(target, console),
             Command::Config(args) => Ok(args.run(&RECEIPTS, target, console)?),
-            Command::Doctor => Ok(cli::doctor(&RECEIPTS, Vec::new(), target.json, console)?),
+            Command::Doctor => Ok(commands::doctor(&RECEIPTS, Vec::new(), target.json, console)?),
             Command::Completions(args) => Ok(args.run::<Self>(console)?),
             Command::Hook => {
                 notary_core::hook::serve(&RECEIPTS, crate::hook::handle);

@@ -7,7 +7,7 @@ use git2::StatusOptions;
 use jiff::Timestamp;
 use notary_core::error::Result;
 use notary_core::git::Git;
-use notary_core::path::ProjectPath;
+use notary_core::workspace::ProjectPath;
 
 use crate::code;
 use crate::ledger::Ledger;

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use notary_core::event::Dialect;
-use notary_core::mask::Mask;
 use notary_core::shell::{self, Script};
 use notary_core::store::Fold;
+use notary_core::ui::mask::Mask;
 
 use crate::checks::{self, Ending, Outcome, OwnCommands, Reading};
 use crate::ledger::Ledger;

@@ -1,13 +1,14 @@
 //! `receipts hook`: records one event, and at Stop judges the answer.
 
+use notary_core::client::Reply;
 use notary_core::error::Result;
 use notary_core::event::EventKind;
+use notary_core::event::ids::SessionId;
+use notary_core::event::turns::TurnNumber;
 use notary_core::git;
-use notary_core::hook::{Hook, Reply};
-use notary_core::ids::SessionId;
-use notary_core::mask::Mask;
+use notary_core::hook::Hook;
 use notary_core::store::{Journal, Store};
-use notary_core::turns::TurnNumber;
+use notary_core::ui::mask::Mask;
 
 use crate::ledger::Ledger;
 use crate::observe::{self, Observer};

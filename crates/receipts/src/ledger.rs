@@ -5,10 +5,10 @@
 use std::collections::VecDeque;
 
 use jiff::Timestamp;
-use notary_core::ids::CallId;
-use notary_core::path::ProjectPath;
+use notary_core::event::ids::CallId;
+use notary_core::event::turns::TurnNumber;
 use notary_core::store::{self, Common, Entry, Fold};
-use notary_core::turns::TurnNumber;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::{Outcome, Reading};

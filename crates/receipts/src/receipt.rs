@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 pub(crate) use account::Account;
 pub(crate) use contents::run_result;
 use jiff::Timestamp;
-use notary_core::ids::CallId;
-use notary_core::path::ProjectPath;
+use notary_core::event::ids::CallId;
+use notary_core::event::turns::{Mark, TurnNumber};
 use notary_core::store::{self, Common, Entry, Log};
-use notary_core::turns::{Mark, TurnNumber};
+use notary_core::workspace::ProjectPath;
 pub(crate) use page::{Page, Row};
 
 use crate::checks::{Outcome, Suite};

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use notary_core::event::Dialect;
-use notary_core::ids::{CallId, SessionId, TaskId};
-use notary_core::path::ProjectPath;
-use notary_core::records::receipts::TestRun;
+use notary_core::event::ids::{CallId, SessionId, TaskId};
 use notary_core::store::Cursor;
+use notary_core::store::shared::receipts::TestRun;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::{Outcome, Reading, Suite};

@@ -1,6 +1,6 @@
 //! The options, as `plugin.json` declares them and as the rules take them.
 
-use notary_core::options::{KEEP_HISTORY_DAYS, Kind, Options, Spec};
+use notary_core::store::options::{KEEP_HISTORY_DAYS, Kind, Options, Spec};
 
 use crate::checks::OwnCommands;
 

@@ -3,10 +3,10 @@
 mod rules;
 mod standing;
 
-use notary_core::mask::Mask;
-use notary_core::path::ProjectPath;
+use notary_core::event::turns::TurnNumber;
 use notary_core::text;
-use notary_core::turns::TurnNumber;
+use notary_core::ui::mask::Mask;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -1,8 +1,8 @@
 //! How a verdict is put, to the user and to Claude.
 
+use notary_core::event::turns::TurnNumber;
 use notary_core::text;
-use notary_core::turns::TurnNumber;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
 
 use crate::claims::Kind;
 use crate::verdict::{JudgedClaim, Judgement, Reason, Verdict};

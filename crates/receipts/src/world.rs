@@ -4,9 +4,8 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bstr::{ByteSlice, ByteVec};
-use notary_core::path::ProjectPath;
-use notary_core::platform::{self, EntryKind};
-use notary_core::project::{Project, real_path, without_dots};
+use notary_core::sys::{self, EntryKind};
+use notary_core::workspace::{Project, ProjectPath, real_path, without_dots};
 
 use crate::checks::MAX_OUTPUT_BYTES;
 use crate::code::Print;
@@ -43,7 +42,7 @@ impl World {
 
     pub fn locate(&self, path: &Path) -> ProjectPath {
         if self.is_live {
-            return self.project.locate(&platform::native_spelling(path));
+            return self.project.locate(&sys::native_spelling(path));
         }
         self.project.relative(&without_dots(Path::new(&posix_spelling(path))))
     }
@@ -57,7 +56,7 @@ impl World {
     /// A file as it is now, read as the edit tools read it. `None` if that cannot be known.
     pub fn print(&self, path: &ProjectPath) -> Option<Print> {
         let absolute = self.is_live.then(|| self.project.absolute(path))?;
-        match platform::stat(&absolute) {
+        match sys::stat(&absolute) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
                 Some(Print::of(path, None))
             }
@@ -79,7 +78,7 @@ pub(crate) fn saved_output(path: &Path) -> Option<String> {
 }
 
 fn read_end(path: &Path, limit: u64) -> Option<Vec<u8>> {
-    let mut file = platform::open_unfollowed(path).ok()?;
+    let mut file = sys::open_unfollowed(path).ok()?;
     let size = file.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
     file.seek(SeekFrom::Start(size.saturating_sub(limit))).ok()?;
     let mut bytes = Vec::new();

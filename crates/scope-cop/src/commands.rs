@@ -10,10 +10,11 @@ mod status;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
-use notary_core::cli::{CompletionsArgs, ConfigArgs, Console, Exit, Target};
 use notary_core::error::Error as CoreError;
-use notary_core::project::Project;
 use notary_core::store::Store;
+use notary_core::ui::commands::{CompletionsArgs, ConfigArgs};
+use notary_core::ui::{Console, Exit, Target};
+use notary_core::workspace::Project;
 
 use crate::error::{Error, Result};
 use crate::ledger::Ledger;

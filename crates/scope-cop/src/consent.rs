@@ -10,7 +10,7 @@ mod sentences;
 #[cfg(test)]
 mod tests;
 
-use notary_core::path::ProjectPath;
+use notary_core::workspace::ProjectPath;
 
 use self::assent::Assent;
 use self::orders::Stance;

@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind};
 
-use notary_core::project::Project;
+use notary_core::workspace::Project;
 
 use crate::pattern::{BadPattern, MAX_PATTERNS, Patterns, Reader};
 

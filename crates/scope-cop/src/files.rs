@@ -4,8 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use ignore::{DirEntry, WalkBuilder};
-use notary_core::path::ProjectPath;
-use notary_core::project::Project;
+use notary_core::workspace::{Project, ProjectPath};
 
 const LIMIT: Limit = Limit { entries: 500_000, time: Duration::from_secs(3) };
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{Change, FileState};
+use notary_core::event::turns::{Mark, TurnNumber};
+use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::store::{self, Common, Entry};
-use notary_core::turns::{Mark, TurnNumber};
+use notary_core::workspace::ProjectPath;
 
 use crate::record::{Approver, Reach, ReachedFile, Record, Seen, Standing, Step};
 use crate::rules::Rules;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use notary_core::project::Project;
 use notary_core::store::Fold;
+use notary_core::workspace::Project;
 
 use crate::consent::{Prompt, Request};
 use crate::default_scope;

@@ -8,9 +8,10 @@ mod targets;
 
 use std::process::ExitCode;
 
+use notary_core::client::Reply;
 use notary_core::event::{Event, EventKind};
-use notary_core::hook::{self, Hook, Reply};
-use notary_core::path::ProjectPath;
+use notary_core::hook::{self, Hook};
+use notary_core::workspace::ProjectPath;
 
 use crate::error::{Lapse, Result};
 use crate::ledger::Ledger;

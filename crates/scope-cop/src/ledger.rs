@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
-use notary_core::ids::{CallId, SessionId};
-use notary_core::path::ProjectPath;
-use notary_core::project::Project;
-use notary_core::records::changes::{self, Change, Public};
+use notary_core::event::ids::{CallId, SessionId};
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::{self, Change, Public};
 use notary_core::store::{self, Journal, Store};
-use notary_core::turns::TurnNumber;
+use notary_core::workspace::{Project, ProjectPath};
 
 use crate::error::Result;
 use crate::pattern::Patterns;

@@ -28,12 +28,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use notary_core::Mod;
-use notary_core::cli::{self, Console};
+use notary_core::ui::Console;
 
 const SCOPE_COP: Mod = Mod { name: "scope-cop", title: "Scope Cop", options: settings::OPTIONS };
 
 pub fn main() -> ExitCode {
-    if cli::is_hook() {
+    if notary_core::ui::commands::is_hook() {
         return hook::serve();
     }
     Console::run(|console| commands::Cli::parse().run(console))

@@ -3,8 +3,7 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
-use notary_core::path::ProjectPath;
-use notary_core::project::Project;
+use notary_core::workspace::{Project, ProjectPath};
 
 use crate::consent::{Request, is_short_for};
 use crate::ledger::Ledger;

@@ -10,8 +10,8 @@ use std::fmt;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
-use notary_core::path::ProjectPath;
 use notary_core::text;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 pub use self::read::{BadPattern, Reader};

@@ -1,11 +1,11 @@
 //! What Scope Cop writes to a conversation's log.
 
 use jiff::Timestamp;
-use notary_core::ids::{CallId, TaskId};
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{Change, FileState};
+use notary_core::event::ids::{CallId, TaskId};
+use notary_core::event::turns::TurnNumber;
 use notary_core::store::Cursor;
-use notary_core::turns::TurnNumber;
+use notary_core::store::shared::changes::{Change, FileState};
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use crate::consent::Request;

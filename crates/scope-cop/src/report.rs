@@ -4,11 +4,10 @@ mod band;
 mod json;
 mod pane;
 
-use notary_core::options::Options;
-use notary_core::path::ProjectPath;
-use notary_core::project::Project;
 use notary_core::store::Store;
-use notary_core::view::Button;
+use notary_core::store::options::Options;
+use notary_core::ui::view::Button;
+use notary_core::workspace::{Project, ProjectPath};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;

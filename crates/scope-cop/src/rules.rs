@@ -7,10 +7,8 @@ mod tests;
 
 use std::fmt;
 
-use notary_core::options::Options;
-use notary_core::path::ProjectPath;
-use notary_core::project::Project;
-use notary_core::roles;
+use notary_core::store::options::Options;
+use notary_core::workspace::{Project, ProjectPath, role};
 
 use self::places::{Place, Places};
 use crate::pattern::{Pattern, Patterns};
@@ -70,7 +68,7 @@ impl Rules {
         let unlisted = match place {
             Some(Place::ClaudesOwn) => Rule::ClaudesOwn,
             Some(Place::Scratch) => Rule::Scratch,
-            _ if !path.is_outside() && roles::is_lockfile(path) => Rule::Lockfile,
+            _ if !path.is_outside() && role::is_lockfile(path) => Rule::Lockfile,
             _ => Rule::Unlisted,
         };
         let tested = (!path.is_outside()).then(|| own_tests::tested_by(&text, &self.scope));

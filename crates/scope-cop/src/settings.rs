@@ -1,7 +1,7 @@
 //! The mod's options, as typed values.
 
-use notary_core::options::{KEEP_HISTORY_DAYS, Kind, Options, Spec};
-use notary_core::project::Project;
+use notary_core::store::options::{KEEP_HISTORY_DAYS, Kind, Options, Spec};
+use notary_core::workspace::Project;
 use serde::Serialize;
 
 use crate::pattern::{BadPattern, Pattern, Reader};

@@ -1,6 +1,6 @@
 //! Paths that stand in the findings for what is no one file.
 
-use notary_core::path::ProjectPath;
+use notary_core::workspace::ProjectPath;
 
 /// The files of a checkout, pull or rebase.
 pub const HEAD: &str = ".git/HEAD";

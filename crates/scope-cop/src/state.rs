@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use notary_core::ids::CallId;
-use notary_core::path::ProjectPath;
+use notary_core::event::ids::CallId;
+use notary_core::event::turns::{Mark, TurnNumber};
 use notary_core::store::{self, Common, Entry, Fold};
-use notary_core::turns::{Mark, TurnNumber};
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use crate::consent::Request;

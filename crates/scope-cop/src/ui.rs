@@ -1,10 +1,10 @@
 //! `scope-cop ui`: answers the module in the client with the pane, the band and `/scope`.
 
 use clap::CommandFactory;
-use notary_core::cli::Exit;
 use notary_core::text;
-use notary_core::ui::{Request, Response, Trigger};
-use notary_core::view::{Line, Tone};
+use notary_core::ui::Exit;
+use notary_core::ui::pane::{Request, Response, Trigger};
+use notary_core::ui::view::{Line, Tone};
 use serde::{Deserialize, Serialize};
 
 use crate::commands::Cli;

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
+use notary_core::client::hook::Input;
 use notary_core::event::EventKind;
-use notary_core::hook::Input;
-use notary_core::turns::{Mark, Turns};
+use notary_core::event::turns::{Mark, Turns};
 
 /// Plays recordings as one conversation. Gives each prompt's, call's and answer's turn, with a line
 /// for each turn that begins and `@` for a subagent.

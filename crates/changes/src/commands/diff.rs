@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use notary_core::cli::{Console, Exit, Target};
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::FileState;
-use notary_core::turns::TurnNumber;
-use notary_core::view::{Line, Tone};
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::FileState;
+use notary_core::ui::view::{Line, Tone};
+use notary_core::ui::{Console, Exit, Target};
+use notary_core::workspace::ProjectPath;
 use serde_json::json;
 
 use super::{Access, open};

@@ -1,7 +1,8 @@
 //! `changes doctor`: the shared checks, and whether this project can be covered.
 
-use notary_core::cli::{self, Console, Exit, Finding, Target};
 use notary_core::store::{Conversation, Store};
+use notary_core::ui::commands::{self, Finding};
+use notary_core::ui::{Console, Exit, Target};
 
 use crate::CHANGES;
 use crate::error::Result;
@@ -24,7 +25,7 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
         )
     });
     let findings = [coverage(&site), size(&store, &site)].into_iter().chain(bad_pattern).collect();
-    Ok(cli::doctor(&CHANGES, findings, target.json, console)?)
+    Ok(commands::doctor(&CHANGES, findings, target.json, console)?)
 }
 
 fn coverage(site: &Site) -> Finding {

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use notary_core::cli::{Console, Exit, Target};
-use notary_core::store::{self, Store};
-use notary_core::view::{Line, Tone};
+use notary_core::store::Store;
+use notary_core::sys;
+use notary_core::ui::view::{Line, Tone};
+use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use crate::CHANGES;
@@ -44,7 +45,7 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
         keeps_baseline =
             others.into_iter().any(|other| other.is_open && other.project == site.project);
         if !keeps_baseline {
-            store::if_present(fs_err::remove_dir_all(site.folder.path()))?;
+            sys::if_present(fs_err::remove_dir_all(site.folder.path()))?;
         }
     }
     cleanup::run(&store, &lock)?;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use notary_core::cli::{Console, Exit, Target};
+use notary_core::event::turns::TurnNumber;
 use notary_core::text;
-use notary_core::turns::TurnNumber;
+use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use super::{Access, open};

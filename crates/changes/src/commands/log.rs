@@ -1,8 +1,8 @@
 //! `changes log`.
 
-use notary_core::cli::{Console, Exit, Target};
-use notary_core::path::ProjectPath;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Target};
+use notary_core::workspace::ProjectPath;
 use serde_json::{Value, json};
 
 use super::{Access, open};

@@ -1,6 +1,6 @@
 //! `changes redo`.
 
-use notary_core::cli::{Console, Exit, Target};
+use notary_core::ui::{Console, Exit, Target};
 
 use super::rewrite::{Consent, Rewriting};
 use super::{Access, open};

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use notary_core::cli::{Console, Exit, Target};
-use notary_core::turns::TurnNumber;
+use notary_core::event::turns::TurnNumber;
+use notary_core::ui::{Console, Exit, Target};
 
 use super::rewrite::{Consent, Rewriting};
 use super::{Access, open};

@@ -1,9 +1,9 @@
 //! What `revert`, `restore` and `redo` share: check, say, ask, and only then write.
 
-use notary_core::cli::{Console, Exit};
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{Change, FileState};
-use notary_core::view::{Line, Tone, View};
+use notary_core::store::shared::changes::{Change, FileState};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit};
+use notary_core::workspace::ProjectPath;
 use serde_json::{Value, json};
 
 use crate::activity::Activity;

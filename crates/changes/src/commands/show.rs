@@ -1,11 +1,11 @@
 //! `changes show`: one page on a conversation.
 
-use notary_core::cli::{Console, Exit, Target};
-use notary_core::mask::Mask;
-use notary_core::records::changes::{FileState, Risk, Step};
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::{FileState, Risk, Step};
 use notary_core::text;
-use notary_core::turns::TurnNumber;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::mask::Mask;
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Target};
 use serde::Serialize;
 
 use super::{Access, open};

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use notary_core::cli::{Console, Exit, Target};
 use notary_core::error::Error as CoreError;
-use notary_core::records::changes::FileState;
 use notary_core::store;
+use notary_core::store::shared::changes::FileState;
 use notary_core::text;
-use notary_core::view::{Line, Tone};
+use notary_core::ui::view::{Line, Tone};
+use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use super::{Access, open};

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use bstr::ByteSlice;
 use git2::{DiffOptions, ObjectType, Oid, Patch};
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::FileState;
+use notary_core::store::shared::changes::FileState;
+use notary_core::workspace::ProjectPath;
 
 use super::{Comparison, Diff};
 

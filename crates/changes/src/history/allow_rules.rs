@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use notary_core::store::if_present;
+use notary_core::sys::if_present;
 use serde::{Deserialize, Serialize};
 
 use crate::record::EDIT_TOOLS;

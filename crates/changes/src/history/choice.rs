@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::io;
 use std::path::PathBuf;
 
-use notary_core::cli::Target;
+use notary_core::client::env::{client_config, is_home_or_above};
+use notary_core::client::transcript::Transcript;
 use notary_core::error::{Error as CoreError, Failure};
-use notary_core::locations::{client_config, is_home_or_above};
-use notary_core::project::Project;
 use notary_core::store::Store;
-use notary_core::transcript::Transcript;
+use notary_core::ui::Target;
+use notary_core::workspace::Project;
 
 use super::ledger::{Detail, Ledger};
 use crate::CHANGES;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
-use notary_core::transcript::{Tokens, Transcript, Usage};
-use notary_core::view::{Line, Tone, View};
+use notary_core::client::transcript::{Tokens, Transcript, Usage};
+use notary_core::ui::view::{Line, Tone, View};
 use serde::Serialize;
 
 use super::prices;

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
-use notary_core::cli::{Console, Target};
-use notary_core::ids::SessionId;
-use notary_core::transcript::Skipped;
-use notary_core::turns::TurnNumber;
+use notary_core::client::transcript::Skipped;
+use notary_core::event::ids::SessionId;
+use notary_core::event::turns::TurnNumber;
+use notary_core::ui::{Console, Target};
 use serde::Serialize;
 
 use super::choice::{Error, Source};

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, io, ptr};
 
-use notary_core::cli::{Console, Target};
-use notary_core::path::ProjectPath;
-use notary_core::project::{Project, real_path};
 use notary_core::text::{count, some_of};
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Target};
+use notary_core::workspace::{Project, ProjectPath, real_path};
 use serde_json::json;
 
 use super::choice::{self, Error, Source};

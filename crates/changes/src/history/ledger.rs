@@ -5,14 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use notary_core::client::transcript::{Entry, Facts, Transcript};
+use notary_core::event::ids::{CallId, SessionId};
+use notary_core::event::turns::{Mark, TurnNumber, Turns};
 use notary_core::event::{Action, Call, Edit, EventKind, Outcome, Status};
-use notary_core::ids::{CallId, SessionId};
-use notary_core::path::ProjectPath;
-use notary_core::project::Project;
-use notary_core::records::changes::FileState;
+use notary_core::store::shared::changes::FileState;
 use notary_core::text;
-use notary_core::transcript::{Entry, Facts, Transcript};
-use notary_core::turns::{Mark, TurnNumber, Turns};
+use notary_core::workspace::{Project, ProjectPath};
 use serde::Serialize;
 
 use super::oversight::{Basis, Oversight};

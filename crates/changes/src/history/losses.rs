@@ -13,9 +13,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use bstr::ByteSlice;
 use notary_core::event::Edit;
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{ContentHash, FileState};
-use notary_core::turns::TurnNumber;
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::{ContentHash, FileState};
+use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
 use self::draft::{Draft, Effect};

@@ -3,10 +3,10 @@
 use std::io;
 use std::path::Path;
 
+use notary_core::client::transcript::{Approval, Entry, PermissionMode, approvals_since};
+use notary_core::event::ids::CallId;
 use notary_core::event::{Action, Call};
-use notary_core::ids::CallId;
-use notary_core::transcript::{Approval, Entry, PermissionMode, approvals_since};
-use notary_core::view::Tone;
+use notary_core::ui::view::Tone;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! Anthropic's list prices. The current ones are at
 //! <https://platform.claude.com/docs/en/about-claude/pricing>.
 
-use notary_core::transcript::Message;
+use notary_core::client::transcript::Message;
 
 /// When the table was last looked up.
 pub(super) const AS_OF: &str = "2026-12-25";

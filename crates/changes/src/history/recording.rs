@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use notary_core::ids::{CallId, SessionId};
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{self as records, Public, Step};
+use notary_core::event::ids::{CallId, SessionId};
 use notary_core::store::Cursor;
+use notary_core::store::shared::changes::{self as records, Public, Step};
+use notary_core::workspace::ProjectPath;
 
 use super::ledger::{Change, Origin};
 use super::oversight::{Basis, Oversight};

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use notary_core::cli::{Console, Target};
-use notary_core::ids::SessionId;
-use notary_core::locations::client_config;
-use notary_core::path::ProjectPath;
+use notary_core::client::env::client_config;
+use notary_core::event::ids::SessionId;
 use notary_core::text::count;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Target};
+use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
 use super::allow_rules::{self, AllowRules};

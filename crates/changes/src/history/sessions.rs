@@ -3,11 +3,11 @@
 use std::num::NonZeroUsize;
 
 use jiff::Timestamp;
-use notary_core::cli::{Console, Target};
-use notary_core::ids::SessionId;
+use notary_core::client::transcript::Transcript;
+use notary_core::event::ids::SessionId;
 use notary_core::text::{count, excerpt};
-use notary_core::transcript::Transcript;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Target};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;

@@ -1,11 +1,11 @@
 //! `changes undone`: the work that did not survive.
 
 use jiff::Timestamp;
-use notary_core::cli::{Console, Target};
+use notary_core::event::turns::TurnNumber;
 use notary_core::store::Store;
 use notary_core::text::{count, excerpt, some_of};
-use notary_core::turns::TurnNumber;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Target};
 use serde::Serialize;
 use serde_json::json;
 

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use notary_core::client::transcript::{MAX_LINE_BYTES, Skipped};
 use notary_core::text::{count, excerpt, some_of};
-use notary_core::transcript::{MAX_LINE_BYTES, Skipped};
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
 
 use super::ledger::{Change, Counts, Ledger};
 use super::losses::{MAX_FILE_BYTES, is_too_large};

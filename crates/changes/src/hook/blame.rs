@@ -7,9 +7,9 @@ use std::ops::Range;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{Change, FileState, FolderChange};
+use notary_core::store::shared::changes::{Change, FileState, FolderChange};
 use notary_core::text;
+use notary_core::workspace::ProjectPath;
 
 use super::recorder::Ending;
 use crate::activity::{Activity, Claim, Phase, TreeWatch, Watch, Watched};

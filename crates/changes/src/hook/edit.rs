@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use notary_core::event::{EventKind, Outcome, Status};
-use notary_core::path::ProjectPath;
-use notary_core::platform;
-use notary_core::records::changes::{Change, FileState, FolderChange, Step, Unknown};
+use notary_core::store::shared::changes::{Change, FileState, FolderChange, Step, Unknown};
+use notary_core::sys;
+use notary_core::workspace::ProjectPath;
 
 use super::{Recorder, original};
 use crate::activity::{FileWatch, Phase, Watch, Watched};
@@ -87,7 +87,7 @@ impl Recorder<'_> {
         // After a lone call, the batch ends as soon as its hooks do. Other calls can take minutes.
         let is_lone = matches!(&self.event.kind, EventKind::BatchEnd { calls } if calls.len() == 1);
         let changed_at =
-            platform::stat(&self.site.project.absolute(&watch.path)).map(|stat| stat.changed);
+            sys::stat(&self.site.project.absolute(&watch.path)).map(|stat| stat.changed);
         let is_a_hooks = is_lone
             || changed_at
                 .is_ok_and(|at| at < scan::nanoseconds(call.since) + FORMATTER_NANOSECONDS);

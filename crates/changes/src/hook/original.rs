@@ -3,7 +3,7 @@
 //! Our copy is from before the dialog. The tool's own is from after it, but decoded and with LF
 //! line ends, so the user's bytes are rebuilt in the style of ours.
 
-use notary_core::records::changes::FileState;
+use notary_core::store::shared::changes::FileState;
 
 use crate::copies::Copies;
 use crate::disk::Snapshot;

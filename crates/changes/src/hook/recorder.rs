@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use notary_core::event::ids::SessionId;
+use notary_core::event::turns::TurnNumber;
 use notary_core::event::{Action, Call, Event, EventKind, Outcome, Status};
-use notary_core::ids::SessionId;
-use notary_core::records::changes::{Risk, Step};
 use notary_core::shell::Script;
-use notary_core::turns::TurnNumber;
-use notary_core::{roles, text};
+use notary_core::store::shared::changes::{Risk, Step};
+use notary_core::text;
+use notary_core::workspace::role;
 
 use super::{needs_scan, tree, unseen};
 use crate::activity::{Activity, Phase, Watch, Watched};
@@ -152,7 +153,7 @@ impl Recorder<'_> {
 
     pub(super) fn log_step(&mut self, call: &Watched, mut step: Step) -> Result<()> {
         step.unseen.extend(unseen::uncopied(&step.changes, self.site));
-        if step.changes.iter().any(|change| !change.uncertain && roles::is_secret(&change.path)) {
+        if step.changes.iter().any(|change| !change.uncertain && role::is_secret(&change.path)) {
             step.risks.push(Risk::SecretFile);
             step.risks.sort();
             step.risks.dedup();

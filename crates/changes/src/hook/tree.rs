@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use notary_core::ids::CallId;
-use notary_core::path::ProjectPath;
-use notary_core::platform::native_spelling;
-use notary_core::records::changes::{Change, FileState, Step};
+use notary_core::event::ids::CallId;
 use notary_core::shell::{Command, Effect, Script};
+use notary_core::store::shared::changes::{Change, FileState, Step};
+use notary_core::sys::native_spelling;
 use notary_core::text;
+use notary_core::workspace::ProjectPath;
 
 use super::blame::Blame;
 use super::recorder::{Ending, Recorder};

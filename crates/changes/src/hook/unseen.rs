@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use notary_core::records::changes::{Change, FileState, Unknown};
+use notary_core::store::shared::changes::{Change, FileState, Unknown};
 use notary_core::text;
 
 use crate::site::Site;

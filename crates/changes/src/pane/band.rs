@@ -1,8 +1,9 @@
 //! The line above the prompt after a turn that changed code.
 
-use notary_core::turns::TurnNumber;
-use notary_core::view::{Button, Line, Tone};
-use notary_core::{roles, text};
+use notary_core::event::turns::TurnNumber;
+use notary_core::text;
+use notary_core::ui::view::{Button, Line, Tone};
+use notary_core::workspace::role;
 
 use super::state::{Action, State};
 use crate::repository::Repositories;
@@ -55,7 +56,7 @@ fn describe(turn: TurnNumber, timeline: &Timeline, site: &Site) -> Option<Line> 
     let open = || files.iter().filter(|file| !file.marks.is_kept);
     let beyond_git = open().filter(is_beyond_git).count();
     if beyond_git == 0
-        && open().all(|file| roles::is_prose(file.path) || roles::is_lockfile(file.path))
+        && open().all(|file| role::is_prose(file.path) || role::is_lockfile(file.path))
     {
         return None;
     }

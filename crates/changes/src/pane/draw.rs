@@ -1,8 +1,8 @@
 //! The pane's layout: a page of turns, newest first. Only what is on the page is read or compared.
 
+use notary_core::event::turns::TurnNumber;
 use notary_core::text;
-use notary_core::turns::TurnNumber;
-use notary_core::view::{Button, Line, Tone, View};
+use notary_core::ui::view::{Button, Line, Tone, View};
 
 use super::TURNS_PER_PAGE;
 use super::page::Page;

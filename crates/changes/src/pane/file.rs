@@ -1,8 +1,8 @@
 //! One file in the pane: its row, and a page of its diff.
 
-use notary_core::roles;
-use notary_core::turns::TurnNumber;
-use notary_core::view::{Button, Line, Tone};
+use notary_core::event::turns::TurnNumber;
+use notary_core::ui::view::{Button, Line, Tone};
+use notary_core::workspace::role;
 
 use super::draw::Canvas;
 use super::page::Page;
@@ -22,8 +22,8 @@ impl Canvas<'_> {
         let standing = self.standings.of(file);
         let has_lines = comparison.hunk_count() > 0 && file.renamed_from.is_none();
         let starts_open = standing == Standing::Open
-            && !roles::is_secret(file.path)
-            && !roles::is_lockfile(file.path)
+            && !role::is_secret(file.path)
+            && !role::is_lockfile(file.path)
             && self.view.weight() < UNFOLDED_LIMIT;
         let fold = Fold::Diff(turn, file.path.clone());
         let page = self.state.chosen(&fold).unwrap_or(starts_open.then_some(0));

@@ -1,8 +1,8 @@
 //! The two presses of a revert, and what the pane says after each.
 
-use notary_core::records::changes::ContentHash;
+use notary_core::store::shared::changes::ContentHash;
 use notary_core::text;
-use notary_core::view::{Button, Line, Tone, View};
+use notary_core::ui::view::{Button, Line, Tone, View};
 use serde::{Deserialize, Serialize};
 
 use super::state::{Action, Anchor};

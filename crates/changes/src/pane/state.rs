@@ -1,10 +1,10 @@
 //! What the pane remembers between presses, and what its buttons ask for.
 
 use jiff::Timestamp;
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::ContentHash;
-use notary_core::turns::TurnNumber;
-use notary_core::view::View;
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::ContentHash;
+use notary_core::ui::view::View;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::notice::Notice;

@@ -1,8 +1,8 @@
 //! What a revert, restore or redo would do or has done.
 
-use notary_core::records::changes::{Change, FileState};
+use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::text;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
 
 use crate::site::Site;
 use crate::undo::Plan;

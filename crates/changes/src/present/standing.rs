@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::FileState;
+use notary_core::store::shared::changes::FileState;
+use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
 use crate::disk::Snapshot;

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use notary_core::ids::TaskId;
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{Risk, Step};
+use notary_core::event::ids::TaskId;
+use notary_core::store::shared::changes::{Risk, Step};
 use notary_core::text;
-use notary_core::view::{Line, Tone};
+use notary_core::ui::view::{Line, Tone};
+use notary_core::workspace::ProjectPath;
 
 use crate::green::TestRuns;
 use crate::history::Oversight;

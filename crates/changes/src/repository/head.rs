@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use git2::{Oid, Repository};
 use notary_core::git;
-use notary_core::path::ProjectPath;
-use notary_core::project::Project;
+use notary_core::workspace::{Project, ProjectPath};
 use serde::{Deserialize, Serialize};
 
 /// The end of a repository's reflog, at some moment.

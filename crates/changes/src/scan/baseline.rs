@@ -5,8 +5,9 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use notary_core::locations;
-use notary_core::store::{self, Lock, Store};
+use notary_core::client;
+use notary_core::store::{Lock, Store};
+use notary_core::sys;
 
 use super::Manifest;
 use crate::error::Result;
@@ -18,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Why shell commands in this project cannot be watched, if they cannot.
 pub fn obstacle(site: &Site) -> Option<String> {
-    if locations::is_home_or_above(site.project.root()) {
+    if client::env::is_home_or_above(site.project.root()) {
         return Some(
             "the project is a home or root folder, where only edit tools are recorded".to_owned(),
         );
@@ -38,18 +39,18 @@ pub fn is_missing(site: &Site) -> Result<bool> {
 
 /// For when the copies are lost: every project's manifests would go on vouching for them.
 pub fn discard_all(store: &Store) -> io::Result<()> {
-    let folders = store::entries_of(&ProjectFolder::parent(store))?;
+    let folders = sys::entries_of(&ProjectFolder::parent(store))?;
     for folder in folders.iter().filter(|folder| folder.is_dir()) {
-        let mut files = store::entries_of(folder)?;
+        let mut files = sys::entries_of(folder)?;
         files.retain(|file| file.extension().is_some_and(|it| it == "manifest"));
-        files.iter().try_for_each(|file| store::remove_if_present(file))?;
+        files.iter().try_for_each(|file| sys::remove_if_present(file))?;
     }
     Ok(())
 }
 
 /// Makes the baseline, or brings it up to date, unless another process is at it.
 pub fn take(site: &Site) -> Result<()> {
-    if locations::is_home_or_above(site.project.root()) {
+    if client::env::is_home_or_above(site.project.root()) {
         return Ok(());
     }
     let Some(_lock) = Lock::try_exclusive(&site.folder.baseline_lock(), Duration::ZERO)? else {
@@ -61,10 +62,10 @@ pub fn take(site: &Site) -> Result<()> {
             if scan.is_news {
                 manifest.save(&site.folder.manifest())?;
             }
-            store::remove_if_present(&site.folder.baseline_failure())?;
+            sys::remove_if_present(&site.folder.baseline_failure())?;
         }
         Err(limit) => {
-            store::write_atomically(&site.folder.baseline_failure(), limit.to_string().as_bytes())?;
+            sys::write_atomically(&site.folder.baseline_failure(), limit.to_string().as_bytes())?;
         }
     }
     Ok(())
@@ -83,13 +84,13 @@ pub fn wait(site: &Site) {
 
 /// Holds on to the newest manifest as `pin`, and reads it. A damaged one is thrown away.
 pub fn pin(site: &Site, pin: &Path) -> io::Result<Option<Manifest>> {
-    store::remove_if_present(pin)?;
-    if store::if_present(fs_err::hard_link(site.folder.manifest(), pin))?.is_none() {
+    sys::remove_if_present(pin)?;
+    if sys::if_present(fs_err::hard_link(site.folder.manifest(), pin))?.is_none() {
         return Ok(None);
     }
     let manifest = Manifest::load(pin);
     if manifest.is_none() {
-        store::remove_if_present(&site.folder.manifest())?;
+        sys::remove_if_present(&site.folder.manifest())?;
     }
     Ok(manifest)
 }
@@ -99,9 +100,9 @@ pub fn pin(site: &Site, pin: &Path) -> io::Result<Option<Manifest>> {
 /// Nothing is renamed over a file, since ext4 would then flush megabytes that the next command
 /// replaces. A kill in between costs a new baseline.
 pub fn publish(site: &Site, manifest: &Manifest, pin: &Path) -> io::Result<()> {
-    store::remove_if_present(pin)?;
+    sys::remove_if_present(pin)?;
     manifest.save(pin)?;
-    store::remove_if_present(&site.folder.manifest())?;
+    sys::remove_if_present(&site.folder.manifest())?;
     match fs_err::hard_link(pin, site.folder.manifest()) {
         // The background scan got there first, and its manifest is as good.
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),

@@ -1,6 +1,6 @@
 //! Which folders a scan leaves out: dependencies and build output, but never a tracked file.
 
-use notary_core::path::ProjectPath;
+use notary_core::workspace::ProjectPath;
 
 use super::manifest::{Name, Reach};
 use crate::repository::Repositories;

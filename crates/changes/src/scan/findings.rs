@@ -1,8 +1,8 @@
 //! What a walk finds, gathered from its folders.
 
-use notary_core::path::ProjectPath;
-use notary_core::platform::Stat;
-use notary_core::records::changes::FolderChange;
+use notary_core::store::shared::changes::FolderChange;
+use notary_core::sys::Stat;
+use notary_core::workspace::ProjectPath;
 
 use super::coverage;
 use super::manifest::{File, Folder, Listing, Reach};

@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 
 use bstr::{ByteSlice, ByteVec};
-use notary_core::path::ProjectPath;
-use notary_core::platform::{self, Stat};
+use notary_core::sys::{self, Stat};
+use notary_core::workspace::ProjectPath;
 
 use super::manifest::{Folder, Listing, Name, Reach};
 use super::walk::{Descent, Entries, Walk};
@@ -25,7 +25,7 @@ impl Walk<'_> {
             return Err(io::Error::other(format!("it is over {MAX_DEPTH} folders deep")));
         }
         let absolute = self.site.project.absolute(path);
-        let handle = platform::Folder::open(&absolute)?;
+        let handle = sys::Folder::open(&absolute)?;
         let is_settled = folder.listing == Listing::Settled && folder.stat == stat;
         let listing = if is_settled || descent.is_tracked_only || folder.reach != Reach::All {
             None

@@ -5,10 +5,9 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use notary_core::path::ProjectPath;
-use notary_core::platform::{EntryKind, Stat};
-use notary_core::records::changes::{ContentHash, FileState, Unknown};
-use notary_core::store;
+use notary_core::store::shared::changes::{ContentHash, FileState, Unknown};
+use notary_core::sys::{self, EntryKind, Stat};
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::files::Files;
@@ -95,7 +94,7 @@ impl Manifest {
 
     /// Goes through a small buffer: fresh memory for all of a large one costs more than writing it.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        store::stream_atomically(path, |file| {
+        sys::stream_atomically(path, |file| {
             let mut body = BufWriter::with_capacity(256 << 10, Summed(file, checksummer()));
             let encoded = postcard::to_io(self, &mut body).map(drop);
             let Summed(file, checksum) =

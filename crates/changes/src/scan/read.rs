@@ -3,8 +3,8 @@
 use std::io;
 use std::time::Instant;
 
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{ContentHash, FileState, Unknown};
+use notary_core::store::shared::changes::{ContentHash, FileState, Unknown};
+use notary_core::workspace::ProjectPath;
 use rayon::prelude::*;
 
 use super::COPY_BUDGET_MB;

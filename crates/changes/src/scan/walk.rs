@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use bstr::ByteSlice;
-use notary_core::path::ProjectPath;
-use notary_core::platform::{self, EntryKind, Stat};
-use notary_core::records::changes::{FolderChange, Unknown};
-use notary_core::store::TEMPORARY_PREFIX;
+use notary_core::store::shared::changes::{FolderChange, Unknown};
+use notary_core::sys::{self, EntryKind, Stat, TEMPORARY_PREFIX};
+use notary_core::workspace::ProjectPath;
 use rayon::prelude::*;
 
 use super::findings::{Earlier, Findings, Stale, uncovered_loss};
@@ -43,7 +42,7 @@ pub(super) type Entries = Vec<(Name, Stat)>;
 
 impl Walk<'_> {
     pub fn run<'m>(&self, root: &'m mut Folder) -> Result<Findings<'m>, OverLimit> {
-        let stat = platform::stat(self.site.project.root()).ok();
+        let stat = sys::stat(self.site.project.root()).ok();
         self.visit(root, &ProjectPath::default(), stat, Descent::default())
     }
 
@@ -149,7 +148,7 @@ impl Walk<'_> {
                 && folder.stat == stat
                 && folder.reach == Reach::All;
             let files = is_settled.then(|| folder.files.peek())??;
-            let handle = platform::Folder::open(&self.site.project.absolute(path)).ok()?;
+            let handle = sys::Folder::open(&self.site.project.absolute(path)).ok()?;
             let stat_of = |name: &[u8]| handle.stat(&name.to_os_str_lossy()).ok();
             let is_same = |file: &File<&[u8]>| {
                 !file.is_racy

@@ -4,10 +4,9 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
-use notary_core::path::ProjectPath;
-use notary_core::platform::native_spelling;
-use notary_core::project::Project;
 use notary_core::shell::{Command, Script, Word, WordKind};
+use notary_core::sys::native_spelling;
+use notary_core::workspace::{Project, ProjectPath};
 use serde::{Deserialize, Serialize};
 
 /// Their first operand is a subcommand or the script to run, whatever file has that name.

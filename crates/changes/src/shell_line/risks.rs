@@ -1,9 +1,8 @@
 //! The kinds of command that a user would want pointed out afterwards.
 
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::Risk;
-use notary_core::roles;
 use notary_core::shell::{Command, Script};
+use notary_core::store::shared::changes::Risk;
+use notary_core::workspace::{ProjectPath, role};
 
 use super::{git_subcommand, has_short_option};
 
@@ -51,7 +50,7 @@ fn names_a_secret(command: &Command) -> bool {
     words.any(|word| {
         !word.text.contains(char::is_whitespace)
             && !word.text.ends_with("process.env")
-            && roles::is_secret(&ProjectPath::from(word.text.as_str()))
+            && role::is_secret(&ProjectPath::from(word.text.as_str()))
     })
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::FileState;
+use notary_core::store::shared::changes::FileState;
+use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
 use super::{Marks, Piece};

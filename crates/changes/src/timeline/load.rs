@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use notary_core::records::changes::Step;
+use notary_core::event::turns::{Mark, TurnNumber};
+use notary_core::store::shared::changes::Step;
 use notary_core::store::{self, Common, Entry, Log};
-use notary_core::turns::{Mark, TurnNumber};
 
 use super::{Logged, Marks, Slot, Timeline};
 use crate::record::{Part, Record, Rewrite};

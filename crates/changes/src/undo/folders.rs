@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use notary_core::path::ProjectPath;
-use notary_core::platform::{self, EntryKind};
-use notary_core::project::Project;
-use notary_core::records::changes::{Change, FileState, FolderChange, Step};
+use notary_core::store::shared::changes::{Change, FileState, FolderChange, Step};
+use notary_core::sys::{self, EntryKind};
+use notary_core::workspace::{Project, ProjectPath};
 
 use super::Restore;
 use super::selection::is_among;
@@ -169,7 +168,7 @@ impl FolderGoals {
 /// `None` unless a real folder is there, with no link on the way.
 pub(super) fn mode_of(project: &Project, path: &ProjectPath) -> Option<u32> {
     let is_folder = Spot::at(project, path).obstacle == Some((path.clone(), EntryKind::Folder));
-    platform::stat(&project.absolute(path)).ok().filter(|_| is_folder).map(|stat| stat.mode)
+    sys::stat(&project.absolute(path)).ok().filter(|_| is_folder).map(|stat| stat.mode)
 }
 
 fn holds_only(project: &Project, folder: &ProjectPath, gone: &HashSet<ProjectPath>) -> bool {

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::{Change, FileState};
+use notary_core::store::shared::changes::{Change, FileState};
+use notary_core::workspace::ProjectPath;
 
 use super::Refusal;
 use crate::copies::Copies;

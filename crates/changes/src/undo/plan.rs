@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use notary_core::path::ProjectPath;
-use notary_core::platform::EntryKind;
-use notary_core::records::changes::{Change, ContentHash, FileState};
+use notary_core::store::shared::changes::{Change, ContentHash, FileState};
+use notary_core::sys::EntryKind;
+use notary_core::workspace::ProjectPath;
 
 use super::Refusal;
 use super::goal::{Goal, Wanted};

@@ -1,8 +1,8 @@
 //! Why a file is not put back, and what the user can do next. The manual lists them all.
 
-use notary_core::path::ProjectPath;
+use notary_core::event::turns::TurnNumber;
 use notary_core::text;
-use notary_core::turns::TurnNumber;
+use notary_core::workspace::ProjectPath;
 
 use crate::copies::NoCopy;
 use crate::merge::Unmergeable;

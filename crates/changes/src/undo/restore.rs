@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use notary_core::path::ProjectPath;
-use notary_core::records::changes::FileState;
+use notary_core::store::shared::changes::FileState;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::folders::FolderGoals;

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use notary_core::path::ProjectPath;
-use notary_core::turns::TurnNumber;
+use notary_core::event::turns::TurnNumber;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use crate::copies::Copies;

@@ -2,11 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use notary_core::locations;
-use notary_core::path::ProjectPath;
-use notary_core::platform::{self, EntryKind, Stat};
-use notary_core::project::{Project, real_path};
-use notary_core::records::changes::FileState;
+use notary_core::client;
+use notary_core::store::shared::changes::FileState;
+use notary_core::sys::{self, EntryKind, Stat};
+use notary_core::workspace::{Project, ProjectPath, real_path};
 
 use super::Refusal;
 use crate::copies::LARGEST_FILE;
@@ -27,7 +26,7 @@ impl Spot {
         };
         let mut way: Vec<_> = absolute.ancestors().collect();
         while let Some(step) = way.pop() {
-            let Ok(stat) = platform::stat(step) else { break };
+            let Ok(stat) = sys::stat(step) else { break };
             if let Some(other) = other_spelling(step, &stat)
                 .filter(|_| step.starts_with(project.root()) && step != project.root())
             {
@@ -58,7 +57,7 @@ pub(super) fn check_path(
     let is_plain = path.to_path().components().all(|it| {
         matches!(it, Component::Normal(_)) || path.is_outside() && it != Component::ParentDir
     });
-    let is_in_store = locations::store_home()
+    let is_in_store = client::env::store_home()
         .is_ok_and(|home| project.absolute(path).starts_with(real_path(&home)));
     let is_allowed = is_plain
         && !path.name().is_empty()
@@ -73,7 +72,7 @@ fn other_spelling(path: &Path, stat: &Stat) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?;
     let recased =
         Some(name.to_uppercase()).filter(|it| it != name).unwrap_or_else(|| name.to_lowercase());
-    if recased == name || platform::stat(&path.with_file_name(recased)).ok()?.inode != stat.inode {
+    if recased == name || sys::stat(&path.with_file_name(recased)).ok()?.inode != stat.inode {
         return None;
     }
     let entries = path

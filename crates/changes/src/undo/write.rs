@@ -8,12 +8,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use notary_core::ids::SessionId;
-use notary_core::path::ProjectPath;
-use notary_core::platform;
-use notary_core::records::changes::{Change, FileState};
-use notary_core::store::{self, TEMPORARY_PREFIX};
+use notary_core::event::ids::SessionId;
+use notary_core::store::shared::changes::{Change, FileState};
+use notary_core::sys::{self, TEMPORARY_PREFIX};
 use notary_core::text;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::folders::OWNER_MAY_WRITE;
@@ -35,12 +34,12 @@ pub struct Intent {
 impl Intent {
     /// It is written in one step before any file is, so one that cannot be read has nothing to undo.
     pub fn read(folder: &ProjectFolder) -> io::Result<Option<Self>> {
-        Ok(store::if_present(fs_err::read(folder.intent()))?
+        Ok(sys::if_present(fs_err::read(folder.intent()))?
             .and_then(|json| serde_json::from_slice(&json).ok()))
     }
 
     fn write(&self, folder: &ProjectFolder) -> Result<()> {
-        store::write_atomically(&folder.intent(), &serde_json::to_vec(self)?)?;
+        sys::write_atomically(&folder.intent(), &serde_json::to_vec(self)?)?;
         Ok(fs_err::OpenOptions::new().write(true).open(folder.intent())?.sync_all()?)
     }
 }
@@ -72,7 +71,7 @@ impl Plan {
             });
         }
         journal.sync()?;
-        store::remove_if_present(&site.folder.intent())?;
+        sys::remove_if_present(&site.folder.intent())?;
         activity.claim(&session.id, changes)?;
         activity.save()
     }
@@ -123,7 +122,7 @@ pub fn recover(session: &Session) -> Result<Option<String>> {
         .iter()
         .any(|logged| logged.record.id == rewrite.id)
     {
-        store::remove_if_present(&site.folder.intent())?;
+        sys::remove_if_present(&site.folder.intent())?;
         return Ok(Some(format!(
             "A {noun} was cut short after it had written all of its files. It is finished now."
         )));
@@ -160,7 +159,7 @@ fn roll_back(rewrite: &Rewrite, site: &Site) -> Result<Vec<ProjectPath>> {
         edited.push(path.clone());
         Ok(())
     })?;
-    store::remove_if_present(&site.folder.intent())?;
+    sys::remove_if_present(&site.folder.intent())?;
     Ok(edited)
 }
 
@@ -181,7 +180,7 @@ fn apply(
         if let Some(mode) =
             folders::mode_of(project, &folder.path).filter(|mode| mode & OWNER_MAY_WRITE == 0)
         {
-            platform::set_mode(&project.absolute(&folder.path), mode | OWNER_MAY_WRITE)?;
+            sys::set_mode(&project.absolute(&folder.path), mode | OWNER_MAY_WRITE)?;
         }
     }
     removals.into_iter().try_for_each(&mut make)?;
@@ -208,7 +207,7 @@ fn apply(
     // Last, since a folder may be read-only.
     for (folder, mode) in staying().rev() {
         if folders::mode_of(project, folder).is_some_and(|now| now != mode) {
-            platform::set_mode(&project.absolute(folder), mode)?;
+            sys::set_mode(&project.absolute(folder), mode)?;
         }
     }
     Ok(())
@@ -249,17 +248,17 @@ fn replace(change: &Change, site: &Site) -> Result<bool> {
 }
 
 fn write_new(path: &Path, bytes: &[u8], state: FileState) -> io::Result<()> {
-    store::remove_if_present(path)?;
+    sys::remove_if_present(path)?;
     // The project's own folder may have gone too.
     path.parent().into_iter().try_for_each(fs_err::create_dir_all)?;
     let FileState::File { mode, .. } = state else {
-        return platform::symlink(&bytes.to_path_lossy(), path);
+        return sys::symlink(&bytes.to_path_lossy(), path);
     };
-    let mut file = platform::private_file().write(true).create_new(true).open(path)?;
+    let mut file = sys::private_file().write(true).create_new(true).open(path)?;
     file.write_all(bytes)?;
     // Or a power cut after the rename could leave an empty file.
     file.sync_data()?;
-    platform::set_mode(path, mode)
+    sys::set_mode(path, mode)
 }
 
 /// The project's lock allows one rewrite at a time, so one name will do, and recovery can find it.

@@ -8,7 +8,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use notary_core::store::{self, Listed, Lock, Store, TEMPORARY_PREFIX};
+use notary_core::store::{Listed, Lock, Store};
+use notary_core::sys::{self, TEMPORARY_PREFIX};
 
 use super::roots::{Ledger, folder_of};
 use crate::error::Result;
@@ -25,9 +26,9 @@ pub fn run_if_needed(store: &Store) -> Result<()> {
         return Ok(());
     };
     let is_first = !looked_stamp(store).exists();
-    store::write_atomically(&looked_stamp(store), b"")?;
+    sys::write_atomically(&looked_stamp(store), b"")?;
     if is_first && !request_stamp(store).exists() {
-        store::write_atomically(&swept_stamp(store), b"")?;
+        sys::write_atomically(&swept_stamp(store), b"")?;
     }
 
     let (listed, now) = (store.list()?, SystemTime::now());
@@ -45,7 +46,7 @@ pub fn run_if_needed(store: &Store) -> Result<()> {
 
 /// Has the next clean-up sweep, whatever it finds at first look.
 pub fn request(store: &Store) -> io::Result<()> {
-    store::write_atomically(&request_stamp(store), b"")
+    sys::write_atomically(&request_stamp(store), b"")
 }
 
 pub fn last_looked(store: &Store) -> Duration {
@@ -85,9 +86,9 @@ pub fn run(store: &Store, exclusive: &Lock) -> Result<()> {
         }
     }
 
-    store::sweep_temporary_files(store.root())?;
-    store::remove_if_present(&request_stamp(store))?;
-    Ok(store::write_atomically(&swept_stamp(store), b"")?)
+    sys::sweep_temporary_files(store.root())?;
+    sys::remove_if_present(&request_stamp(store))?;
+    Ok(sys::write_atomically(&swept_stamp(store), b"")?)
 }
 
 fn is_in_use(entry: &Listed, now: SystemTime) -> bool {

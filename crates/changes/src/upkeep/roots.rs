@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use notary_core::records::changes::{Change, ContentHash};
+use notary_core::store::shared::changes::{Change, ContentHash};
 use notary_core::store::{self, Listed, Store};
+use notary_core::sys;
 
 use crate::activity::{Activity, Watch};
 use crate::copies::Copies;
@@ -38,8 +39,7 @@ impl Ledger {
         }
         let wanted: HashSet<_> =
             conversations.iter().filter_map(|entry| folder_of(store, entry)).collect();
-        for folder in
-            store::entries_of(&ProjectFolder::parent(store))?.into_iter().map(ProjectFolder)
+        for folder in sys::entries_of(&ProjectFolder::parent(store))?.into_iter().map(ProjectFolder)
         {
             if wanted.contains(&folder) || folder.intent().exists() {
                 roots.extend(roots_of_project(&folder)?);
@@ -54,7 +54,7 @@ impl Ledger {
                 Some(hash) => {
                     copies.insert(hash, (path, 0));
                 }
-                None => store::remove_if_present(&path)?,
+                None => sys::remove_if_present(&path)?,
             }
         }
         for hash in roots.values().flatten() {
@@ -98,7 +98,7 @@ fn roots_of_project(folder: &ProjectFolder) -> Result<Vec<(PathBuf, HashSet<Cont
         .iter()
         .flat_map(|it| [folder.pin(&it.session, &it.call), folder.claims(&it.session, &it.call)]);
     let wanted: HashSet<_> = files_of_calls.chain([folder.manifest()]).collect();
-    for path in store::entries_of(folder.path())? {
+    for path in sys::entries_of(folder.path())? {
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("manifest" | "claims") if !wanted.contains(&path) => fs_err::remove_file(path)?,
             Some("manifest") => {
@@ -108,7 +108,7 @@ fn roots_of_project(folder: &ProjectFolder) -> Result<Vec<(PathBuf, HashSet<Cont
             _ => {}
         }
     }
-    store::sweep_temporary_files(folder.path())?;
+    sys::sweep_temporary_files(folder.path())?;
     Ok(roots)
 }
 
@@ -132,5 +132,5 @@ pub(super) fn folder_of(store: &Store, entry: &Listed) -> Option<ProjectFolder> 
 /// Returns the file's size.
 fn remove(path: &Path) -> io::Result<u64> {
     let size = path.metadata().map_or(0, |metadata| metadata.len());
-    store::remove_if_present(path).map(|()| size)
+    sys::remove_if_present(path).map(|()| size)
 }

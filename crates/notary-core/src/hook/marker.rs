@@ -4,8 +4,8 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use crate::ids::SessionId;
-use crate::{Mod, platform};
+use crate::event::ids::SessionId;
+use crate::{Mod, sys};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Marker {
@@ -19,7 +19,7 @@ impl Marker {
     /// Returns whether it was not set before. One that cannot be set never is.
     pub(super) fn set(self, this: &Mod, session: &SessionId) -> bool {
         let created =
-            platform::private_file().write(true).create_new(true).open(self.path(this, session));
+            sys::private_file().write(true).create_new(true).open(self.path(this, session));
         !matches!(created, Err(error) if error.kind() == ErrorKind::AlreadyExists)
     }
 
@@ -35,7 +35,7 @@ impl Marker {
     }
 
     fn path(self, this: &Mod, session: &SessionId) -> PathBuf {
-        let store = crate::locations::store_home().unwrap_or_default();
+        let store = crate::client::env::store_home().unwrap_or_default();
         let key = blake3::hash(format!("{self:?} {session} {}", store.display()).as_bytes());
         std::env::temp_dir().join(format!("notary-{}-{}", this.name, &key.to_hex()[..24]))
     }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::SessionId;
-use crate::options::{Options, Values};
-use crate::project::Project;
-use crate::turns::{Mark, TurnNumber, Turns};
+use crate::event::ids::SessionId;
+use crate::event::turns::{Mark, TurnNumber, Turns};
+use crate::store::options::{Options, Values};
+use crate::workspace::Project;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

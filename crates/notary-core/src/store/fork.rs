@@ -13,10 +13,10 @@ use jiff::Timestamp;
 use serde_json::value::RawValue;
 
 use super::{Common, Entry, Fold, Journal, Listed, Record, Unread};
+use crate::client::transcript::peek;
 use crate::error::Result;
-use crate::ids::SessionId;
-use crate::transcript::peek;
-use crate::turns::TurnNumber;
+use crate::event::ids::SessionId;
+use crate::event::turns::TurnNumber;
 
 /// The client rounds to seconds, and a Stop hook starts a little after the answer.
 const TOLERANCE: Duration = Duration::from_millis(2500);

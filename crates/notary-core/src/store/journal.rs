@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::conversation::{Common, Conversation};
 use super::log::{Cursor, Entry, Log, Record};
-use super::{Lock, Store, remove_if_present, write_atomically};
+use super::{Lock, Store};
 use crate::error::{Error, Result};
-use crate::ids::SessionId;
-use crate::platform;
-use crate::project::Project;
-use crate::turns::TurnNumber;
+use crate::event::ids::SessionId;
+use crate::event::turns::TurnNumber;
+use crate::sys::{self, remove_if_present, write_atomically};
+use crate::workspace::Project;
 
 /// Reading this much of the log again costs less than writing a checkpoint.
 const CHECKPOINT_EVERY_BYTES: u64 = 16 * 1024;
@@ -166,9 +166,9 @@ fn lock_path(store: &Store, session: &SessionId) -> PathBuf {
 /// Opens a log for appending at `end`, and drops a torn line after that.
 fn open_at(path: &Path, end: &Cursor) -> Result<fs_err::File> {
     if end.offset == 0 {
-        platform::create_private_dir(path.parent().unwrap_or(path))?;
+        sys::create_private_dir(path.parent().unwrap_or(path))?;
     }
-    let mut file = platform::private_file().write(true).create(true).open(path)?;
+    let mut file = sys::private_file().write(true).create(true).open(path)?;
     if file.seek(SeekFrom::End(0))? != end.offset {
         file.set_len(end.offset)?;
         file.seek(SeekFrom::End(0))?;

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
-use crate::platform;
+use crate::sys;
 
 /// Long enough for a queue of scans, and short of the time at which the client kills a hook.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -37,10 +37,10 @@ impl Lock {
         patience: Duration,
         attempt: fn(&File) -> Result<(), TryLockError>,
     ) -> Result<Option<Self>> {
-        let open = || platform::private_file().read(true).write(true).create(true).open(path);
+        let open = || sys::private_file().read(true).write(true).create(true).open(path);
         let folder = path.parent().unwrap_or(path);
         let file: File =
-            open().or_else(|_| platform::create_private_dir(folder).and_then(|()| open()))?.into();
+            open().or_else(|_| sys::create_private_dir(folder).and_then(|()| open()))?.into();
         let start = Instant::now();
         let mut pause = Duration::from_micros(200);
         loop {

@@ -11,9 +11,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::conversation::Common;
-use super::if_present;
 use crate::error::{Error, Result};
-use crate::turns::TurnNumber;
+use crate::event::turns::TurnNumber;
+use crate::sys::if_present;
 
 pub(super) const FORMAT: u32 = 1;
 

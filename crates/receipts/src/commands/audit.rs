@@ -5,8 +5,8 @@ mod rerun;
 
 use std::time::Duration;
 
-use notary_core::cli::{Console, Exit, Target};
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use self::findings::{Audit, Finding, folder};

@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::Path;
 
-use notary_core::cli::{Console, Exit, Target};
 use notary_core::event::Dialect;
 use notary_core::shell;
+use notary_core::ui::{Console, Exit, Target};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

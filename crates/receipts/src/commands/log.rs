@@ -1,9 +1,9 @@
 //! `receipts log`, and the list that the pane shares with it.
 
-use notary_core::cli::{Console, Exit, Target};
+use notary_core::event::turns::TurnNumber;
 use notary_core::store::{self, Common, Entry, Log};
-use notary_core::turns::TurnNumber;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use super::Recorded;

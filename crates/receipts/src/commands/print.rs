@@ -1,8 +1,8 @@
 //! `receipts print`.
 
-use notary_core::cli::{Console, Exit, Target};
-use notary_core::mask::Mask;
-use notary_core::view::View;
+use notary_core::ui::mask::Mask;
+use notary_core::ui::view::View;
+use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use super::Recorded;

@@ -5,12 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use notary_core::cli::{Console, Exit, Target};
+use notary_core::client;
+use notary_core::client::transcript::{Skipped, Transcript};
 use notary_core::event::EventKind;
-use notary_core::transcript::{Skipped, Transcript};
-use notary_core::turns::{TurnNumber, Turns};
-use notary_core::view::{Line, Tone, View};
-use notary_core::{locations, text};
+use notary_core::event::turns::{TurnNumber, Turns};
+use notary_core::text;
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Target};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
@@ -112,11 +113,11 @@ impl Args {
             }
         }
         if self.paths.is_empty() {
-            let config = locations::client_config()?;
+            let config = client::env::client_config()?;
             // A slash command names its conversation and project by itself, and still means them all.
             found = match target.project.as_ref().filter(|_| target.session.is_none()) {
                 Some(project) => {
-                    Transcript::begun_within(&config, &notary_core::project::real_path(project))?
+                    Transcript::begun_within(&config, &notary_core::workspace::real_path(project))?
                 }
                 None => Transcript::of_user(&config)?,
             };

@@ -1,7 +1,7 @@
 //! `receipts reset`.
 
-use notary_core::cli::{Console, Exit, Target};
 use notary_core::store::{Journal, Store};
+use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use crate::RECEIPTS;

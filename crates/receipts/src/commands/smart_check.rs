@@ -6,9 +6,9 @@
 use std::fmt::Write;
 use std::io;
 
-use notary_core::cli::{Console, Exit};
-use notary_core::ids::SessionId;
+use notary_core::event::ids::SessionId;
 use notary_core::store::{Journal, Store};
+use notary_core::ui::{Console, Exit};
 use serde::Deserialize;
 use serde_json::json;
 

@@ -1,10 +1,10 @@
 //! `receipts ui`: the band, the stamp, the pane and the slash command.
 
 use jiff::Timestamp;
-use notary_core::cli::Exit;
 use notary_core::store::Store;
-use notary_core::ui::{self, Request, Response, Trigger};
-use notary_core::view::{Button, Line, View};
+use notary_core::ui::Exit;
+use notary_core::ui::pane::{self, Request, Response, Trigger};
+use notary_core::ui::view::{Button, Line, View};
 use serde::{Deserialize, Serialize};
 
 use super::{Cli, log};
@@ -43,7 +43,7 @@ pub(super) fn run() -> Result<Exit> {
         Trigger::Prompt | Trigger::Press(Action::Dismiss) => state.has_band = false,
         Trigger::Press(Action::Open) => response.opens_pane = true,
         Trigger::Press(Action::Older) => state.extra_pages += 1,
-        Trigger::Command(typed) => match ui::words(typed) {
+        Trigger::Command(typed) => match pane::words(typed) {
             Ok(words) if words.is_empty() => response.opens_pane = true,
             Ok(words) => {
                 response.output = Some(request.run_subcommand(&RECEIPTS, words, Cli::run)?);

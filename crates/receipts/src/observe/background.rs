@@ -1,7 +1,7 @@
 //! The end of a command that went into the background. It counts as of when it started.
 
 use notary_core::event::TaskEnd;
-use notary_core::ids::CallId;
+use notary_core::event::ids::CallId;
 
 use super::Observer;
 use super::line::{self, Line};

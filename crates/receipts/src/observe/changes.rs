@@ -1,8 +1,8 @@
 //! What Changes saw on the disk, if it is installed. It knows where Receipts can only guess.
 
-use notary_core::ids::{CallId, SessionId};
-use notary_core::records::changes::{self, Change, FileState, Public};
+use notary_core::event::ids::{CallId, SessionId};
 use notary_core::store::Cursor;
+use notary_core::store::shared::changes::{self, Change, FileState, Public};
 
 use crate::code::{self, Print, State};
 use crate::ledger::Ledger;

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use bstr::ByteSlice;
+use notary_core::event::ids::CallId;
 use notary_core::event::{Edit, Outcome, Replacement};
-use notary_core::ids::CallId;
-use notary_core::path::ProjectPath;
+use notary_core::workspace::ProjectPath;
 use similar::{DiffTag, TextDiff};
 
 use crate::code::{self, Print, State};

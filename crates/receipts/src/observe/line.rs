@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use notary_core::event::ids::CallId;
 use notary_core::event::{Dialect, Outcome, Status};
-use notary_core::ids::CallId;
-use notary_core::records::receipts::TestRun;
 use notary_core::shell::{self, Gap, Script, WordKind};
-use notary_core::{roles, text};
+use notary_core::store::shared::receipts::TestRun;
+use notary_core::text;
+use notary_core::workspace::role;
 
 use super::Observer;
 use super::writes::{self, MAX_TARGETS, Write};
@@ -174,7 +175,7 @@ impl<'a> Line<'a> {
                     // A folder, or a file with no extension, is as likely to be a product of the build.
                     || {
                         State::unknown_step(&format!("{id} {path}"))
-                            .minor_if(roles::extension(&path.to_text()).is_empty())
+                            .minor_if(role::extension(&path.to_text()).is_empty())
                     },
                     |(before, after)| State::step(before, after),
                 );

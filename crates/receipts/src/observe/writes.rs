@@ -1,7 +1,7 @@
 //! What a command's words say that it writes. Changes, if it is installed, corrects this.
 
-use notary_core::path::ProjectPath;
 use notary_core::shell::{Command, Effect};
+use notary_core::workspace::ProjectPath;
 
 use crate::code::{self, State};
 use crate::record::{Call, FileEdit, Record, Role, Start};

@@ -1,7 +1,8 @@
 //! Claude's own receipt, and where it differs from the record.
 
-use notary_core::mask::Mask;
-use notary_core::{roles, text};
+use notary_core::text;
+use notary_core::ui::mask::Mask;
+use notary_core::workspace::role;
 use serde::{Deserialize, Serialize};
 
 use super::Receipt;
@@ -129,7 +130,7 @@ fn paths(text: &str) -> impl Iterator<Item = &str> {
         .split(|c: char| c.is_whitespace() || "`,;:()\"".contains(c))
         .map(|word| word.trim_end_matches('.'));
     words.filter(|word| {
-        let extension = roles::extension(word);
+        let extension = role::extension(word);
         (word.len() > 3
             && (1..=5).contains(&extension.len())
             && extension.starts_with(char::is_alphabetic))

@@ -1,7 +1,7 @@
 //! What a receipt says, as a page and as JSON. All outside text in it passes through the mask.
 
-use notary_core::mask::Mask;
 use notary_core::text;
+use notary_core::ui::mask::Mask;
 use serde_json::{Value, json};
 
 use super::{Page, Receipt, Row};

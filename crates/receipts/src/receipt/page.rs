@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use notary_core::text;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
 
 use crate::verdict::Verdict;
 use crate::wording;

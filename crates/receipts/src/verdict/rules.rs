@@ -1,7 +1,7 @@
 //! The verdict on one claim. A run counts only for the code that it ran on, and doubt is never ❌.
 
-use notary_core::path::ProjectPath;
-use notary_core::turns::TurnNumber;
+use notary_core::event::turns::TurnNumber;
+use notary_core::workspace::ProjectPath;
 
 use super::standing::{Standing, covers, is_full, standing};
 use super::{Reason, Verdict};

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use git2::{DiffOptions, Repository, Tree};
-use notary_core::cli::{Console, Exit, Target};
 use notary_core::git::Git;
-use notary_core::path::ProjectPath;
-use notary_core::project::Project;
 use notary_core::store::Store;
 use notary_core::text;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Target};
+use notary_core::workspace::{Project, ProjectPath};
 use serde_json::json;
 
 use super::{read_patterns, rules_in_force};

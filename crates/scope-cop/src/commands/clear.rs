@@ -1,6 +1,6 @@
 //! `scope-cop clear`.
 
-use notary_core::cli::{Console, Exit, Target};
+use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use super::open_ledger;

@@ -1,7 +1,8 @@
 //! `scope-cop doctor`.
 
-use notary_core::cli::{self, Console, Exit, Finding, Target};
 use notary_core::store::Store;
+use notary_core::ui::commands::{self, Finding};
+use notary_core::ui::{Console, Exit, Target};
 
 use crate::error::Result;
 use crate::{SCOPE_COP, report};
@@ -16,5 +17,5 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     } else {
         Finding::wrong("patterns", problems.join("; "), "Mend it there: until then it is not used.")
     };
-    Ok(cli::doctor(&SCOPE_COP, vec![finding], target.json, console)?)
+    Ok(commands::doctor(&SCOPE_COP, vec![finding], target.json, console)?)
 }

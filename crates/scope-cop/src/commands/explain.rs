@@ -1,7 +1,7 @@
 //! `scope-cop explain`.
 
-use notary_core::cli::{Console, Exit, Target};
-use notary_core::view::{Line, Tone};
+use notary_core::ui::view::{Line, Tone};
+use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use super::rules_in_force;

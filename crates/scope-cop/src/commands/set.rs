@@ -1,9 +1,9 @@
 //! `scope-cop set` and `scope-cop add`.
 
-use notary_core::cli::{Console, Exit, Target};
-use notary_core::project::Project;
 use notary_core::text;
-use notary_core::view::{Line, Tone};
+use notary_core::ui::view::{Line, Tone};
+use notary_core::ui::{Console, Exit, Target};
+use notary_core::workspace::Project;
 use serde_json::json;
 
 use super::{open_ledger, read_patterns};

@@ -1,6 +1,6 @@
 //! `scope-cop status`.
 
-use notary_core::cli::{Console, Exit, Target};
+use notary_core::ui::{Console, Exit, Target};
 
 use super::{find_ledger, rules_in_force};
 use crate::error::Result;

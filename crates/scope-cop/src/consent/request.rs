@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use notary_core::path::ProjectPath;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::IsKnown;

@@ -1,9 +1,9 @@
 //! A tool call: stopping it or asking before it runs, and seeing what it did.
 
+use notary_core::client::Reply;
+use notary_core::event::ids::CallId;
 use notary_core::event::{Action, Call, Event, Outcome, Status};
-use notary_core::hook::Reply;
-use notary_core::ids::CallId;
-use notary_core::path::ProjectPath;
+use notary_core::workspace::ProjectPath;
 
 use super::{fingerprints, notes, targets};
 use crate::error::Result;

@@ -3,9 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
-use notary_core::path::ProjectPath;
-use notary_core::platform::{self, EntryKind};
-use notary_core::records::changes::ContentHash;
+use notary_core::store::shared::changes::ContentHash;
+use notary_core::sys::{self, EntryKind};
+use notary_core::workspace::ProjectPath;
 
 use crate::ledger::Ledger;
 use crate::record::Fingerprint;
@@ -30,14 +30,10 @@ pub fn is_folder(fingerprint: &Fingerprint) -> bool {
 
 /// A small file goes by its content, since `sed -i` rewrites even those that it does not change.
 fn on_disk(path: &Path) -> Fingerprint {
-    let stat = platform::stat(path).ok()?;
+    let stat = sys::stat(path).ok()?;
     let by_content = || {
         let mut bytes = Vec::new();
-        platform::open_unfollowed(path)
-            .ok()?
-            .take(MAX_HASHED_BYTES)
-            .read_to_end(&mut bytes)
-            .ok()?;
+        sys::open_unfollowed(path).ok()?.take(MAX_HASHED_BYTES).read_to_end(&mut bytes).ok()?;
         Some(format!("{:o} {:.16}", stat.mode, ContentHash::of(&bytes)))
     };
     let by_times = || format!("{} {}", stat.size, stat.changed);

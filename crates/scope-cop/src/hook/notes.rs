@@ -1,7 +1,7 @@
 //! The words that hooks say to Claude and to the user.
 
-use notary_core::path::ProjectPath;
 use notary_core::text;
+use notary_core::workspace::ProjectPath;
 
 use crate::default_scope::BadFile;
 use crate::pattern::{Pattern, Patterns};

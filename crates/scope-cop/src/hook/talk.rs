@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use notary_core::hook::Reply;
+use notary_core::client::Reply;
 
 use super::notes;
 use crate::consent::{Prompt, Request, is_short_for};

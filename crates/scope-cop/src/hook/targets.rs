@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
 use notary_core::event::Action;
-use notary_core::path::ProjectPath;
-use notary_core::platform::native_spelling;
-use notary_core::project::{Project, real_path};
 use notary_core::shell::{self, Command, Effect, Target};
+use notary_core::sys::native_spelling;
+use notary_core::workspace::{Project, ProjectPath, real_path};
 
 use crate::commands::Cli;
 use crate::rules::Rules;

@@ -4,9 +4,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use notary_core::path::ProjectPath;
-use notary_core::project::{Project, real_path};
 use notary_core::text;
+use notary_core::workspace::{Project, ProjectPath, real_path};
 
 use super::{Pattern, WILDCARDS, is_floating, typed};
 

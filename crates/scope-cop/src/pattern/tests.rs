@@ -1,5 +1,5 @@
-use notary_core::platform;
-use notary_core::project::Project;
+use notary_core::sys;
+use notary_core::workspace::Project;
 use proptest::prelude::*;
 
 use super::*;
@@ -9,7 +9,7 @@ fn project() -> (tempfile::TempDir, Project) {
     for made in ["src/auth", "docs", "docs old", "my docs", "@types", "app/[user-id]", "a,b"] {
         fs_err::create_dir_all(folder.path().join(made)).unwrap();
     }
-    platform::symlink(Path::new("src/auth"), &folder.path().join("short")).unwrap();
+    sys::symlink(Path::new("src/auth"), &folder.path().join("short")).unwrap();
     let project = Project::at(folder.path());
     (folder, project)
 }

@@ -1,8 +1,8 @@
 //! The band: one line on what Claude asks for, or on what has left the scope since the last prompt.
 
-use notary_core::path::ProjectPath;
 use notary_core::text;
-use notary_core::view::{Button, Line, Tone};
+use notary_core::ui::view::{Button, Line, Tone};
+use notary_core::workspace::ProjectPath;
 
 use super::{Press, Report, allow};
 use crate::record::Standing;

@@ -1,6 +1,6 @@
 //! `status --json`.
 
-use notary_core::path::ProjectPath;
+use notary_core::workspace::ProjectPath;
 use serde_json::{Value, json};
 
 use super::Report;

@@ -1,7 +1,7 @@
 //! The pane, which `status` prints too.
 
 use notary_core::text;
-use notary_core::view::{Line, Tone, View};
+use notary_core::ui::view::{Line, Tone, View};
 
 use super::{Report, Source, allow};
 use crate::findings::Finding;

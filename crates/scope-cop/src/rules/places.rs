@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use notary_core::locations;
-use notary_core::project::{Project, real_path};
+use notary_core::client;
+use notary_core::workspace::{Project, real_path};
 
 use crate::default_scope;
 
@@ -61,8 +61,8 @@ impl Places {
             .filter(|folder| folder.has_root());
         Self {
             project: project.root().to_owned(),
-            client_config: locations::client_config().ok().map(|folder| real_path(&folder)),
-            store: locations::store_home().ok().map(|folder| real_path(&folder)),
+            client_config: client::env::client_config().ok().map(|folder| real_path(&folder)),
+            store: client::env::store_home().ok().map(|folder| real_path(&folder)),
             temporary: temporary.map(|folder| real_path(&folder)).collect(),
         }
     }

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use notary_core::platform;
+use notary_core::sys;
 use proptest::prelude::*;
 
 use super::*;
@@ -152,10 +152,10 @@ fn no_spelling_of_a_path_changes_its_verdict() {
     for folder in
         ["", "src", "src/auth", "src/auth/gen", "lib", "test", "test/auth", "tmp", ".claude"]
     {
-        platform::symlink(Path::new("."), &at(folder).join("here")).unwrap();
+        sys::symlink(Path::new("."), &at(folder).join("here")).unwrap();
     }
-    platform::symlink(Path::new("../.."), &at("src/auth/top")).unwrap();
-    platform::symlink(Path::new("../src/auth"), &at("lib/door")).unwrap();
+    sys::symlink(Path::new("../.."), &at("src/auth/top")).unwrap();
+    sys::symlink(Path::new("../src/auth"), &at("lib/door")).unwrap();
     let rules = Rules::of_project(&project, patterns("src/auth/** !src/auth/gen/**"));
     let verdicts = vec![
         ("src/auth/a.js", "listed"),

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use brush_parser::ast;
 
-use crate::project::without_dots;
 use crate::shell::prefixes::has_flag;
 use crate::shell::words::Variables;
 use crate::shell::{Bearing, Command, Word, WordKind};
+use crate::workspace::without_dots;
 
 #[derive(Clone, Default)]
 pub(super) struct Shell {

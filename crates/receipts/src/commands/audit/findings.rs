@@ -1,6 +1,6 @@
 //! What an audit found: the receipt held against how the checks go now, and against the disk.
 
-use notary_core::path::ProjectPath;
+use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 use serde_json::{Value, json};
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 use notary_core::event::Dialect;
-use notary_core::{platform, shell, text};
+use notary_core::{shell, sys, text};
 
 use crate::checks::{self, Ending, OwnCommands};
 use crate::error::{Error, Result};
@@ -93,7 +93,7 @@ impl Rerunner {
             }
             std::thread::sleep(Duration::from_millis(20));
         };
-        platform::kill_group(&child)?;
+        sys::kill_group(&child)?;
         child.wait()?;
         Ok(end)
     }
@@ -106,7 +106,7 @@ fn start(rerun: &Rerun, dir: &Path, output: &File) -> io::Result<Child> {
     };
     command.envs(rerun.variables.iter().cloned()).current_dir(dir);
     command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
-    platform::spawn_in_own_group(&mut command)
+    sys::spawn_in_own_group(&mut command)
 }
 
 /// The shell finds the program, on Windows too, and is given the words as its arguments.

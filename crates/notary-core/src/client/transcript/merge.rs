@@ -1,0 +1,130 @@
+//! Weaves subagents' files into the main one. Each file keeps its order of lines, since its
+//! times can go backwards; time only decides between files.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::ends::Opening;
+use super::lines::{Line, Lines};
+use super::thread::{Thread, UNNAMED_AGENT};
+use super::{Entry, Facts, Transcript, find, rows};
+use crate::event::ids::{CallId, PromptId, TaskId};
+use crate::event::{Action, Event, EventKind};
+
+pub(super) fn read(transcript: &Transcript, visit: impl FnMut(Entry)) -> io::Result<Facts> {
+    let mut facts = Facts::default();
+    let mut waiting = Vec::new();
+    for path in &transcript.subagents {
+        match Opening::of(path) {
+            Ok(opening) => waiting.extend(opening.map(|opening| (opening.time, path))),
+            Err(_) => facts.skipped.unreadable_files += 1,
+        }
+    }
+    waiting.sort_unstable_by(|a, b| b.cmp(a));
+
+    let filed_agents = waiting.iter().map(|(_, path)| find::agent_of(path)).collect();
+    let mut open = vec![Source::open(&transcript.path, Thread::main(filed_agents), &mut facts)?];
+    let mut output = Output::new(visit);
+    loop {
+        open.retain(|source| source.head.is_some());
+        let earliest = open.iter_mut().min_by_key(|source| source.time());
+        // A file is opened only when its time has come: there can be hundreds.
+        let is_due =
+            |(start, _): &mut _| earliest.as_ref().is_none_or(|next| *start <= next.time());
+        if let Some((_, path)) = waiting.pop_if(is_due) {
+            open.push(Source::open(path, Thread::subagent(find::agent_of(path)), &mut facts)?);
+        } else if let Some(source) = earliest {
+            source.advance(&mut facts)?.into_iter().for_each(|entry| output.send(entry));
+        } else {
+            return Ok(facts);
+        }
+    }
+}
+
+/// A file, and its next entry.
+struct Source {
+    lines: Lines,
+    thread: Thread,
+    head: Option<Entry>,
+}
+
+impl Source {
+    fn open(path: &Path, thread: Thread, facts: &mut Facts) -> io::Result<Self> {
+        let mut source = Self { lines: Lines::open(path)?, thread, head: None };
+        source.advance(facts)?;
+        Ok(source)
+    }
+
+    fn time(&self) -> Option<Timestamp> {
+        self.head.as_ref()?.time
+    }
+
+    /// Returns the head, and reads on to the next one.
+    fn advance(&mut self, facts: &mut Facts) -> io::Result<Option<Entry>> {
+        let next = loop {
+            if let Some(entry) = self.thread.pop() {
+                break Some(entry);
+            }
+            match self.lines.next()? {
+                Some(Line::Text { number, text }) => {
+                    for row in rows::parse(&text) {
+                        let Ok(row) = row else {
+                            facts.skipped.damaged_lines += 1;
+                            break;
+                        };
+                        self.thread.take(&row, number, facts);
+                    }
+                }
+                Some(Line::TooLong) => facts.skipped.long_lines += 1,
+                None => {
+                    self.thread.stop();
+                    break self.thread.pop();
+                }
+            }
+        };
+        Ok(std::mem::replace(&mut self.head, next))
+    }
+}
+
+/// Adds what only the whole conversation shows, and drops calls that two files both hold.
+struct Output<V> {
+    visit: V,
+    prompt: Option<PromptId>,
+    agents: HashSet<TaskId>,
+    ended_calls: HashSet<CallId>,
+}
+
+impl<V: FnMut(Entry)> Output<V> {
+    fn new(visit: V) -> Self {
+        let agents = HashSet::from([UNNAMED_AGENT.into()]);
+        Self { visit, prompt: None, agents, ended_calls: HashSet::new() }
+    }
+
+    fn send(&mut self, mut entry: Entry) {
+        let is_repeat = match &entry.event.kind {
+            EventKind::CallStart(call) => self.ended_calls.contains(&call.id),
+            EventKind::CallEnd { call, .. } if call.action != Action::Other => {
+                !self.ended_calls.insert(call.id.clone())
+            }
+            _ => false,
+        };
+        if is_repeat {
+            return;
+        }
+        match &entry.event.agent {
+            None if self.prompt == entry.event.prompt => {}
+            None => self.prompt.clone_from(&entry.event.prompt),
+            Some(agent) => {
+                entry.event.prompt.clone_from(&self.prompt);
+                if self.agents.insert(agent.clone()) {
+                    let event = Event { kind: EventKind::AgentStart, ..entry.event.clone() };
+                    (self.visit)(Entry { event, approval: None, ..entry });
+                }
+            }
+        }
+        (self.visit)(entry);
+    }
+}

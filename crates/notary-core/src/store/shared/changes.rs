@@ -1,0 +1,188 @@
+//! What Changes tells the others: what each call did to the disk, and what was put back.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Excerpt;
+use crate::event::ids::{CallId, SessionId, TaskId};
+use crate::store::{Cursor, Log};
+use crate::workspace::ProjectPath;
+
+/// The variants of Changes' own record type that others may rely on.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Public {
+    Step(Step),
+    Rewrite(Rewrite),
+}
+
+/// An edit, a command or an MCP call that ran, whether or not it changed anything.
+///
+/// A call can have further steps, for what it turns out to have changed later: a background
+/// command's writes, or a formatter's after an edit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub call: CallId,
+    pub tool: String,
+    /// The start of the command, or the edited path.
+    pub summary: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<TaskId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// A checkout, pull or rebase. A commit rewrites no file, and does not count.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub moved_head: bool,
+    /// It moved files in from where no scan looks, so what it seems to have made may exist nowhere else.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub moved_in: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<FolderChange>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub risks: Vec<Risk>,
+    /// What could not be seen or copied, each a sentence.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unseen: Vec<String>,
+}
+
+/// Files that Changes itself wrote, in a revert, a restore or a redo.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Rewrite {
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub path: ProjectPath,
+    pub before: FileState,
+    pub after: FileState,
+    /// Someone else may have made it while the call ran.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub uncertain: bool,
+    /// Git made it, in moving HEAD.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub by_git: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FolderChange {
+    Created { path: ProjectPath },
+    Deleted { path: ProjectPath, mode: u32 },
+    ModeChanged { path: ProjectPath, before: u32, after: u32 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileState {
+    Absent,
+    File {
+        hash: ContentHash,
+        size: u64,
+        mode: u32,
+    },
+    /// Its content is the path that it points to.
+    Link {
+        hash: ContentHash,
+    },
+    /// Never to be taken for unchanged, or for absent.
+    Unknown(Unknown),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unknown {
+    TooLarge,
+    Unreadable,
+    /// It was not looked at in time.
+    Unseen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Risk {
+    RecursiveDelete,
+    SecretFile,
+    DiscardsGitWork,
+    ForcePush,
+    DownloadToShell,
+    Sudo,
+}
+
+/// The BLAKE3 hash of a file's exact bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ContentHash(pub [u8; 32]);
+
+pub fn read(session: &SessionId, after: &Cursor) -> Option<Excerpt<Public>> {
+    super::read("changes", r#""own":"#, session, after)
+}
+
+/// The same as entries of [`Public`], for a reader that needs Changes' own turn numbers.
+pub fn log(session: &SessionId, after: &Cursor) -> Option<Log> {
+    super::log("changes", session, after)
+}
+
+impl FolderChange {
+    pub fn path(&self) -> &ProjectPath {
+        let (Self::Created { path } | Self::Deleted { path, .. } | Self::ModeChanged { path, .. }) =
+            self;
+        path
+    }
+}
+
+impl FileState {
+    pub fn hash(self) -> Option<ContentHash> {
+        match self {
+            Self::File { hash, .. } | Self::Link { hash } => Some(hash),
+            Self::Absent | Self::Unknown(_) => None,
+        }
+    }
+
+    pub fn is_known(self) -> bool {
+        !matches!(self, Self::Unknown(_))
+    }
+
+    /// Whether both are surely the same, which two unknown states are not.
+    pub fn is(self, other: Self) -> bool {
+        self.is_known() && self == other
+    }
+}
+
+impl ContentHash {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(blake3::hash(bytes).into())
+    }
+}
+
+impl fmt::Display for ContentHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&blake3::Hash::from(self.0).to_hex())
+    }
+}
+
+impl FromStr for ContentHash {
+    type Err = blake3::HexError;
+
+    fn from_str(hex: &str) -> Result<Self, Self::Err> {
+        blake3::Hash::from_hex(hex).map(|hash| Self(hash.into()))
+    }
+}
+
+impl Serialize for ContentHash {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for ContentHash {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_false(flag: &bool) -> bool {
+    !flag
+}

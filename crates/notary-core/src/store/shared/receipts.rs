@@ -1,0 +1,28 @@
+//! What Receipts tells Changes: which calls ran the tests, and how that went.
+
+use serde::{Deserialize, Serialize};
+
+use super::Excerpt;
+use crate::event::ids::{CallId, SessionId};
+use crate::store::Cursor;
+
+/// The variants of Receipts' own record type that others may rely on.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Public {
+    TestRun(TestRun),
+}
+
+/// A run of tests with a known result, on the code in the project. A background run is written
+/// when it ends.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TestRun {
+    pub call: CallId,
+    pub passed: bool,
+    /// Only some of the suite was asked for.
+    pub is_partial: bool,
+}
+
+pub fn read(session: &SessionId, after: &Cursor) -> Option<Excerpt<Public>> {
+    super::read("receipts", r#""test_run":"#, session, after)
+}

@@ -1,0 +1,82 @@
+//! `<mod> config`.
+
+use clap::Args;
+use serde_json::{Map, Value};
+
+use crate::Mod;
+use crate::error::{Error, Result};
+use crate::store::options::{Kind, Options, Spec};
+use crate::store::{Common, Journal, Store, Unread};
+use crate::ui::view::{Line, Tone};
+use crate::ui::{Console, Exit, Target};
+
+/// Show the options, or set one for this conversation
+///
+/// Claude Code's /config sets them for every conversation.
+#[derive(Debug, Args)]
+pub struct ConfigArgs {
+    /// The option [default: all]
+    name: Option<String>,
+    /// Its new value
+    value: Option<String>,
+}
+
+impl ConfigArgs {
+    pub fn sets_option(&self) -> bool {
+        self.value.is_some()
+    }
+
+    pub fn run(&self, this: &Mod, target: &Target, console: &mut Console) -> Result<Exit> {
+        let store = Store::of(this.name)?;
+        let named = self.name.as_deref().map(|name| find(this, name)).transpose()?;
+        if let (Some(spec), Some(typed)) = (named, &self.value) {
+            let value = spec.parse(typed)?;
+            let (session, conversation) = target.conversation(&store)?;
+            let record = Common::Overridden { name: spec.name.to_owned(), value };
+            Journal::<Unread>::open(&store, &session, &conversation.project)?
+                .note(conversation.turns.current(), record)?;
+        }
+
+        let options = match target.conversation(&store) {
+            Err(Error::NoConversation(_)) => Options::default(),
+            found => found?.1.options,
+        };
+        let specs = named.map_or(this.options, std::slice::from_ref);
+        if target.json {
+            let values =
+                specs.iter().map(|spec| (spec.name.to_owned(), typed_value(spec, &options)));
+            console.json(&values.collect::<Map<_, _>>())?;
+        } else {
+            specs.iter().try_for_each(|spec| console.show(describe(spec, &options)))?;
+        }
+        Ok(Exit::Done)
+    }
+}
+
+fn find(this: &Mod, name: &str) -> Result<&'static Spec> {
+    this.options.iter().find(|spec| spec.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        Error::UnknownOption {
+            name: name.to_owned(),
+            known: this.options.iter().map(|spec| spec.name).collect(),
+        }
+    })
+}
+
+fn typed_value(spec: &Spec, options: &Options) -> Value {
+    match spec.kind {
+        Kind::Flag | Kind::Number => serde_json::from_str(options.text(spec)).unwrap_or_default(),
+        Kind::Choice(_) | Kind::List => options.text(spec).into(),
+    }
+}
+
+fn describe(spec: &Spec, options: &Options) -> Line {
+    let origin = if options.overridden.contains_key(spec.name) {
+        "this conversation"
+    } else if options.configured.contains_key(spec.name) {
+        "/config"
+    } else {
+        "default"
+    };
+    let value = Some(options.text(spec)).filter(|value| !value.is_empty()).unwrap_or("(empty)");
+    Line::plain(format!("{} = {value}", spec.name)).then(Tone::Dim, format!("  ({origin})"))
+}

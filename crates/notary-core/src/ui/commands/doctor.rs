@@ -1,0 +1,138 @@
+//! `<mod> doctor`. The launcher answers it when there is no binary to do so.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::client;
+use crate::client::transcript::peek;
+use crate::error::{Failure, Result};
+use crate::store::{Listed, Store};
+use crate::sys;
+use crate::ui::view::{Line, Tone};
+use crate::ui::{Console, Exit};
+use crate::{Mod, VERSION};
+
+/// The first client that loads a mod's module.
+const OLDEST_CLIENT: [u32; 3] = [2, 1, 287];
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    check: &'static str,
+    ok: bool,
+    detail: String,
+    cure: Option<String>,
+}
+
+impl Finding {
+    pub fn fine(check: &'static str, detail: impl Into<String>) -> Self {
+        Self { check, ok: true, detail: detail.into(), cure: None }
+    }
+
+    pub fn wrong(check: &'static str, detail: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self { check, ok: false, detail: detail.into(), cure: Some(cure.into()) }
+    }
+}
+
+/// Checks the install and the store, and prints that with the mod's own findings.
+pub fn doctor(this: &Mod, own: Vec<Finding>, as_json: bool, console: &mut Console) -> Result<Exit> {
+    let store = Store::of(this.name)?;
+    let listed = store.list().unwrap_or_default();
+    let mut findings =
+        vec![install(this), client(&listed), writable(&store), logs(&store, &listed)];
+    findings.extend(own);
+
+    let is_healthy = findings.iter().all(|finding| finding.ok);
+    if as_json {
+        console.json(&json!({ "ok": is_healthy, "findings": findings }))?;
+    } else {
+        for Finding { check, ok, detail, cure } in findings {
+            let (tone, sign) = if ok { (Tone::Good, "✓") } else { (Tone::Bad, "✗") };
+            console.show(Line::of(tone, sign).then(Tone::Plain, format!(" {check}: {detail}")))?;
+            cure.into_iter().try_for_each(|cure| console.show(Line::plain(cure).indented(2)))?;
+        }
+    }
+    Ok(if is_healthy { Exit::Done } else { Exit::Refused })
+}
+
+fn install(this: &Mod) -> Finding {
+    let name = this.name;
+    match installed_version(name) {
+        None => {
+            Finding::fine("install", format!("{name} {VERSION}; Claude Code lists no such plugin"))
+        }
+        Some(plugin) if plugin == VERSION => Finding::fine("install", format!("{name} {VERSION}")),
+        Some(plugin) => Finding::wrong(
+            "install",
+            format!("this binary is version {VERSION}, but the plugin is {plugin}"),
+            format!(
+                "Run `claude plugin update {name}`, and replace any copy on the PATH or in NOTARY_BIN_DIR."
+            ),
+        ),
+    }
+}
+
+fn installed_version(name: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Installed {
+        plugins: BTreeMap<String, Vec<Install>>,
+    }
+    #[derive(Deserialize)]
+    struct Install {
+        version: Option<String>,
+    }
+
+    let json =
+        fs_err::read(client::env::client_config().ok()?.join("plugins/installed_plugins.json"))
+            .ok()?;
+    serde_json::from_slice::<Installed>(&json)
+        .ok()?
+        .plugins
+        .remove(&format!("{name}@notary"))?
+        .pop()?
+        .version
+}
+
+fn client(listed: &[Listed]) -> Finding {
+    let mut transcripts =
+        listed.iter().filter_map(|listed| listed.conversation.as_ref()?.transcript.as_deref());
+    let Some(version) = transcripts.find_map(peek::client_version) else {
+        return Finding::fine("client", "no conversation has shown its version yet");
+    };
+    let numbers = version.split(['.', '-']).map_while(|number| number.parse::<u32>().ok());
+    if numbers.lt(OLDEST_CLIENT) {
+        let oldest = OLDEST_CLIENT.map(|number| number.to_string()).join(".");
+        let detail =
+            format!("Claude Code {version} cannot draw panes or bands, which need {oldest}");
+        return Finding::wrong("client", detail, "Run `claude update`.");
+    }
+    Finding::fine("client", format!("Claude Code {version}"))
+}
+
+fn writable(store: &Store) -> Finding {
+    let probe = || -> Result<()> {
+        let _lock = store.lock_shared()?;
+        let path = store.root().join("probe");
+        sys::write_atomically(&path, b"probe")?;
+        Ok(sys::remove_if_present(&path)?)
+    };
+    match probe() {
+        Ok(()) => Finding::fine("store", store.root().display().to_string()),
+        Err(error) => Finding::wrong(
+            "store",
+            format!("it cannot be written: {error}"),
+            "Make that folder writable and free some space, or point NOTARY_HOME at another.",
+        ),
+    }
+}
+
+fn logs(store: &Store, listed: &[Listed]) -> Finding {
+    match listed
+        .iter()
+        .find_map(|listed| store.log(&listed.session).and_then(|log| log.verify()).err())
+    {
+        None => Finding::fine("logs", format!("{} intact", listed.len())),
+        Some(error) => Finding::wrong("logs", error.to_string(), error.hint().unwrap_or_default()),
+    }
+}

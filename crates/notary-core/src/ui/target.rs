@@ -1,0 +1,121 @@
+//! Which project and conversation a command is about.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use clap::Args;
+
+use crate::client::env::is_home_or_above;
+use crate::error::{Error, Result};
+use crate::event::ids::SessionId;
+use crate::git;
+use crate::store::{Conversation, Listed, Store};
+use crate::workspace::{Project, real_path};
+
+const RECENTLY: Duration = Duration::from_secs(10 * 60);
+
+/// The options that every subcommand takes.
+#[derive(Clone, Debug, Default, Args)]
+#[command(about = None, long_about = None)]
+pub struct Target {
+    /// The project's folder [default: the one that holds the current folder]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    pub project: Option<PathBuf>,
+    /// The conversation: its id, the start of its id, or `last` [default: last]
+    #[arg(long, global = true, value_name = "ID", display_order = 100)]
+    pub session: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+}
+
+impl Target {
+    pub fn project(&self, store: &Store) -> Result<Project> {
+        self.project_among(&store.list()?)
+    }
+
+    pub fn conversation(&self, store: &Store) -> Result<(SessionId, Conversation)> {
+        let session = self.session(store)?;
+        let conversation = store.conversation(&session)?;
+        Ok((session, conversation))
+    }
+
+    /// The same for a command that writes project files, which must not guess between two users
+    /// of the project.
+    pub fn conversation_to_write(&self, store: &Store) -> Result<(SessionId, Conversation)> {
+        if self.session.is_none() {
+            let now = SystemTime::now();
+            let active: Vec<_> = self
+                .in_project(store)?
+                .1
+                .into_iter()
+                .filter(|(listed, conversation)| {
+                    conversation.is_open && listed.idle_for(now) < RECENTLY
+                })
+                .map(|(listed, _)| listed.session)
+                .collect();
+            if active.len() > 1 {
+                return Err(Error::SeveralActive(active));
+            }
+        }
+        self.conversation(store)
+    }
+
+    /// The conversation's id. If it was named, its log need not be readable.
+    pub fn session(&self, store: &Store) -> Result<SessionId> {
+        let Some(prefix) = self.session.as_deref().filter(|&named| named != "last") else {
+            let (project, conversations) = self.in_project(store)?;
+            let last =
+                conversations.into_iter().max_by_key(|(_, conversation)| conversation.active_at);
+            return last.map(|(listed, _)| listed.session).ok_or_else(|| none_in(store, &project));
+        };
+        let whole = SessionId::from(prefix);
+        if store.log_path(&whole)?.exists() {
+            return Ok(whole);
+        }
+        let sessions = store.list()?.into_iter().map(|listed| listed.session);
+        let mut matches: Vec<_> = sessions.filter(|id| id.as_str().starts_with(prefix)).collect();
+        match matches.len() {
+            0 => Err(Error::UnknownSession(prefix.to_owned())),
+            1 => Ok(matches.remove(0)),
+            _ => Err(Error::AmbiguousSession { prefix: prefix.to_owned(), matches }),
+        }
+    }
+
+    fn in_project(&self, store: &Store) -> Result<(Project, Vec<(Listed, Conversation)>)> {
+        let all = store.list()?;
+        let project = self.project_among(&all)?;
+        let here = all.into_iter().filter_map(|mut listed| {
+            let conversation = listed
+                .conversation
+                .take()
+                .filter(|conversation| conversation.project == project)?;
+            Some((listed, conversation))
+        });
+        let here = here.collect();
+        Ok((project, here))
+    }
+
+    fn project_among(&self, all: &[Listed]) -> Result<Project> {
+        if let Some(folder) = &self.project {
+            return Ok(Project::at(folder));
+        }
+        let current = real_path(&env::current_dir()?);
+        let recorded = all.iter().filter_map(|listed| Some(&listed.conversation.as_ref()?.project));
+        // A conversation held in the home folder must not claim every repository below it.
+        let holds =
+            |root: &Path| current.starts_with(root) && (root == current || !is_home_or_above(root));
+        let nearest = recorded
+            .filter(|project| holds(project.root()))
+            .max_by_key(|project| project.root().as_os_str().len());
+        Ok(nearest.cloned().unwrap_or_else(|| Project::at(git::root(&current).unwrap_or(&current))))
+    }
+}
+
+/// A log that cannot be read names no project, and may be the one that the user means.
+fn none_in(store: &Store, project: &Project) -> Error {
+    let newest = store.list().unwrap_or_default().into_iter().next();
+    let unreadable = newest.and_then(|listed| store.conversation(&listed.session).err());
+    unreadable.unwrap_or_else(|| Error::NoConversation(project.root().to_owned()))
+}

@@ -1,0 +1,8 @@
+//! Where work happens, how a path there is named, and what a path is for.
+
+mod path;
+mod project;
+pub mod role;
+
+pub use self::path::ProjectPath;
+pub use self::project::{Project, real_path, without_dots};
