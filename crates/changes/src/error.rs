@@ -1,6 +1,5 @@
 //! Why a command of Changes can fail or refuse.
 
-use notary_core::error::Failure;
 use notary_core::event::turns::TurnNumber;
 use notary_core::text;
 use notary_core::workspace::ProjectPath;
@@ -72,10 +71,22 @@ impl From<history::Error> for Error {
     }
 }
 
-impl Failure for Error {
-    fn hint(&self) -> Option<String> {
+impl From<Error> for notary_core::error::Error {
+    fn from(error: Error) -> Self {
+        let (hint, is_refusal) = (error.hint(), error.is_refusal());
+        let error = match error {
+            Error::Core(error) => return error,
+            _ if is_refusal => Self::refusal(error),
+            _ => Self::new(error),
+        };
+        hint.into_iter().fold(error, Self::hinted)
+    }
+}
+
+impl Error {
+    pub fn hint(&self) -> Option<String> {
         let hint = match self {
-            Self::Core(error) => return error.hint(),
+            Self::Core(error) => return error.hint().map(str::to_owned),
             Self::History(error) => return error.hint(),
             Self::RolledBack(cause) => return cause.hint(),
             Self::Refused { .. } | Self::NothingToRedo => return None,
@@ -123,9 +134,5 @@ impl Failure for Error {
                     | Self::MovedMeanwhile(_)
             ),
         }
-    }
-
-    fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Core(error) if error.is_closed_pipe())
     }
 }

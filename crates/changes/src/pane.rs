@@ -7,7 +7,6 @@ mod notice;
 mod page;
 mod state;
 
-use notary_core::error::Failure;
 use notary_core::store::{Conversation, Store};
 use notary_core::ui::Exit;
 use notary_core::ui::pane::{self, Response, Trigger};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use git2::Repository;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::workspace::{Project, ProjectPath, real_path};
 
 /// The nearest folder, from this one up, that is a repository's work tree.
@@ -59,5 +59,11 @@ impl Git {
     /// One of git's paths, as the project names it.
     pub fn project_path(&self, in_repository: &[u8]) -> ProjectPath {
         self.project.relative(&self.work_tree.join(ProjectPath::new(in_repository).to_path()))
+    }
+}
+
+impl From<git2::Error> for Error {
+    fn from(error: git2::Error) -> Self {
+        Self::new(format!("git: {}", error.message()))
     }
 }

@@ -13,7 +13,7 @@ use self::marker::Marker;
 use crate::Mod;
 use crate::client::hook::Input;
 use crate::client::{self, Reply};
-use crate::error::{Error, Failure, Result};
+use crate::error::{Error, Result};
 use crate::event::EventKind;
 use crate::event::ids::{SessionId, TaskId};
 use crate::event::turns::TurnNumber;
@@ -23,7 +23,7 @@ use crate::workspace::Project;
 const INPUT_LIMIT_MB: u64 = 128;
 
 /// Runs `handle` on the input on stdin. Whatever happens, it exits 0 and the user's work goes on.
-pub fn serve<E: Failure>(
+pub fn serve<E: Into<Error>>(
     this: &'static Mod,
     handle: impl FnOnce(&Hook, &mut Reply) -> Result<(), E>,
 ) -> ExitCode {
@@ -34,7 +34,7 @@ pub fn serve<E: Failure>(
             event_name.clone_from(&input.event_name);
             Hook { this, input }.run(handle, &mut reply);
         }
-        Err(error @ Error::OversizedInput { .. }) => {
+        Err(error) if error.cause::<serde_json::Error>().is_none() => {
             let why = format!("A step was missed: {error}.");
             reply.tell_user(&format!("{}: {why}", this.title));
             if let Ok(session) = std::env::var("CLAUDE_CODE_SESSION_ID") {
@@ -141,18 +141,22 @@ impl Hook {
             .then_some("This conversation's earlier record was deleted. Recording starts afresh.")
     }
 
-    fn run<E: Failure>(
+    fn run<E: Into<Error>>(
         &self,
         handle: impl FnOnce(&Self, &mut Reply) -> Result<(), E>,
         reply: &mut Reply,
     ) {
         // The client would show a panic's message to the user as the hook's own words.
         panic::set_hook(Box::new(|_| {}));
-        let problem = match panic::catch_unwind(AssertUnwindSafe(|| handle(self, reply))) {
-            Ok(Ok(())) => None,
-            Ok(Err(error)) => Some((error.to_string(), error.hint())),
-            Err(_) => Some(("an internal error".to_owned(), Some("Please report it.".to_owned()))),
-        };
+        let problem =
+            match panic::catch_unwind(AssertUnwindSafe(|| handle(self, reply).map_err(Into::into)))
+            {
+                Ok(Ok(())) => None,
+                Ok(Err(error)) => Some((error.to_string(), error.hint().map(str::to_owned))),
+                Err(_) => {
+                    Some(("an internal error".to_owned(), Some("Please report it.".to_owned())))
+                }
+            };
         let Input { session, event, .. } = &self.input;
         if let Some((cause, hint)) = problem {
             let why = format!("A step was missed: {cause}.");
@@ -186,7 +190,7 @@ fn read_input() -> Result<Option<Input>> {
     let limit = INPUT_LIMIT_MB << 20;
     let mut json = Vec::new();
     if io::stdin().take(limit + 1).read_to_end(&mut json)? as u64 > limit {
-        return Err(Error::OversizedInput { limit_mb: INPUT_LIMIT_MB });
+        return Err(Error::new(format!("the hook's input is over {INPUT_LIMIT_MB} MB")));
     }
     Ok(Input::parse(&json)?)
 }

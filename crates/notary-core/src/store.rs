@@ -17,13 +17,15 @@ pub use self::conversation::{Common, Conversation};
 pub(crate) use self::journal::Unread;
 pub use self::journal::{Fold, Journal};
 pub use self::lock::Lock;
-pub use self::log::{Cursor, Entry, Log, Record};
+pub use self::log::{Cursor, DamagedLog, Entry, Log, Record};
 use crate::client;
 use crate::error::{Error, Result};
 use crate::event::ids::SessionId;
 use crate::store::options::KEEP_HISTORY_DAYS;
 use crate::sys::{entries_of, remove_if_present, sweep_temporary_files};
 
+pub(crate) const FINDING_AN_ID: &str =
+    "Claude Code's /status shows the id. Leave --session out for the last conversation.";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Clone, Debug)]
@@ -55,7 +57,9 @@ impl Store {
         let id = session.as_str();
         let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
         if id.is_empty() || id.len() > 128 || id.starts_with('.') || !id.chars().all(is_plain) {
-            return Err(Error::BadSessionId(id.to_owned()));
+            return Err(
+                Error::new(format!("`{id}` is not a conversation id")).hinted(FINDING_AN_ID)
+            );
         }
         Ok(self.conversations_dir().join(format!("{id}.jsonl")))
     }

@@ -7,5 +7,5 @@ pub mod pane;
 mod target;
 pub mod view;
 
-pub use self::console::{Console, Exit};
+pub use self::console::{Console, Exit, Report};
 pub use self::target::Target;

@@ -58,6 +58,7 @@ enum Command {
 impl Cli {
     pub fn run(self, console: &mut Console) -> Result<Exit> {
         let target = &self.target;
+        console.use_json(target.json);
         match self.command {
             Command::Log => log::run(target, console),
             Command::Print(args) => args.run(target, console),

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use notary_core::error::Failure;
-
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -28,10 +26,22 @@ impl From<std::io::Error> for Error {
     }
 }
 
-impl Failure for Error {
-    fn hint(&self) -> Option<String> {
+impl From<Error> for notary_core::error::Error {
+    fn from(error: Error) -> Self {
+        let (hint, is_refusal) = (error.hint(), error.is_refusal());
+        let error = match error {
+            Error::Core(error) => return error,
+            _ if is_refusal => Self::refusal(error),
+            _ => Self::new(error),
+        };
+        hint.into_iter().fold(error, Self::hinted)
+    }
+}
+
+impl Error {
+    pub fn hint(&self) -> Option<String> {
         let hint = match self {
-            Self::Core(error) => return error.hint(),
+            Self::Core(error) => return error.hint().map(str::to_owned),
             Self::BadSample { .. } => {
                 r#"Give one JSON object a line, such as {"text": "All tests pass."} or {"command": "npm test"}."#
             }
@@ -48,9 +58,5 @@ impl Failure for Error {
     fn is_refusal(&self) -> bool {
         matches!(self, Self::NothingToAudit)
             || matches!(self, Self::Core(error) if error.is_refusal())
-    }
-
-    fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Core(error) if error.is_closed_pipe())
     }
 }

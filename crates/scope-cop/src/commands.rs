@@ -10,7 +10,6 @@ mod status;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
-use notary_core::error::Error as CoreError;
 use notary_core::store::Store;
 use notary_core::ui::commands::{CompletionsArgs, ConfigArgs};
 use notary_core::ui::{Console, Exit, Target};
@@ -74,6 +73,7 @@ impl Cli {
 
     pub fn run(self, console: &mut Console) -> Result<Exit> {
         let target = &self.target;
+        console.use_json(target.json);
         match self.command {
             Command::Status => status::run(target, console),
             Command::Set(args) => args.set(target, console),
@@ -101,10 +101,8 @@ fn open_ledger(target: &Target) -> Result<Ledger> {
 
 /// `None` if the project has had no conversation, as in CI.
 fn find_ledger(target: &Target) -> Result<Option<Ledger>> {
-    match open_ledger(target) {
-        Err(Error::Core(CoreError::NoConversation(_))) => Ok(None),
-        opened => opened.map(Some),
-    }
+    let found = target.conversation_if_any(&Store::of(SCOPE_COP.name)?)?;
+    found.map(|(session, conversation)| Ledger::open(&session, &conversation.project)).transpose()
 }
 
 /// All of the patterns, or the first that is bad.

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use notary_core::error::Failure;
-
 use crate::default_scope::BadFile;
 use crate::pattern::{BadPattern, MAX_PATTERNS};
 
@@ -48,10 +46,22 @@ impl From<git2::Error> for Error {
     }
 }
 
-impl Failure for Error {
-    fn hint(&self) -> Option<String> {
+impl From<Error> for notary_core::error::Error {
+    fn from(error: Error) -> Self {
+        let (hint, is_refusal) = (error.hint(), error.is_refusal());
+        let error = match error {
+            Error::Core(error) => return error,
+            _ if is_refusal => Self::refusal(error),
+            _ => Self::new(error),
+        };
+        hint.into_iter().fold(error, Self::hinted)
+    }
+}
+
+impl Error {
+    pub fn hint(&self) -> Option<String> {
         let hint = match self {
-            Self::Core(error) => return error.hint(),
+            Self::Core(error) => return error.hint().map(str::to_owned),
             Self::Pattern(bad) => return Some(format!("{} Nothing was changed.", bad.cure())),
             Self::File(bad) => bad.cure(),
             Self::NoPatterns => "Name files, folders or globs, such as src/auth/**.",
@@ -70,19 +80,11 @@ impl Failure for Error {
             _ => false,
         }
     }
-
-    fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Core(error) if error.is_closed_pipe())
-    }
 }
 
-impl Failure for Lapse {
-    fn hint(&self) -> Option<String> {
-        let cure = self.0.hint().unwrap_or_else(|| "`scope-cop doctor` may tell why.".to_owned());
-        Some(format!("While this lasts, a scope may not be enforced. {cure}"))
-    }
-
-    fn is_closed_pipe(&self) -> bool {
-        self.0.is_closed_pipe()
+impl From<Lapse> for notary_core::error::Error {
+    fn from(Lapse(error): Lapse) -> Self {
+        let cure = error.hint().unwrap_or_else(|| "`scope-cop doctor` may tell why.".to_owned());
+        Self::from(error).hinted(format!("While this lasts, a scope may not be enforced. {cure}"))
     }
 }

@@ -34,7 +34,7 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     cleanup::request(&store)?;
     let lock = store
         .try_lock_exclusive(PATIENCE)?
-        .ok_or_else(|| notary_core::error::Error::Busy(store.root().to_owned()))?;
+        .ok_or_else(|| notary_core::store::Lock::busy(store.root()))?;
     let mut keeps_baseline = false;
     if let Some(Session { site, .. }) = &session {
         let others = store

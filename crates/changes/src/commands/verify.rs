@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use notary_core::error::Error as CoreError;
 use notary_core::store;
+use notary_core::store::DamagedLog;
 use notary_core::store::shared::changes::FileState;
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone};
@@ -22,8 +22,9 @@ type Fault = (usize, String);
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let checked = match open(target, Access::Read, console).and_then(|session| check(&session)) {
-        Err(Error::Core(damage @ CoreError::DamagedLog { line, .. })) => {
-            Err((line, damage.to_string()))
+        Err(Error::Core(error)) if error.cause::<DamagedLog>().is_some() => {
+            let damage = error;
+            Err((damage.cause::<DamagedLog>().map_or(0, |it| it.line), damage.to_string()))
         }
         other => other?,
     };

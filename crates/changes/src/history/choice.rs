@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use notary_core::client::env::{client_config, is_home_or_above};
 use notary_core::client::transcript::Transcript;
-use notary_core::error::{Error as CoreError, Failure};
+use notary_core::error::Error as CoreError;
 use notary_core::store::Store;
 use notary_core::ui::Target;
 use notary_core::workspace::Project;
@@ -96,8 +96,8 @@ fn named(prefix: &str, target: &Target) -> Result<Transcript, Error> {
         Some(index) => Ok(found.swap_remove(index)),
         None if found.is_empty() => Err(Error::UnknownSession(prefix.to_owned())),
         None => {
-            let matches = found.iter().map(Transcript::session).collect();
-            Err(CoreError::AmbiguousSession { prefix: prefix.to_owned(), matches }.into())
+            let matches: Vec<_> = found.iter().map(Transcript::session).collect();
+            Err(Target::ambiguous(prefix, &matches).into())
         }
     }
 }
@@ -108,10 +108,10 @@ impl From<io::Error> for Error {
     }
 }
 
-impl Failure for Error {
-    fn hint(&self) -> Option<String> {
+impl Error {
+    pub fn hint(&self) -> Option<String> {
         let hint = match self {
-            Self::Core(error) => return error.hint(),
+            Self::Core(error) => return error.hint().map(str::to_owned),
             Self::NoneInProject(_) => {
                 "Name another folder with --project, or a file with --transcript."
             }
@@ -121,9 +121,5 @@ impl Failure for Error {
             }
         };
         Some(hint.to_owned())
-    }
-
-    fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Core(error) if error.is_closed_pipe())
     }
 }

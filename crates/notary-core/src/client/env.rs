@@ -10,7 +10,10 @@ use crate::workspace::real_path;
 pub fn client_config() -> Result<PathBuf> {
     from_variable("CLAUDE_CONFIG_DIR")
         .or_else(|| Some(env::home_dir()?.join(".claude")))
-        .ok_or(Error::NoHome)
+        .ok_or_else(|| {
+            Error::new("there is no home folder to keep the store in")
+                .hinted("Set NOTARY_HOME or CLAUDE_CONFIG_DIR.")
+        })
 }
 
 /// The folder that holds each mod's part of the store.

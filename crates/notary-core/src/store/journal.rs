@@ -10,9 +10,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::conversation::{Common, Conversation};
-use super::log::{Cursor, Entry, Log, Record};
+use super::log::{Cursor, DamagedLog, Entry, Log, Record};
 use super::{Lock, Store};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::event::ids::SessionId;
 use crate::event::turns::TurnNumber;
 use crate::sys::{self, remove_if_present, write_atomically};
@@ -199,7 +199,7 @@ impl<F: Fold> Checkpoint<F> {
         log.entries().for_each(|entry| folded.apply(&entry));
         folded.cursor = log.end();
         if folded.cursor.offset > 0 && folded.conversation.project == Project::default() {
-            return Err(Error::DamagedLog { path: path.to_owned(), line: 1 });
+            return Err(DamagedLog { path: path.to_owned(), line: 1 }.into());
         }
         Ok((folded, checkpointed_to, log))
     }

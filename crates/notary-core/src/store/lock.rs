@@ -20,16 +20,21 @@ pub struct Lock {
 
 impl Lock {
     pub fn shared(path: &Path) -> Result<Self> {
-        Self::acquire(path, PATIENCE, File::try_lock_shared)?
-            .ok_or_else(|| Error::Busy(path.to_owned()))
+        Self::acquire(path, PATIENCE, File::try_lock_shared)?.ok_or_else(|| Self::busy(path))
     }
 
     pub fn exclusive(path: &Path) -> Result<Self> {
-        Self::try_exclusive(path, PATIENCE)?.ok_or_else(|| Error::Busy(path.to_owned()))
+        Self::try_exclusive(path, PATIENCE)?.ok_or_else(|| Self::busy(path))
     }
 
     pub fn try_exclusive(path: &Path, patience: Duration) -> Result<Option<Self>> {
         Self::acquire(path, patience, File::try_lock)
+    }
+
+    /// The error for a lock that could not be had in time.
+    pub fn busy(path: &Path) -> Error {
+        Error::new(format!("another process has held {} for too long", path.display()))
+            .hinted("Try again in a moment.")
     }
 
     fn acquire(

@@ -43,6 +43,19 @@ pub struct Cursor {
     chain: String,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("record {line} of {} is damaged", .path.display())]
+pub struct DamagedLog {
+    pub path: PathBuf,
+    pub line: usize,
+}
+
+impl From<DamagedLog> for Error {
+    fn from(damage: DamagedLog) -> Self {
+        Self::new(damage).hinted("Delete that file, or start a new conversation, to record afresh.")
+    }
+}
+
 /// The whole lines of a log from some cursor on. A torn last line is not among them.
 pub struct Log {
     path: PathBuf,
@@ -110,7 +123,7 @@ impl Log {
             count += 1;
             match split(line) {
                 Some((body, chain)) if chain == link(previous, body) => previous = chain,
-                _ => return Err(Error::DamagedLog { path: self.path.clone(), line: count }),
+                _ => return Err(DamagedLog { path: self.path.clone(), line: count }.into()),
             }
         }
         Ok(count)
@@ -138,8 +151,12 @@ impl Cursor {
 
 fn check_format(path: &Path, opening: &[u8]) -> Result<()> {
     let format = opening.strip_prefix(br#"{"format":"#).and_then(|rest| rest.split_once_str(","));
-    match format.and_then(|(number, _)| number.to_str().ok()?.trim().parse().ok()) {
-        Some(format) if format > FORMAT => Err(Error::NewerLog { path: path.to_owned(), format }),
+    match format.and_then(|(number, _)| number.to_str().ok()?.trim().parse::<u32>().ok()) {
+        Some(format) if format > FORMAT => {
+            let cause =
+                format!("{} is in format {format}, which a newer Notary wrote", path.display());
+            Err(Error::new(cause).hinted("Update this mod."))
+        }
         _ => Ok(()),
     }
 }

@@ -87,10 +87,9 @@ impl Spec {
             },
             Kind::List => Ok(value.to_owned()),
         };
-        parsed.map_err(|expected| Error::BadOptionValue {
-            name: self.name,
-            value: typed.to_owned(),
-            expected,
+        parsed.map_err(|expected| {
+            Error::new(format!("`{typed}` is not a value of `{}`", self.name))
+                .hinted(format!("It takes {expected}."))
         })
     }
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
-use crate::error::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::text;
 use crate::ui::pane::Output;
 use crate::ui::view::{Line, Tone, View};
@@ -17,21 +17,28 @@ pub enum Exit {
     Refused = 1,
 }
 
+/// All that a command has to say, as data. `--json` prints its fields, which are a released
+/// interface, and a person is shown its view.
+pub trait Report: Serialize {
+    fn view(&self) -> View;
+}
+
 /// The terminal, or a view when a slash command runs a subcommand.
 pub struct Console {
     captured: Option<View>,
+    wants_json: bool,
 }
 
 impl Console {
     /// Runs a command on the process's own streams, and reports its error there.
-    pub fn run<E: Failure>(command: impl FnOnce(&mut Self) -> Result<Exit, E>) -> ExitCode {
-        ExitCode::from(Self { captured: None }.finish(command))
+    pub fn run<E: Into<Error>>(command: impl FnOnce(&mut Self) -> Result<Exit, E>) -> ExitCode {
+        ExitCode::from(Self { captured: None, wants_json: false }.finish(command))
     }
 
-    pub(crate) fn capture<E: Failure>(
+    pub(crate) fn capture<E: Into<Error>>(
         command: impl FnOnce(&mut Self) -> Result<Exit, E>,
     ) -> Output {
-        let mut console = Self { captured: Some(View::default()) };
+        let mut console = Self { captured: Some(View::default()), wants_json: false };
         let exit_code = console.finish(command);
         let view = console.captured.unwrap_or_default();
         Output {
@@ -39,6 +46,15 @@ impl Console {
             exit_code,
             view,
         }
+    }
+
+    /// Sets how [`Self::report`] prints.
+    pub fn use_json(&mut self, wants_json: bool) {
+        self.wants_json = wants_json;
+    }
+
+    pub fn report(&mut self, report: &impl Report) -> Result<()> {
+        if self.wants_json { self.json(report) } else { self.show(report.view()) }
     }
 
     pub fn show(&mut self, view: impl Into<View>) -> Result<()> {
@@ -117,8 +133,8 @@ impl Console {
         Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
     }
 
-    fn finish<E: Failure>(&mut self, command: impl FnOnce(&mut Self) -> Result<Exit, E>) -> u8 {
-        match command(self) {
+    fn finish<E: Into<Error>>(&mut self, command: impl FnOnce(&mut Self) -> Result<Exit, E>) -> u8 {
+        match command(self).map_err(Into::into) {
             Ok(exit) => exit as u8,
             Err(error) if error.is_closed_pipe() => 0,
             Err(error) => {

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Mod;
-use crate::error::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::event::ids::SessionId;
 use crate::store::{Journal, Store, Unread};
 use crate::ui::view::{Line, View};
@@ -103,7 +103,7 @@ impl<S: DeserializeOwned, A: DeserializeOwned> Request<S, A> {
     }
 
     /// Runs a slash command's words as the subcommand that they spell, in this conversation.
-    pub fn run_subcommand<C: Parser, E: Failure>(
+    pub fn run_subcommand<C: Parser, E: Into<Error>>(
         &self,
         this: &Mod,
         words: impl IntoIterator<Item = String>,

@@ -9,9 +9,9 @@ use clap::Args;
 use crate::client::env::is_home_or_above;
 use crate::error::{Error, Result};
 use crate::event::ids::SessionId;
-use crate::git;
-use crate::store::{Conversation, Listed, Store};
+use crate::store::{Conversation, FINDING_AN_ID, Listed, Store};
 use crate::workspace::{Project, real_path};
+use crate::{git, text};
 
 const RECENTLY: Duration = Duration::from_secs(10 * 60);
 
@@ -30,6 +30,10 @@ pub struct Target {
     pub json: bool,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("no conversation is recorded for {}", .0.display())]
+struct NoConversation(PathBuf);
+
 impl Target {
     pub fn project(&self, store: &Store) -> Result<Project> {
         self.project_among(&store.list()?)
@@ -39,6 +43,14 @@ impl Target {
         let session = self.session(store)?;
         let conversation = store.conversation(&session)?;
         Ok((session, conversation))
+    }
+
+    /// The same, or `None` if the project has had no conversation, as in CI.
+    pub fn conversation_if_any(&self, store: &Store) -> Result<Option<(SessionId, Conversation)>> {
+        match self.conversation(store) {
+            Err(error) if error.cause::<NoConversation>().is_some() => Ok(None),
+            found => found.map(Some),
+        }
     }
 
     /// The same for a command that writes project files, which must not guess between two users
@@ -56,7 +68,11 @@ impl Target {
                 .map(|(listed, _)| listed.session)
                 .collect();
             if active.len() > 1 {
-                return Err(Error::SeveralActive(active));
+                return Err(Error::refusal(format!(
+                    "several conversations are active in this project: {}",
+                    text::some_of(active, usize::MAX)
+                ))
+                .hinted("Name one with --session."));
             }
         }
         self.conversation(store)
@@ -77,10 +93,18 @@ impl Target {
         let sessions = store.list()?.into_iter().map(|listed| listed.session);
         let mut matches: Vec<_> = sessions.filter(|id| id.as_str().starts_with(prefix)).collect();
         match matches.len() {
-            0 => Err(Error::UnknownSession(prefix.to_owned())),
+            0 => Err(Error::new(format!("no recorded conversation's id starts with `{prefix}`"))
+                .hinted(FINDING_AN_ID)),
             1 => Ok(matches.remove(0)),
-            _ => Err(Error::AmbiguousSession { prefix: prefix.to_owned(), matches }),
+            _ => Err(Self::ambiguous(prefix, &matches)),
         }
+    }
+
+    /// The error for the start of an id that fits several conversations.
+    pub fn ambiguous(prefix: &str, matches: &[SessionId]) -> Error {
+        let matches = text::some_of(matches, usize::MAX);
+        Error::new(format!("several conversations' ids start with `{prefix}`: {matches}"))
+            .hinted("Name one with --session.")
     }
 
     fn in_project(&self, store: &Store) -> Result<(Project, Vec<(Listed, Conversation)>)> {
@@ -117,5 +141,9 @@ impl Target {
 fn none_in(store: &Store, project: &Project) -> Error {
     let newest = store.list().unwrap_or_default().into_iter().next();
     let unreadable = newest.and_then(|listed| store.conversation(&listed.session).err());
-    unreadable.unwrap_or_else(|| Error::NoConversation(project.root().to_owned()))
+    unreadable.unwrap_or_else(|| {
+        Error::new(NoConversation(project.root().to_owned())).hinted(
+            "Use Claude Code there with this mod installed, or name another folder with --project.",
+        )
+    })
 }

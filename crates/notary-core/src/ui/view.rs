@@ -130,6 +130,18 @@ impl From<Line> for View {
     }
 }
 
+impl FromIterator<Line> for View {
+    fn from_iter<I: IntoIterator<Item = Line>>(lines: I) -> Self {
+        Self { rows: lines.into_iter().map(Row::Line).collect() }
+    }
+}
+
+impl Extend<Line> for View {
+    fn extend<I: IntoIterator<Item = Line>>(&mut self, lines: I) {
+        self.rows.extend(lines.into_iter().map(Row::Line));
+    }
+}
+
 impl Row {
     fn weight(&self) -> usize {
         match self {

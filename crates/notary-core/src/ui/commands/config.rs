@@ -1,14 +1,15 @@
 //! `<mod> config`.
 
 use clap::Args;
-use serde_json::{Map, Value};
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
-use crate::Mod;
 use crate::error::{Error, Result};
 use crate::store::options::{Kind, Options, Spec};
 use crate::store::{Common, Journal, Store, Unread};
-use crate::ui::view::{Line, Tone};
-use crate::ui::{Console, Exit, Target};
+use crate::ui::view::{Line, Tone, View};
+use crate::ui::{Console, Exit, Report, Target};
+use crate::{Mod, text};
 
 /// Show the options, or set one for this conversation
 ///
@@ -37,28 +38,37 @@ impl ConfigArgs {
                 .note(conversation.turns.current(), record)?;
         }
 
-        let options = match target.conversation(&store) {
-            Err(Error::NoConversation(_)) => Options::default(),
-            found => found?.1.options,
-        };
+        let options =
+            target.conversation_if_any(&store)?.map(|(_, it)| it.options).unwrap_or_default();
         let specs = named.map_or(this.options, std::slice::from_ref);
-        if target.json {
-            let values =
-                specs.iter().map(|spec| (spec.name.to_owned(), typed_value(spec, &options)));
-            console.json(&values.collect::<Map<_, _>>())?;
-        } else {
-            specs.iter().try_for_each(|spec| console.show(describe(spec, &options)))?;
-        }
+        console.report(&ConfigReport { specs, options })?;
         Ok(Exit::Done)
+    }
+}
+
+struct ConfigReport {
+    specs: &'static [Spec],
+    options: Options,
+}
+
+impl Serialize for ConfigReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let values = self.specs.iter().map(|spec| (spec.name, typed_value(spec, &self.options)));
+        serializer.collect_map(values)
+    }
+}
+
+impl Report for ConfigReport {
+    fn view(&self) -> View {
+        self.specs.iter().map(|spec| describe(spec, &self.options)).collect()
     }
 }
 
 fn find(this: &Mod, name: &str) -> Result<&'static Spec> {
     this.options.iter().find(|spec| spec.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-        Error::UnknownOption {
-            name: name.to_owned(),
-            known: this.options.iter().map(|spec| spec.name).collect(),
-        }
+        let known = text::some_of(this.options.iter().map(|spec| spec.name), usize::MAX);
+        Error::new(format!("there is no option `{name}`"))
+            .hinted(format!("The options are {known}."))
     })
 }
 

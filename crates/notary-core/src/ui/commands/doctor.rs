@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::client;
 use crate::client::transcript::peek;
-use crate::error::{Failure, Result};
+use crate::error::Result;
 use crate::store::{Listed, Store};
 use crate::sys;
 use crate::ui::view::{Line, Tone};
