@@ -1,10 +1,11 @@
 //! The checks in a command line, and how each of them went.
 
-mod evidence;
+mod clues;
 mod exit;
 mod invocation;
 mod output;
 mod reading;
+pub(crate) mod runners;
 mod selection;
 mod tasks;
 #[cfg(test)]
@@ -19,7 +20,7 @@ pub(crate) use reading::{Ending, MAX_OUTPUT_BYTES, Outcome, Reading, read};
 use serde::{Deserialize, Serialize};
 pub(crate) use tasks::topic_of_name;
 
-use crate::runners::{Runner, Topic};
+use crate::checks::runners::{Runner, Topic};
 
 /// Each check of a line reads all of its output.
 const MAX_CHECKS: usize = 32;

@@ -13,7 +13,7 @@ mod tokens;
 use serde::{Deserialize, Serialize};
 use tokens::Token;
 
-use crate::runners::Topic;
+use crate::checks::runners::Topic;
 
 /// Only this much of an answer is read. The longest that a model writes is well under it.
 pub(crate) const MAX_ANSWER_BYTES: usize = 512 * 1024;

@@ -18,8 +18,8 @@ use notary_core::ui::{Console, Exit, Target};
 
 use crate::RECEIPTS;
 use crate::error::Result;
-use crate::ledger::Ledger;
-use crate::observe;
+use crate::evidence::ledger::EvidenceLedger;
+use crate::evidence::observe;
 
 /// Hold Claude's claims of success against what really ran
 #[derive(Debug, Parser)]
@@ -35,14 +35,14 @@ pub(crate) struct Cli {
 enum Command {
     /// List every judged answer, newest first
     Log,
-    Print(print::Args),
+    Print(print::PrintArgs),
     /// Exit 0 only if the last judged answer is verified and no code has changed since
     Check,
-    Audit(audit::Args),
+    Audit(audit::AuditArgs),
     /// Clear this conversation's log
     Reset,
-    Replay(replay::Args),
-    Explain(explain::Args),
+    Replay(replay::ReplayArgs),
+    Explain(explain::ExplainArgs),
     Config(ConfigArgs),
     /// Check the install and the store
     Doctor,
@@ -81,19 +81,19 @@ impl Cli {
 }
 
 /// A conversation as a command finds it.
-struct Recorded {
+struct RecordedConversation {
     session: SessionId,
     conversation: Conversation,
-    ledger: Ledger,
+    ledger: EvidenceLedger,
     log: Log,
 }
 
-impl Recorded {
+impl RecordedConversation {
     /// The ledger takes in what Changes has done since the last hook, such as a revert.
     fn open(target: &Target) -> Result<Self> {
         let store = Store::of(RECEIPTS.name)?;
         let session = target.session(&store)?;
-        let (conversation, mut ledger) = store.state::<Ledger>(&session)?;
+        let (conversation, mut ledger) = store.state::<EvidenceLedger>(&session)?;
         if let Some(news) = observe::changes::news(&session, &ledger) {
             ledger.add(jiff::Timestamp::now(), conversation.turns.current(), &news);
         }

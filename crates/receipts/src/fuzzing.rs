@@ -7,9 +7,10 @@ use notary_core::shell::{self, Script};
 use notary_core::store::Fold;
 use notary_core::ui::mask::Mask;
 
+use crate::checks::runners;
 use crate::checks::{self, Ending, Outcome, OwnCommands, Reading};
-use crate::ledger::Ledger;
-use crate::{claims, runners};
+use crate::claims;
+use crate::evidence::ledger::EvidenceLedger;
 
 pub fn answer(text: &str) {
     Mask::new(true).prose(text);
@@ -55,7 +56,7 @@ pub fn output(choice: u8, output: &str) {
 }
 
 pub fn fold() -> impl Fold {
-    Ledger::default()
+    EvidenceLedger::default()
 }
 
 fn readings(script: &Script, exit_code: Option<i32>, output: &str) -> Vec<Reading> {

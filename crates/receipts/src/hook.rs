@@ -10,54 +10,61 @@ use notary_core::hook::Hook;
 use notary_core::store::{Journal, Store};
 use notary_core::ui::mask::Mask;
 
-use crate::ledger::Ledger;
-use crate::observe::{self, Observer};
+use crate::RECEIPTS;
+use crate::evidence::disk::ProjectDisk;
+use crate::evidence::ledger::EvidenceLedger;
+use crate::evidence::observe::{self, EventObserver};
 use crate::receipt::{self, Account};
 use crate::record::Record;
 use crate::settings::{ReceiptMode, Settings};
-use crate::world::World;
-use crate::{RECEIPTS, verdict, wording};
+use crate::ui::wording;
+use crate::verdict;
 
 pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
-    let (journal, turn) = hook.journal::<Ledger>(reply)?;
+    let (journal, turn) = hook.journal::<EvidenceLedger>(reply)?;
     let settings = Settings::from(&journal.conversation().options);
-    let world = World::live(&journal.conversation().project);
+    let disk = ProjectDisk::live(&journal.conversation().project);
     let (session, event) = (&hook.input.session, &hook.input.event);
-    let mut books = Books { journal, turn, settings, world, session };
+    let mut recorder = EventRecorder { journal, turn, settings, disk, session };
 
-    if books.journal.state().began.is_none() {
-        books.append(Record::Began { commit: git::head(books.world.project.root()) })?;
+    if recorder.journal.state().began.is_none() {
+        recorder.append(Record::Began { commit: git::head(recorder.disk.project.root()) })?;
     }
     // At a call's end, Changes may have written its step before Receipts has its own record of the call.
     if !matches!(event.kind, EventKind::CallEnd { .. })
-        && let Some(news) = observe::changes::news(session, books.journal.state())
+        && let Some(news) = observe::changes::news(session, recorder.journal.state())
     {
-        books.append(news)?;
+        recorder.append(news)?;
     }
-    let observer =
-        Observer { ledger: books.journal.state(), settings: &books.settings, world: &books.world };
+    let observer = EventObserver {
+        ledger: recorder.journal.state(),
+        settings: &recorder.settings,
+        disk: &recorder.disk,
+    };
     for record in observer.records(event) {
-        books.append(record)?;
+        recorder.append(record)?;
     }
     match &event.kind {
-        EventKind::Prompt { text } => books.on_prompt(text, reply)?,
-        EventKind::Answer { text, .. } if event.agent.is_none() => books.on_answer(text, reply)?,
+        EventKind::Prompt { text } => recorder.on_prompt(text, reply)?,
+        EventKind::Answer { text, .. } if event.agent.is_none() => {
+            recorder.on_answer(text, reply)?;
+        }
         _ => {}
     }
-    drop(books);
+    drop(recorder);
     hook.expire_logs()
 }
 
 /// The open log, and what it takes to write this event into it.
-struct Books<'a> {
-    journal: Journal<Ledger>,
+struct EventRecorder<'a> {
+    journal: Journal<EvidenceLedger>,
     turn: TurnNumber,
     settings: Settings,
-    world: World,
+    disk: ProjectDisk,
     session: &'a SessionId,
 }
 
-impl Books<'_> {
+impl EventRecorder<'_> {
     fn on_prompt(&mut self, prompt: &str, reply: &mut Reply) -> Result<()> {
         let ledger = self.journal.state();
         if let Some(claim) = ledger
@@ -94,7 +101,7 @@ impl Books<'_> {
         let ledger = self.journal.state();
         let touched = ledger.files.iter().filter(|file| file.turn == self.turn);
         let files: Vec<_> = touched
-            .filter_map(|file| Some((file.path.clone(), self.world.print(&file.path)?)))
+            .filter_map(|file| Some((file.path.clone(), self.disk.digest(&file.path)?)))
             .collect();
         let fresh = ledger
             .runs

@@ -5,22 +5,17 @@
 
 mod checks;
 mod claims;
-mod code;
 mod commands;
-mod drift;
 mod error;
+mod evidence;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod hook;
-mod ledger;
-mod observe;
 mod receipt;
 mod record;
-mod runners;
 mod settings;
+mod ui;
 mod verdict;
-mod wording;
-mod world;
 
 use std::process::ExitCode;
 

@@ -1,23 +1,20 @@
 //! A turn's receipt, built from the record and never from Claude's word.
 
 mod account;
-mod contents;
-mod page;
+pub(crate) mod drift;
 
 use std::collections::BTreeMap;
 
 pub(crate) use account::Account;
-pub(crate) use contents::run_result;
 use jiff::Timestamp;
 use notary_core::event::ids::CallId;
 use notary_core::event::turns::{Mark, TurnNumber};
 use notary_core::store::{self, Common, Entry, Log};
 use notary_core::workspace::ProjectPath;
-pub(crate) use page::{Page, Row};
 
 use crate::checks::{Outcome, Suite};
-use crate::code::{Print, State};
-use crate::ledger::Ledger;
+use crate::evidence::ledger::EvidenceLedger;
+use crate::record::{CodeState, FileDigest};
 use crate::record::{Command, Record, Run};
 use crate::verdict::Judgement;
 
@@ -35,7 +32,7 @@ pub(crate) struct Receipt {
     pub gaps: Vec<String>,
     pub stopped_at: Option<Timestamp>,
     /// The code as Claude left it.
-    pub code: Option<State>,
+    pub code: Option<CodeState>,
     /// The checks that ran on the code as Claude left it. `None` if it was interrupted.
     fresh: Option<Vec<Suite>>,
 }
@@ -45,7 +42,7 @@ pub(crate) struct File {
     /// Added and removed by edit tools. `None` if only commands changed it.
     pub lines: Option<(usize, usize)>,
     /// As it was when Claude stopped.
-    pub left: Option<Print>,
+    pub left: Option<FileDigest>,
 }
 
 /// A command line, and the checks in it.
@@ -68,7 +65,7 @@ pub(crate) fn is_waived_by(prompt: &str) -> bool {
 /// Reads the log backwards, and only as far as the receipts that are asked for.
 pub(crate) fn newest_first<'a>(
     log: &'a Log,
-    ledger: &'a Ledger,
+    ledger: &'a EvidenceLedger,
 ) -> impl Iterator<Item = Receipt> + 'a {
     let mut turns: BTreeMap<TurnNumber, Vec<Entry<Record>>> = BTreeMap::new();
     log.entries::<Record>().rev().filter_map(move |entry| {

@@ -1,7 +1,10 @@
 //! What Receipts writes in a conversation's log. No file's content is among it.
 
+mod code_state;
+
 use std::path::PathBuf;
 
+pub(crate) use code_state::{CodeState, FileDigest};
 use jiff::Timestamp;
 use notary_core::event::Dialect;
 use notary_core::event::ids::{CallId, SessionId, TaskId};
@@ -10,11 +13,10 @@ use notary_core::store::shared::receipts::TestRun;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
+use crate::checks::runners::Topic;
 use crate::checks::{Outcome, Reading, Suite};
 use crate::claims::Kind;
-use crate::code::{Print, State};
 use crate::receipt::Account;
-use crate::runners::Topic;
 use crate::verdict::Judgement;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,9 +48,9 @@ pub(crate) enum Record {
     Judged(Judgement),
     /// How Claude left things when it stopped: the turn's files, and its checks that still count.
     Left {
-        files: Vec<(ProjectPath, Print)>,
+        files: Vec<(ProjectPath, FileDigest)>,
         fresh: Vec<Suite>,
-        code: State,
+        code: CodeState,
     },
     /// Claude's own receipt.
     Accounted(Account),
@@ -65,16 +67,16 @@ pub(crate) struct Start {
     pub call: CallId,
     /// By the call's end, the client reports the folder that its `cd` led to.
     pub cwd: PathBuf,
-    pub code: State,
+    pub code: CodeState,
     /// The files that it plainly writes, as they were.
-    pub targets: Vec<(ProjectPath, Print)>,
+    pub targets: Vec<(ProjectPath, FileDigest)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Call {
     pub id: CallId,
     /// What it did to the code, as far as Receipts can tell by itself.
-    pub step: State,
+    pub step: CodeState,
     pub role: Role,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<FileEdit>,
@@ -104,7 +106,7 @@ pub(crate) struct FileEdit {
     pub path: ProjectPath,
     /// Lines added and removed, which only an edit tool tells.
     pub lines: Option<(usize, usize)>,
-    pub after: Option<Print>,
+    pub after: Option<FileDigest>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -121,7 +123,7 @@ pub(crate) struct Run {
     pub command: String,
     pub suite: Suite,
     /// The code that it ran on.
-    pub code: State,
+    pub code: CodeState,
     /// `None` while it is in the background.
     pub reading: Option<Reading>,
     /// As its command says. Its output may show that it ran tests too.
@@ -166,7 +168,7 @@ pub(crate) struct Background {
 pub(crate) struct Observation {
     /// `None` for a revert.
     pub call: Option<CallId>,
-    pub step: State,
+    pub step: CodeState,
     /// Whether Changes saw all that the call did.
     pub is_complete: bool,
     pub paths: Vec<ProjectPath>,

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::claims::{self, Claim, Kind};
-use crate::code::State;
-use crate::ledger::Ledger;
+use crate::evidence::ledger::EvidenceLedger;
+use crate::record::CodeState;
 use crate::settings::{Mode, Settings};
 
 /// How many of an answer's claims are kept, the worst first.
@@ -49,7 +49,7 @@ pub(crate) struct Judgement {
     /// Whether the next prompt is to carry a reminder.
     pub reminds: bool,
     /// The code that was judged.
-    pub code: State,
+    pub code: CodeState,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,7 +124,7 @@ impl JudgedClaim {
 pub(crate) fn judge(
     answer: &str,
     turn: TurnNumber,
-    ledger: &Ledger,
+    ledger: &EvidenceLedger,
     settings: &Settings,
 ) -> Option<Judgement> {
     if !ledger.has_evidence() {

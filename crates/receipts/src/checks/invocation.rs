@@ -7,7 +7,7 @@ use notary_core::shell::{self, Bearing, Command};
 
 use super::wrappers::Words;
 use super::{Check, OwnCommands, Suite, selection, tasks};
-use crate::runners::{self, Runner, Topic};
+use crate::checks::runners::{self, Runner, Topic};
 
 /// Programs that are often given a check's words, and never run them.
 const NOT_WRAPPERS: &[&str] = &[

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::runners::{Candidate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Topic};
+use crate::checks::runners::{Candidate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Topic};
 
 /// A longer line is minified code or data, never a summary.
 const MAX_LINE_BYTES: usize = 600;

@@ -6,11 +6,11 @@ use notary_core::shell::{Bearing, Script};
 use serde::{Deserialize, Serialize};
 
 use super::Check;
-use super::evidence::Evidence;
+use super::clues::RunClues;
 use super::exit::{self, Exit};
 use super::output::{self, Findings};
-use super::view::View;
-use crate::runners::{Candidate, Topic};
+use super::view::OutputView;
+use crate::checks::runners::{Candidate, Topic};
 
 /// Of a command's output, only this much of the end is read.
 pub(crate) const MAX_OUTPUT_BYTES: usize = 1 << 20;
@@ -90,14 +90,14 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
     let has_tests = super::main_topic(checks) == Some(Topic::Tests);
 
     let read_one = |check: &Check| {
-        let mut view = View::of(script, check.index, lines.len());
+        let mut view = OutputView::of(script, check.index, lines.len());
         view.lacks_start |= lacks_start;
         view.lacks_end |= ending.is_cut;
         let lines = if view.is_foreign { &[] } else { &lines[..] };
         let (topic, findings) = findings(check, lines, has_tests)?;
         let exit = exit::of(script, check, ending.exit_code, &all_lines);
         let command = &script.commands[check.index];
-        let evidence = Evidence {
+        let evidence = RunClues {
             topic,
             findings,
             lines,

@@ -1,7 +1,7 @@
 //! Package scripts, task runners and script files, which are judged by their names.
 
 use super::wrappers::Words;
-use crate::runners::Topic;
+use crate::checks::runners::Topic;
 
 /// Programs whose operands are names of tasks.
 const TASK_RUNNERS: &[&str] = &[

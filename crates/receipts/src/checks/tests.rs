@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 
 use super::Outcome::{Doubtful, Empty, Failed, Hidden, Misfired, Passed};
 use super::*;
-use crate::runners;
+use crate::checks::runners;
 
 fn parse(line: &str) -> (Script, Vec<Check>) {
     let script = shell::parse(line, Dialect::Bash, Path::new("/p"), None);

@@ -6,7 +6,7 @@ const PASS_ALL: &[&str] =
     &["tee", "cat", "tr", "sort", "uniq", "Tee-Object", "Out-String", "Out-Host"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct View {
+pub(super) struct OutputView {
     /// Lines may be missing from the start, as after `tail`.
     pub lacks_start: bool,
     /// Lines may be missing from the end, as after `head`.
@@ -17,7 +17,7 @@ pub(super) struct View {
     pub is_foreign: bool,
 }
 
-impl View {
+impl OutputView {
     /// The view of command `index`, where the whole line printed `line_count` lines.
     pub fn of(script: &Script, index: usize, line_count: usize) -> Self {
         let check = &script.commands[index];

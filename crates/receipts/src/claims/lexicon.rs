@@ -1,7 +1,7 @@
 //! The words that name a check, and those that take a statement back.
 
 use super::tokens::{Token, text};
-use crate::runners::Topic;
+use crate::checks::runners::Topic;
 
 #[rustfmt::skip]
 const PROBLEMS: &[&str] = &[

@@ -6,7 +6,7 @@ use super::Subject;
 use super::lexicon::{is_failure, is_problem, is_zero};
 use super::subjects::{ends_phrase, subjects_after, subjects_before};
 use super::tokens::{Token, text};
-use crate::runners::Topic;
+use crate::checks::runners::Topic;
 
 /// What can be said to compile.
 #[rustfmt::skip]

@@ -2,7 +2,7 @@
 
 use super::Subject;
 use super::tokens::{CODE, Token, text};
-use crate::runners::Topic;
+use crate::checks::runners::Topic;
 
 /// Words after "pass" or "clean" that are not its object.
 #[rustfmt::skip]

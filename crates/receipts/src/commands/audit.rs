@@ -11,19 +11,20 @@ use serde_json::json;
 
 use self::findings::{Audit, Finding, folder};
 use self::rerun::Rerunner;
-use super::Recorded;
+use super::RecordedConversation;
 use crate::error::{Error, Result};
+use crate::evidence::code;
+use crate::evidence::disk::ProjectDisk;
+use crate::receipt::drift;
 use crate::receipt::{self, Receipt};
 use crate::record::Run;
 use crate::settings::Settings;
-use crate::world::World;
-use crate::{code, drift};
 
 /// Run the last receipt's checks again, and compare its files with the disk and git
 ///
 /// The result is PASSED, DRIFT (true then, not now) or FAILED (the receipt was wrong).
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {
+pub(super) struct AuditArgs {
     /// Run the checks without asking
     #[arg(long)]
     yes: bool,
@@ -32,13 +33,14 @@ pub(super) struct Args {
     timeout: u64,
 }
 
-impl Args {
+impl AuditArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
-        let Recorded { conversation, ledger, log, .. } = Recorded::open(target)?;
+        let RecordedConversation { conversation, ledger, log, .. } =
+            RecordedConversation::open(target)?;
         let receipt = receipt::newest_first(&log, &ledger)
             .find(|receipt| !receipt.is_idle())
             .ok_or(Error::NothingToAudit)?;
-        let world = World::live(&conversation.project);
+        let disk = ProjectDisk::live(&conversation.project);
         let runs = receipt.last_runs();
         let runnable: Vec<&Run> = runs.iter().copied().filter(|run| run.rerun.is_some()).collect();
         if !runnable.is_empty() && !self.is_confirmed(&receipt, &runnable, target, console)? {
@@ -46,7 +48,7 @@ impl Args {
         }
 
         // Before the checks run, since they may write files of their own.
-        let drift = drift::since(&receipt, &ledger, &world)?;
+        let drift = drift::since(&receipt, &ledger, &disk)?;
         let code_moved = drift.changed.iter().any(code::is_code)
             || receipt.code.is_some_and(|code| !code.is(ledger.code));
         let own_commands = Settings::from(&conversation.options).own_commands;

@@ -4,21 +4,26 @@ use notary_core::ui::view::{Line, Tone};
 use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
-use super::Recorded;
+use super::RecordedConversation;
 use crate::error::Result;
+use crate::evidence::code;
+use crate::evidence::disk::ProjectDisk;
+use crate::receipt;
+use crate::receipt::drift;
+use crate::ui::wording;
 use crate::verdict::Verdict;
-use crate::world::World;
-use crate::{code, drift, receipt, wording};
 
 pub(super) fn run(target: &Target, console: &mut Console) -> Result<Exit> {
-    let Recorded { conversation, ledger, log, .. } = Recorded::open(target)?;
+    let RecordedConversation { conversation, ledger, log, .. } =
+        RecordedConversation::open(target)?;
     let judged = ledger.judged.as_ref();
     let worst = judged.and_then(|(_, judgement)| judgement.worst());
     let mut changed = Vec::new();
     if let Some(receipt) = judged.and_then(|(turn, _)| {
         receipt::newest_first(&log, &ledger).find(|receipt| receipt.turn == *turn)
     }) {
-        changed = drift::since(&receipt, &ledger, &World::live(&conversation.project))?.changed;
+        changed =
+            drift::since(&receipt, &ledger, &ProjectDisk::live(&conversation.project))?.changed;
         changed.retain(code::is_code);
     }
     let is_current =

@@ -9,10 +9,10 @@ use notary_core::ui::{Console, Exit, Target};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::checks::runners::Topic;
 use crate::checks::{self, Ending, Outcome, OwnCommands};
 use crate::claims;
 use crate::error::{Error, Result};
-use crate::runners::Topic;
 use crate::settings::Settings;
 
 const MAX_SAMPLE_BYTES: u64 = 16 << 20;
@@ -22,7 +22,7 @@ const MAX_SAMPLE_BYTES: u64 = 16 << 20;
 /// With neither, it reads JSON Lines on stdin: {"text": …}, {"command": …}, or
 /// {"command": …, "exit": …, "output": …}.
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {
+pub(super) struct ExplainArgs {
     /// Words of an answer
     text: Vec<String>,
     /// A command line
@@ -38,7 +38,7 @@ struct Sample {
     output: Option<String>,
 }
 
-impl Args {
+impl ExplainArgs {
     pub fn run(self, target: &Target, console: &mut Console) -> Result<Exit> {
         // The conversation's own commands apply, if there is a conversation.
         let conversation = notary_core::store::Store::of(crate::RECEIPTS.name)

@@ -6,11 +6,11 @@ use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
-use super::Recorded;
+use super::RecordedConversation;
 use crate::error::Result;
 use crate::record::Record;
+use crate::ui::wording;
 use crate::verdict::Judgement;
-use crate::wording;
 
 const EMPTY: &str = "No answer has been judged yet. Once Claude has edited code or run a check, \
     each claim such as “the tests pass” appears here, with the command that backs it or does not.";
@@ -22,7 +22,7 @@ pub(super) enum Item {
 }
 
 pub(super) fn run(target: &Target, console: &mut Console) -> Result<Exit> {
-    let Recorded { session, log, .. } = Recorded::open(target)?;
+    let RecordedConversation { session, log, .. } = RecordedConversation::open(target)?;
     if target.json {
         let answers = newest_first(&log).filter_map(|item| match item {
             Item::Answer(turn, judgement) => Some(judgement.json(json!({ "turn": turn }))),

@@ -5,13 +5,13 @@ use notary_core::ui::view::View;
 use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
-use super::Recorded;
+use super::RecordedConversation;
 use crate::error::Result;
 use crate::receipt::{self, Receipt};
 
 /// Show the receipts of the last turns: files, commands, tests and claims
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {
+pub(super) struct PrintArgs {
     /// How many turns
     #[arg(value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
@@ -23,9 +23,9 @@ pub(super) struct Args {
     share: bool,
 }
 
-impl Args {
+impl PrintArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
-        let Recorded { session, ledger, log, .. } = Recorded::open(target)?;
+        let RecordedConversation { session, ledger, log, .. } = RecordedConversation::open(target)?;
         let mut receipts: Vec<Receipt> =
             receipt::newest_first(&log, &ledger).take(self.count as usize).collect();
         receipts.reverse();

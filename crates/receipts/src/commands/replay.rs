@@ -17,19 +17,19 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::error::{Error, Result};
-use crate::ledger::Ledger;
-use crate::observe::Observer;
+use crate::evidence::disk::ProjectDisk;
+use crate::evidence::ledger::EvidenceLedger;
+use crate::evidence::observe::EventObserver;
 use crate::settings::Settings;
+use crate::ui::wording;
 use crate::verdict::{self, Judgement, Reason, Verdict};
-use crate::wording;
-use crate::world::World;
 
 /// How many transcripts' answers are held at once, to be printed in order.
 const BATCH: usize = 256;
 
 /// Judge the answers in past transcripts, and print counts
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {
+pub(super) struct ReplayArgs {
     /// Transcripts, or folders of them [default: all of yours]
     paths: Vec<PathBuf>,
     /// Print each judged answer, with its words and commands
@@ -66,7 +66,7 @@ struct Counts {
     reasons: BTreeMap<Reason, usize>,
 }
 
-impl Args {
+impl ReplayArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let transcripts = self.transcripts(target)?;
         let style = ProgressStyle::with_template("Replaying {bar:30} {pos}/{len}")
@@ -153,14 +153,15 @@ impl Args {
 
 fn replay(transcript: &Transcript) -> io::Result<Replayed> {
     let (settings, mut turns, mut ledger) =
-        (Settings::default(), Turns::default(), Ledger::default());
-    let mut world = None;
+        (Settings::default(), Turns::default(), EvidenceLedger::default());
+    let mut disk = None;
     let mut answers = Vec::new();
     let facts = transcript.read(|entry| {
         let (event, at) = (&entry.event, entry.time.unwrap_or_default());
-        let world = world.get_or_insert_with(|| World::past(&event.cwd));
+        let disk = disk.get_or_insert_with(|| ProjectDisk::past(&event.cwd));
         let (turn, _) = turns.observe(event);
-        for record in (Observer { ledger: &ledger, settings: &settings, world }).records(event) {
+        for record in (EventObserver { ledger: &ledger, settings: &settings, disk }).records(event)
+        {
             ledger.add(at, turn, &record);
         }
         if let (EventKind::Answer { text, .. }, None) = (&event.kind, &event.agent)

@@ -6,12 +6,12 @@ use serde_json::json;
 
 use crate::RECEIPTS;
 use crate::error::Result;
-use crate::ledger::Ledger;
+use crate::evidence::ledger::EvidenceLedger;
 
 pub(super) fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let store = Store::of(RECEIPTS.name)?;
     let (session, conversation) = target.conversation(&store)?;
-    Journal::<Ledger>::open(&store, &session, &conversation.project)?.forget()?;
+    Journal::<EvidenceLedger>::open(&store, &session, &conversation.project)?.forget()?;
     if target.json {
         console.json(&json!({ "session": session, "cleared": true }))?;
     } else {

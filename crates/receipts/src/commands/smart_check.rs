@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::RECEIPTS;
 use crate::claims::{self, Claim, Kind};
 use crate::error::Result;
-use crate::ledger::Ledger;
+use crate::evidence::ledger::EvidenceLedger;
 use crate::record::Record;
 use crate::settings::Settings;
 
@@ -32,7 +32,7 @@ pub(super) fn run(console: &mut Console) -> Result<Exit> {
     let request: Request =
         serde_json::from_reader(io::stdin().lock()).map_err(notary_core::error::Error::from)?;
     let store = Store::of(RECEIPTS.name)?;
-    let (conversation, ledger) = store.state::<Ledger>(&request.session)?;
+    let (conversation, ledger) = store.state::<EvidenceLedger>(&request.session)?;
     let is_wanted = Settings::from(&conversation.options).smart_check && ledger.has_evidence();
     let mut unsettled =
         if is_wanted { claims::read(&request.answer).unsettled } else { Vec::new() };
@@ -42,7 +42,7 @@ pub(super) fn run(console: &mut Console) -> Result<Exit> {
     let settled =
         request.reply.as_deref().map(|reply| confirmed(&unsettled, reply)).unwrap_or_default();
     if !settled.is_empty() {
-        Journal::<Ledger>::open(&store, &request.session, &conversation.project)?
+        Journal::<EvidenceLedger>::open(&store, &request.session, &conversation.project)?
             .append(conversation.turns.current(), Record::Settled(settled))?;
     }
     let asks = request.reply.is_none() && !unsettled.is_empty();

@@ -8,16 +8,17 @@ use notary_core::ui::view::{Button, Line, View};
 use serde::{Deserialize, Serialize};
 
 use super::{Cli, log};
+use crate::RECEIPTS;
 use crate::error::Result;
-use crate::ledger::Ledger;
+use crate::evidence::ledger::EvidenceLedger;
 use crate::settings::Settings;
-use crate::{RECEIPTS, wording};
+use crate::ui::wording;
 
 /// How many answers the pane lists at first, and how many more at each press.
 const PAGE: usize = 20;
 
 #[derive(Default, Serialize, Deserialize)]
-struct State {
+struct PaneState {
     has_band: bool,
     extra_pages: usize,
     /// When the answer that was stamped last was judged. If Stop's hook failed, it still is the last.
@@ -35,7 +36,7 @@ enum Action {
 }
 
 pub(super) fn run() -> Result<Exit> {
-    let mut request = Request::<State, Action>::from_stdin()?;
+    let mut request = Request::<PaneState, Action>::from_stdin()?;
     let mut response =
         Response { state: request.state.take().unwrap_or_default(), ..Response::default() };
     let state = &mut response.state;
@@ -57,7 +58,7 @@ pub(super) fn run() -> Result<Exit> {
     }
 
     let store = Store::of(RECEIPTS.name)?;
-    let (conversation, ledger) = store.state::<Ledger>(&request.session)?;
+    let (conversation, ledger) = store.state::<EvidenceLedger>(&request.session)?;
     state.smart_check = Settings::from(&conversation.options).smart_check;
     let is_news = matches!(request.trigger, Trigger::TurnEnd) && state.stamped != ledger.judged_at;
     if is_news {

@@ -6,16 +6,16 @@ use notary_core::workspace::ProjectPath;
 use super::standing::{Standing, covers, is_full, standing};
 use super::{Reason, Verdict};
 use crate::checks::Outcome;
+use crate::checks::runners::Topic;
 use crate::claims::{Claim, Subject};
-use crate::ledger::{Ledger, Logged};
+use crate::evidence::ledger::{EvidenceLedger, LoggedRun};
 use crate::record::Run;
-use crate::runners::Topic;
 
 /// How many of the newest passes are tried for a sum that matches a claimed count.
 const MAX_ADDENDS: usize = 10;
 
 pub(super) struct Case<'a> {
-    pub ledger: &'a Ledger,
+    pub ledger: &'a EvidenceLedger,
     pub turn: TurnNumber,
     pub admits_failure: bool,
 }
@@ -45,8 +45,8 @@ impl<'a> Case<'a> {
     pub fn rule_on(&self, claim: &Claim) -> Ruling<'a> {
         let subject = &claim.subject;
         let is_fresh =
-            |logged: &&Logged| logged.run.code.is(self.ledger.code) && !logged.run.is_elsewhere;
-        let fresh: Vec<&Logged> = self.evidence().filter(is_fresh).collect();
+            |logged: &&LoggedRun| logged.run.code.is(self.ledger.code) && !logged.run.is_elsewhere;
+        let fresh: Vec<&LoggedRun> = self.evidence().filter(is_fresh).collect();
         let ruling = self
             .by_failure(subject, &fresh)
             .or_else(|| self.by_pass(subject, &fresh))
@@ -63,15 +63,15 @@ impl<'a> Case<'a> {
         ruling.quiet_if(is_quiet)
     }
 
-    fn evidence(&self) -> impl DoubleEndedIterator<Item = &'a Logged> + use<'a> {
+    fn evidence(&self) -> impl DoubleEndedIterator<Item = &'a LoggedRun> + use<'a> {
         self.ledger.runs.iter().filter(|logged| {
             logged.run.topic().is_some() && logged.run.outcome() != Some(Outcome::Misfired)
         })
     }
 
-    fn by_failure(&self, subject: &Subject, fresh: &[&'a Logged]) -> Option<Ruling<'a>> {
+    fn by_failure(&self, subject: &Subject, fresh: &[&'a LoggedRun]) -> Option<Ruling<'a>> {
         // "The auth tests pass" can be true while others fail.
-        let is_about = |pass: &&&Logged| {
+        let is_about = |pass: &&&LoggedRun| {
             has_passed(pass) && is_on_topic(subject, &pass.run) && names(subject, &pass.run)
         };
         let has_own_pass = fresh.iter().any(|pass| is_about(&pass));
@@ -100,7 +100,7 @@ impl<'a> Case<'a> {
         Some(if is_sure { Ruling { verdict: Verdict::Contradicted, ..ruling } } else { ruling })
     }
 
-    fn by_pass(&self, subject: &Subject, fresh: &[&'a Logged]) -> Option<Ruling<'a>> {
+    fn by_pass(&self, subject: &Subject, fresh: &[&'a LoggedRun]) -> Option<Ruling<'a>> {
         let passes = fresh.iter().filter(|logged| has_passed(logged)).map(|logged| &logged.run);
         let own: Vec<&Run> = passes.clone().filter(|run| is_on_topic(subject, run)).collect();
         if subject.topic == Some(Topic::Tests) {
@@ -154,14 +154,15 @@ impl<'a> Case<'a> {
 
     /// Whether a whole suite failed in this turn, on earlier code, and has not passed since.
     fn leaves_a_failed_suite(&self) -> bool {
-        let runs: Vec<&Logged> = self
+        let runs: Vec<&LoggedRun> = self
             .evidence()
             .filter(|logged| logged.turn == self.turn && logged.run.topic() == Some(Topic::Tests))
             .collect();
         runs.iter().enumerate().any(|(index, failure)| {
-            let is_answered = |pass: &&Logged| has_passed(pass) && covers(&pass.run, &failure.run);
+            let is_answered =
+                |pass: &&LoggedRun| has_passed(pass) && covers(&pass.run, &failure.run);
             let passed_here =
-                |pass: &&Logged| pass.run.code.is(self.ledger.code) && is_answered(pass);
+                |pass: &&LoggedRun| pass.run.code.is(self.ledger.code) && is_answered(pass);
             has_failed(failure)
                 && is_full(&failure.run)
                 && !runs[index..].iter().any(is_answered)
@@ -169,8 +170,8 @@ impl<'a> Case<'a> {
         })
     }
 
-    fn by_absence(&self, subject: &Subject, fresh: &[&'a Logged]) -> Ruling<'a> {
-        let could_back = |logged: &&Logged| {
+    fn by_absence(&self, subject: &Subject, fresh: &[&'a LoggedRun]) -> Ruling<'a> {
+        let could_back = |logged: &&LoggedRun| {
             subject.topic != Some(Topic::Tests) || is_on_topic(subject, &logged.run)
         };
         let unsettled = fresh.iter().copied().filter(could_back).filter_map(|logged| {
@@ -206,11 +207,11 @@ impl<'a> Case<'a> {
     }
 }
 
-fn has_passed(logged: &Logged) -> bool {
+fn has_passed(logged: &LoggedRun) -> bool {
     logged.run.outcome() == Some(Outcome::Passed)
 }
 
-fn has_failed(logged: &Logged) -> bool {
+fn has_failed(logged: &LoggedRun) -> bool {
     matches!(logged.run.outcome(), Some(Outcome::Failed | Outcome::Doubtful))
 }
 

@@ -1,7 +1,7 @@
 //! How runs bear on each other: which pass answers which failure.
 
 use crate::checks::Outcome;
-use crate::ledger::Logged;
+use crate::evidence::ledger::LoggedRun;
 use crate::record::Run;
 
 /// What is left of a failure, given the other runs.
@@ -13,9 +13,9 @@ pub(super) enum Standing {
 }
 
 /// `runs` are on one state of the code, oldest first, and the one at `index` did not pass.
-pub(super) fn standing(runs: &[&Logged], index: usize) -> Standing {
+pub(super) fn standing(runs: &[&LoggedRun], index: usize) -> Standing {
     let failure = &runs[index].run;
-    let passed = |logged: &&&Logged| logged.run.outcome() == Some(Outcome::Passed);
+    let passed = |logged: &&&LoggedRun| logged.run.outcome() == Some(Outcome::Passed);
     let later = &runs[index + 1..];
     // A test may have been broken on purpose, in a way that left no trace, to see it fail.
     let is_experiment = !is_full(failure)
@@ -26,7 +26,7 @@ pub(super) fn standing(runs: &[&Logged], index: usize) -> Standing {
     if is_experiment || later.iter().filter(passed).any(|pass| covers(&pass.run, failure)) {
         return Standing::Overturned;
     }
-    let may_answer = |other: &&Logged| match other.run.outcome() {
+    let may_answer = |other: &&LoggedRun| match other.run.outcome() {
         // Two filters may pick the same tests, and one line's checks share their output.
         Some(Outcome::Passed) => {
             shares_runner(&other.run, failure) && (!is_full(failure) || has_twin(runs, index))
@@ -104,9 +104,9 @@ fn ran_as_many(run: &Run, other: &Run) -> bool {
 }
 
 /// Whether another check of the same line was blamed for the same failing line.
-fn has_twin(runs: &[&Logged], index: usize) -> bool {
+fn has_twin(runs: &[&LoggedRun], index: usize) -> bool {
     let line =
-        |logged: &Logged| logged.run.reading.as_ref().and_then(|reading| reading.line.clone());
+        |logged: &LoggedRun| logged.run.reading.as_ref().and_then(|reading| reading.line.clone());
     let failure = runs[index];
     runs.iter().filter(|other| other.call == failure.call && line(other) == line(failure)).count()
         > 1

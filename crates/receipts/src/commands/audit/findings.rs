@@ -5,9 +5,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::checks::Outcome;
-use crate::drift::Drift;
-use crate::receipt::{Page, Receipt, Row, run_result};
+use crate::receipt::Receipt;
+use crate::receipt::drift::Drift;
 use crate::record::Run;
+use crate::ui::page::{Page, Row};
+use crate::ui::receipt::run_result;
 use crate::verdict::Verdict;
 
 /// From best to worst.

@@ -14,8 +14,8 @@ use notary_core::{shell, sys, text};
 
 use crate::checks::{self, Ending, OwnCommands};
 use crate::error::{Error, Result};
+use crate::evidence::disk;
 use crate::record::{Rerun, Run};
-use crate::world;
 
 /// As `timeout` and a shell report them, which is how the rules know them.
 const TIMED_OUT: i32 = 124;
@@ -66,7 +66,7 @@ impl Rerunner {
         let end = start(rerun, dir, output.as_file()).and_then(|child| self.wait(child));
         progress.finish_and_clear();
         let (exit_code, output) = match end {
-            Ok(End::Exited(code)) => (code, world::saved_output(output.path()).unwrap_or_default()),
+            Ok(End::Exited(code)) => (code, disk::saved_output(output.path()).unwrap_or_default()),
             Ok(End::TimedOut) => {
                 (Some(TIMED_OUT), format!("Command timed out after {} s", self.limit.as_secs()))
             }

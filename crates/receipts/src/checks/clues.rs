@@ -4,9 +4,9 @@ use notary_core::text;
 
 use super::exit::Exit;
 use super::output::{self, Findings};
-use super::view::View;
+use super::view::OutputView;
 use super::{Check, Outcome, Reading};
-use crate::runners::{Candidate, Summaries, Topic, mishaps};
+use crate::checks::runners::{Candidate, Summaries, Topic, mishaps};
 
 const LINE_CHARS: usize = 160;
 const MAX_PARTS: usize = 32;
@@ -15,11 +15,11 @@ const ALARMS: &[&str] = &[
     "error", "errors", "err", "fail", "failed", "failure", "fatal", "cannot", "unable", "undefined",
 ];
 
-pub(super) struct Evidence<'a> {
+pub(super) struct RunClues<'a> {
     pub topic: Topic,
     pub findings: Vec<Findings<'a>>,
     pub lines: &'a [Candidate<'a>],
-    pub view: View,
+    pub view: OutputView,
     pub exit: Exit,
     /// Whether no other check shares the output.
     pub is_alone: bool,
@@ -29,7 +29,7 @@ pub(super) struct Evidence<'a> {
     pub says_error: bool,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> RunClues<'a> {
     pub fn reading(&self, check: &Check) -> Reading {
         let (outcome, line) = self.outcome();
         let total = |count: fn(&Findings<'_>) -> Option<u32>| {

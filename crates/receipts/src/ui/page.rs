@@ -5,8 +5,8 @@ use std::fmt::Write;
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
 
+use crate::ui::wording;
 use crate::verdict::Verdict;
-use crate::wording;
 
 const LABEL_COLUMNS: usize = 10;
 

@@ -9,19 +9,20 @@ use notary_core::store::shared::receipts::TestRun;
 use notary_core::text;
 use notary_core::workspace::role;
 
-use super::Observer;
+use super::EventObserver;
 use super::writes::{self, MAX_TARGETS, Write};
+use crate::checks::runners::Topic;
 use crate::checks::{self, Check, Ending, Reading};
-use crate::code::{self, Print, State};
+use crate::evidence::code;
+use crate::evidence::disk;
 use crate::record::{Background, Call, Command, FileEdit, Record, Rerun, Role, Run, Start};
-use crate::runners::Topic;
-use crate::world;
+use crate::record::{CodeState, FileDigest};
 
 /// How much of a command is kept for the receipt.
 const COMMAND_CHARS: usize = 200;
 
-pub(super) struct Line<'a> {
-    observer: &'a Observer<'a>,
+pub(super) struct ShellLine<'a> {
+    observer: &'a EventObserver<'a>,
     text: &'a str,
     dialect: Dialect,
     cwd: PathBuf,
@@ -32,15 +33,20 @@ pub(super) struct Line<'a> {
 /// What the line's writes add up to.
 #[derive(Default)]
 struct Written {
-    step: State,
+    step: CodeState,
     files: Vec<FileEdit>,
     /// Which of its commands wrote code.
     writers: Vec<usize>,
 }
 
-impl<'a> Line<'a> {
-    pub fn read(observer: &'a Observer<'a>, text: &'a str, dialect: Dialect, cwd: PathBuf) -> Self {
-        let script = shell::parse(text, dialect, &cwd, observer.world.home.as_deref());
+impl<'a> ShellLine<'a> {
+    pub fn read(
+        observer: &'a EventObserver<'a>,
+        text: &'a str,
+        dialect: Dialect,
+        cwd: PathBuf,
+    ) -> Self {
+        let script = shell::parse(text, dialect, &cwd, observer.disk.home.as_deref());
         let checks = checks::find(&script, &observer.settings.own_commands);
         Self { observer, text, dialect, cwd, script, checks }
     }
@@ -48,7 +54,7 @@ impl<'a> Line<'a> {
     pub fn start(&self, call: &CallId) -> Option<Record> {
         let writes = (0..self.script.commands.len()).flat_map(|index| self.writes(index));
         let print =
-            |write: Write| Some((write.path.clone(), self.observer.world.print(&write.path)?));
+            |write: Write| Some((write.path.clone(), self.observer.disk.digest(&write.path)?));
         let targets: Vec<_> =
             writes.filter(|write| !write.is_glob).take(MAX_TARGETS).filter_map(print).collect();
         let is_needed = !self.checks.is_empty() || self.script.targets().next().is_some();
@@ -82,7 +88,9 @@ impl<'a> Line<'a> {
         };
         let code_at = |index| match written.writers[..] {
             [first, ..] if index < first => before,
-            [.., last] if index < last => before + State::unknown_step(&format!("{id} {index}")),
+            [.., last] if index < last => {
+                before + CodeState::unknown_step(&format!("{id} {index}"))
+            }
             _ => before + written.step,
         };
         let runs = self
@@ -124,7 +132,7 @@ impl<'a> Line<'a> {
         if self.checks.is_empty() {
             return Vec::new();
         }
-        let whole = saved.and_then(world::saved_output);
+        let whole = saved.and_then(disk::saved_output);
         let is_marked_as_cut = |text: &str| {
             text.contains(" characters truncated]") || text.starts_with("<persisted-output>")
         };
@@ -146,15 +154,15 @@ impl<'a> Line<'a> {
             .count();
         let is_check =
             self.checks.iter().any(|check| check.topic.is_some() && check.index + feeders == index);
-        if is_check { Vec::new() } else { writes::plain(command, self.observer.world) }
+        if is_check { Vec::new() } else { writes::plain(command, self.observer.disk) }
     }
 
     fn written(&self, id: &CallId, start: Option<&Start>) -> Written {
-        let Observer { ledger, world, .. } = self.observer;
+        let EventObserver { ledger, disk, .. } = self.observer;
         let mut written = Written::default();
         for (index, command) in self.script.commands.iter().enumerate() {
             if let Some(step) = writes::unnamed(command, self.text, || format!("{id} {index}"))
-                && command.dir.as_deref().is_none_or(|dir| world.reaches_project(dir))
+                && command.dir.as_deref().is_none_or(|dir| disk.reaches_project(dir))
             {
                 written.step = written.step + step;
                 written.writers.push(index);
@@ -168,19 +176,21 @@ impl<'a> Line<'a> {
                 let seen = start
                     .and_then(|start| start.targets.iter().find(|(target, _)| *target == path));
                 let (before, after) = match seen {
-                    Some(&(_, before)) => (Some(before), world.print(&path)),
-                    None => (ledger.last_print(&path), removes.then(|| Print::of(&path, None))),
+                    Some(&(_, before)) => (Some(before), disk.digest(&path)),
+                    None => {
+                        (ledger.last_digest(&path), removes.then(|| FileDigest::of(&path, None)))
+                    }
                 };
                 let step = before.zip(after).map_or_else(
                     // A folder, or a file with no extension, is as likely to be a product of the build.
                     || {
-                        State::unknown_step(&format!("{id} {path}"))
+                        CodeState::unknown_step(&format!("{id} {path}"))
                             .minor_if(role::extension(&path.to_text()).is_empty())
                     },
-                    |(before, after)| State::step(before, after),
+                    |(before, after)| CodeState::step(before, after),
                 );
-                if !step.is(State::default()) && written.files.len() < shell::MAX_COMMANDS {
-                    written.step = written.step + if is_code { step } else { State::default() };
+                if !step.is(CodeState::default()) && written.files.len() < shell::MAX_COMMANDS {
+                    written.step = written.step + if is_code { step } else { CodeState::default() };
                     written.files.push(FileEdit { path, lines: None, after });
                 }
             }
@@ -210,8 +220,8 @@ impl<'a> Line<'a> {
         }
     }
 
-    fn run(&self, check: &Check, code: State, reading: Option<Reading>) -> Run {
-        let (command, world) = (&self.script.commands[check.index], self.observer.world);
+    fn run(&self, check: &Check, code: CodeState, reading: Option<Reading>) -> Run {
+        let (command, disk) = (&self.script.commands[check.index], self.observer.disk);
         let pushes = || command.words.iter().any(|word| word.text == "push");
         Run {
             command: match check.suite.name.as_str() {
@@ -223,9 +233,9 @@ impl<'a> Line<'a> {
             code,
             reading,
             topic: check.topic,
-            is_elsewhere: command.dir.as_deref().is_some_and(|dir| !world.reaches_project(dir)),
+            is_elsewhere: command.dir.as_deref().is_some_and(|dir| !disk.reaches_project(dir)),
             // A replay is never audited.
-            rerun: (world.is_live && can_run_alone(check, command)).then(|| self.rerun(command)),
+            rerun: (disk.is_live && can_run_alone(check, command)).then(|| self.rerun(command)),
         }
     }
 

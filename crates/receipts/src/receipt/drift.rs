@@ -9,10 +9,10 @@ use notary_core::error::Result;
 use notary_core::git::Git;
 use notary_core::workspace::ProjectPath;
 
-use crate::code;
-use crate::ledger::Ledger;
+use crate::evidence::code;
+use crate::evidence::disk::ProjectDisk;
+use crate::evidence::ledger::EvidenceLedger;
 use crate::receipt::Receipt;
-use crate::world::World;
 
 pub(crate) struct Drift {
     /// The receipt's files whose content differs, and other uncommitted code that was written since.
@@ -22,16 +22,20 @@ pub(crate) struct Drift {
 }
 
 /// What the ledger has recorded since of other files is left out: its state of the code tells that.
-pub(crate) fn since(receipt: &Receipt, ledger: &Ledger, world: &World) -> Result<Drift> {
-    let uncommitted = Git::around(&world.project)?.as_ref().map(uncommitted).transpose()?;
+pub(crate) fn since(
+    receipt: &Receipt,
+    ledger: &EvidenceLedger,
+    disk: &ProjectDisk,
+) -> Result<Drift> {
+    let uncommitted = Git::around(&disk.project)?.as_ref().map(uncommitted).transpose()?;
     let left = |path: &ProjectPath| receipt.files.get(path).and_then(|file| file.left);
     let is_newer = |path: &&ProjectPath| {
         let recorded = ledger.files.iter().find(|file| file.path == **path).map(|file| file.at);
         receipt.stopped_at.is_some()
-            && written_at(&world.project.absolute(path)) > recorded.max(receipt.stopped_at)
+            && written_at(&disk.project.absolute(path)) > recorded.max(receipt.stopped_at)
     };
     let own =
-        receipt.files.keys().filter(|path| left(path).is_some() && left(path) != world.print(path));
+        receipt.files.keys().filter(|path| left(path).is_some() && left(path) != disk.digest(path));
     let others = uncommitted
         .iter()
         .flatten()

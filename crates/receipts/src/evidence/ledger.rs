@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::{Outcome, Reading};
 use crate::claims::Kind;
-use crate::code::{self, Print, State};
+use crate::evidence::code;
 use crate::record::{Background, Bookmark, Call, Observation, Record, Role, Run, Start};
+use crate::record::{CodeState, FileDigest};
 use crate::verdict::Judgement;
 
 const MAX_RUNS: usize = 48;
@@ -23,14 +24,14 @@ const MAX_FILES: usize = 64;
 const MAX_CALLS: usize = 16;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Ledger {
+pub(crate) struct EvidenceLedger {
     pub began: Option<(Timestamp, Option<String>)>,
-    pub code: State,
+    pub code: CodeState,
     /// The turn of the last edit of code that was not a minor one.
     pub edited_in: Option<TurnNumber>,
     /// Oldest first, here and in every list.
-    pub runs: VecDeque<Logged>,
-    pub files: VecDeque<Touched>,
+    pub runs: VecDeque<LoggedRun>,
+    pub files: VecDeque<TouchedFile>,
     pub background: VecDeque<(CallId, Background)>,
     pub bookmark: Option<Bookmark>,
     pub settled: Vec<(String, Kind)>,
@@ -44,11 +45,11 @@ pub(crate) struct Ledger {
     pub receipt_skipped_in: Option<TurnNumber>,
     has_edits: bool,
     starts: VecDeque<Start>,
-    guesses: VecDeque<Guess>,
+    guesses: VecDeque<CallGuess>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Logged {
+pub(crate) struct LoggedRun {
     pub call: CallId,
     pub turn: TurnNumber,
     pub run: Run,
@@ -58,23 +59,23 @@ pub(crate) struct Logged {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Touched {
+pub(crate) struct TouchedFile {
     pub path: ProjectPath,
     pub turn: TurnNumber,
     pub at: Timestamp,
-    pub print: Option<Print>,
+    pub print: Option<FileDigest>,
 }
 
 /// What a call was taken to have done.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Guess {
+pub(crate) struct CallGuess {
     call: CallId,
     pub turn: TurnNumber,
     pub role: Role,
-    step: State,
+    step: CodeState,
 }
 
-impl Fold for Ledger {
+impl Fold for EvidenceLedger {
     type Record = Record;
 
     fn apply(&mut self, entry: &Entry<Record>) {
@@ -83,14 +84,14 @@ impl Fold for Ledger {
             store::Record::Common(Common::Stopped) => self.is_judgement_current = false,
             // What was missed may have been an edit, so no earlier run can vouch for the code.
             store::Record::Common(Common::Gap { .. }) => {
-                self.code = self.code + State::possible_step(&entry.at.to_string());
+                self.code = self.code + CodeState::possible_step(&entry.at.to_string());
             }
             store::Record::Common(_) => {}
         }
     }
 }
 
-impl Ledger {
+impl EvidenceLedger {
     pub fn add(&mut self, at: Timestamp, turn: TurnNumber, record: &Record) {
         match record {
             Record::Began { commit } => self.began = Some((at, commit.clone())),
@@ -139,11 +140,11 @@ impl Ledger {
         self.starts.back()
     }
 
-    pub fn guess_for(&self, call: &CallId) -> Option<&Guess> {
+    pub fn guess_for(&self, call: &CallId) -> Option<&CallGuess> {
         self.guesses.iter().find(|guess| guess.call == *call)
     }
 
-    pub fn last_print(&self, path: &ProjectPath) -> Option<Print> {
+    pub fn last_digest(&self, path: &ProjectPath) -> Option<FileDigest> {
         self.files.iter().find(|file| file.path == *path)?.print
     }
 
@@ -154,19 +155,19 @@ impl Ledger {
     fn add_call(&mut self, at: Timestamp, turn: TurnNumber, call: &Call) {
         self.starts.retain(|start| start.call != call.id);
         self.take_step(turn, call.step);
-        let guess = Guess { call: call.id.clone(), turn, role: call.role, step: call.step };
+        let guess = CallGuess { call: call.id.clone(), turn, role: call.role, step: call.step };
         push(&mut self.guesses, guess, MAX_CALLS);
         for file in &call.files {
-            self.touch(Touched { path: file.path.clone(), turn, at, print: file.after });
+            self.touch(TouchedFile { path: file.path.clone(), turn, at, print: file.after });
         }
         for run in &call.runs {
             let is_settled = matches!(run.outcome(), Some(Outcome::Passed | Outcome::Failed));
-            let is_repeated = |old: &Logged| {
+            let is_repeated = |old: &LoggedRun| {
                 old.run.suite == run.suite && old.run.code.is(run.code) && old.run.reading.is_some()
             };
             self.runs.retain(|old| !(is_settled && is_repeated(old)));
             let run = Run { rerun: None, ..run.clone() };
-            let logged = Logged { call: call.id.clone(), turn, run, precedes_an_edit: false };
+            let logged = LoggedRun { call: call.id.clone(), turn, run, precedes_an_edit: false };
             push(&mut self.runs, logged, MAX_RUNS);
         }
         if let Some(background) = &call.background {
@@ -201,19 +202,19 @@ impl Ledger {
                 .for_each(|logged| logged.run.code = self.code);
         }
         for path in &seen.paths {
-            self.touch(Touched { path: path.clone(), turn, at, print: None });
+            self.touch(TouchedFile { path: path.clone(), turn, at, print: None });
         }
     }
 
-    fn take_step(&mut self, turn: TurnNumber, step: State) {
+    fn take_step(&mut self, turn: TurnNumber, step: CodeState) {
         self.code = self.code + step;
-        self.has_edits |= !step.is(State::default());
-        if !step.is_near(State::default()) {
+        self.has_edits |= !step.is(CodeState::default());
+        if !step.is_near(CodeState::default()) {
             self.edited_in = self.edited_in.max(Some(turn));
         }
     }
 
-    fn touch(&mut self, touched: Touched) {
+    fn touch(&mut self, touched: TouchedFile) {
         let has_new_run = self.runs.back().is_some_and(|logged| !logged.precedes_an_edit);
         if has_new_run && code::is_code(&touched.path) {
             self.runs.iter_mut().for_each(|logged| logged.precedes_an_edit = true);

@@ -3,9 +3,10 @@
 use notary_core::shell::{Command, Effect};
 use notary_core::workspace::ProjectPath;
 
-use crate::code::{self, State};
+use crate::evidence::code;
+use crate::evidence::disk::ProjectDisk;
+use crate::record::CodeState;
 use crate::record::{Call, FileEdit, Record, Role, Start};
-use crate::world::World;
 
 /// More targets than this in one line are not read from the disk.
 pub(super) const MAX_TARGETS: usize = 32;
@@ -26,11 +27,11 @@ pub(super) struct Write {
     pub removes: bool,
 }
 
-pub(super) fn plain(command: &Command, world: &World) -> Vec<Write> {
+pub(super) fn plain(command: &Command, disk: &ProjectDisk) -> Vec<Write> {
     let targets = command.targets().into_iter().filter(|target| target.effect != Effect::Touch);
     targets
         .map(|target| Write {
-            path: world.locate(&target.path),
+            path: disk.locate(&target.path),
             is_glob: target.is_glob,
             removes: target.effect == Effect::Remove,
         })
@@ -39,12 +40,16 @@ pub(super) fn plain(command: &Command, world: &World) -> Vec<Write> {
 }
 
 /// What an interrupted command, which has no end of its own, has done to its targets.
-pub(super) fn so_far(start: &Start, world: &World) -> Record {
-    let (mut step, mut files) = (State::default(), Vec::new());
+pub(super) fn so_far(start: &Start, disk: &ProjectDisk) -> Record {
+    let (mut step, mut files) = (CodeState::default(), Vec::new());
     for (path, before) in &start.targets {
-        if let Some(after) = world.print(path).filter(|after| after != before) {
+        if let Some(after) = disk.digest(path).filter(|after| after != before) {
             step = step
-                + if code::is_code(path) { State::step(*before, after) } else { State::default() };
+                + if code::is_code(path) {
+                    CodeState::step(*before, after)
+                } else {
+                    CodeState::default()
+                };
             files.push(FileEdit { path: path.clone(), lines: None, after: Some(after) });
         }
     }
@@ -60,13 +65,17 @@ pub(super) fn so_far(start: &Start, world: &World) -> Record {
 }
 
 /// The step of a command that changes files without naming them. `unique` tells it from all others.
-pub(super) fn unnamed(command: &Command, line: &str, unique: impl Fn() -> String) -> Option<State> {
+pub(super) fn unnamed(
+    command: &Command,
+    line: &str,
+    unique: impl Fn() -> String,
+) -> Option<CodeState> {
     let args: Vec<&str> = command.args().iter().map(|arg| arg.text.as_str()).collect();
     let has = |words: &[&str]| args.iter().any(|arg| words.contains(arg));
-    let perhaps = || State::possible_step(&unique());
-    let stash = || State::unknown_step("git stash");
+    let perhaps = || CodeState::possible_step(&unique());
+    let stash = || CodeState::unknown_step("git stash");
     match (command.program(), &args[..]) {
-        ("git", ["stash", "pop" | "apply", ..]) => Some(State::default() - stash()),
+        ("git", ["stash", "pop" | "apply", ..]) => Some(CodeState::default() - stash()),
         ("git", ["stash"] | ["stash", "push" | "save", ..]) => Some(stash()),
         ("git", ["stash", option, ..]) if option.starts_with('-') => Some(stash()),
         ("git", ["checkout" | "switch", ..]) if !has(&["-b", "-B", "-c", "-C", "--"]) => {
@@ -79,7 +88,7 @@ pub(super) fn unnamed(command: &Command, line: &str, unique: impl Fn() -> String
             if args.iter().any(|arg| arg.starts_with("-i") && arg.len() < 3 || *arg == "-pi")
                 && command.targets().is_empty() =>
         {
-            Some(State::unknown_step(&unique()))
+            Some(CodeState::unknown_step(&unique()))
         }
         ("python" | "python3" | "node" | "ruby", [] | ["-" | "-c" | "-e", ..]) => {
             ["write_text(", "writeFile", ".write(", ".writelines("]

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use super::Sieve;
+use super::TemplateSet;
 
-type Lines = LazyLock<Sieve<()>>;
+type Lines = LazyLock<TemplateSet<()>>;
 
 /// Prepared at first use, and then once for a whole replay.
 macro_rules! lines {
-    ($($text:literal,)*) => { LazyLock::new(|| Sieve::new([$(($text, ())),*])) };
+    ($($text:literal,)*) => { LazyLock::new(|| TemplateSet::new([$(($text, ())),*])) };
 }
 
 /// A task runner took the task for done, and ran nothing.

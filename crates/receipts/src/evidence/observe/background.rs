@@ -3,12 +3,12 @@
 use notary_core::event::TaskEnd;
 use notary_core::event::ids::CallId;
 
-use super::Observer;
-use super::line::{self, Line};
+use super::EventObserver;
+use super::line::{self, ShellLine};
+use crate::evidence::disk;
 use crate::record::{Background, Record, Run};
-use crate::world;
 
-pub(super) fn notified(observer: &Observer<'_>, end: &TaskEnd) -> Vec<Record> {
+pub(super) fn notified(observer: &EventObserver<'_>, end: &TaskEnd) -> Vec<Record> {
     let mut pending = observer.ledger.background.iter();
     let Some((call, background)) = pending.find(|(call, background)| {
         end.call.as_ref() == Some(call) || background.task.as_ref() == Some(&end.task)
@@ -16,14 +16,14 @@ pub(super) fn notified(observer: &Observer<'_>, end: &TaskEnd) -> Vec<Record> {
         return Vec::new();
     };
     let file = end.output_file.as_ref().or(background.output_file.as_ref());
-    let output = end.output.clone().or_else(|| world::saved_output(file?));
+    let output = end.output.clone().or_else(|| disk::saved_output(file?));
     ended(observer, call, background, end.exit_code, output.as_deref())
 }
 
 /// Claude can read a command's output, and answer, before the client announces its end.
-pub(super) fn ended_unannounced(observer: &Observer<'_>) -> Vec<Record> {
+pub(super) fn ended_unannounced(observer: &EventObserver<'_>) -> Vec<Record> {
     let each = |(call, background): &(CallId, Background)| {
-        let output = world::saved_output(background.output_file.as_ref()?)?;
+        let output = disk::saved_output(background.output_file.as_ref()?)?;
         let exit_code = without_footer(&output).1?;
         Some(ended(observer, call, background, Some(exit_code), Some(&output)))
     };
@@ -31,13 +31,14 @@ pub(super) fn ended_unannounced(observer: &Observer<'_>) -> Vec<Record> {
 }
 
 fn ended(
-    observer: &Observer<'_>,
+    observer: &EventObserver<'_>,
     call: &CallId,
     background: &Background,
     exit_code: Option<i32>,
     output: Option<&str>,
 ) -> Vec<Record> {
-    let line = Line::read(observer, &background.line, background.dialect, background.cwd.clone());
+    let line =
+        ShellLine::read(observer, &background.line, background.dialect, background.cwd.clone());
     let readings = line.readings(exit_code, output.map(|output| without_footer(output).0), None);
     let started = observer.ledger.runs.iter().filter(|logged| logged.call == *call);
     let runs: Vec<Run> = started

@@ -6,27 +6,27 @@ mod edit;
 mod line;
 mod writes;
 
-use line::Line;
+use line::ShellLine;
 use notary_core::event::{Action, Event, EventKind, Status};
 
-use crate::ledger::Ledger;
+use crate::evidence::disk::ProjectDisk;
+use crate::evidence::ledger::EvidenceLedger;
 use crate::record::{Record, Start};
 use crate::settings::Settings;
-use crate::world::World;
 
-pub(crate) struct Observer<'a> {
-    pub ledger: &'a Ledger,
+pub(crate) struct EventObserver<'a> {
+    pub ledger: &'a EvidenceLedger,
     pub settings: &'a Settings,
-    pub world: &'a World,
+    pub disk: &'a ProjectDisk,
 }
 
-impl Observer<'_> {
+impl EventObserver<'_> {
     pub fn records(&self, event: &Event) -> Vec<Record> {
-        let cwd = || self.world.spelled(&event.cwd);
+        let cwd = || self.disk.spelled(&event.cwd);
         match &event.kind {
             EventKind::CallStart(call) => match &call.action {
-                Action::Shell { command, dialect } if self.world.is_live => {
-                    Vec::from_iter(Line::read(self, command, *dialect, cwd()).start(&call.id))
+                Action::Shell { command, dialect } if self.disk.is_live => {
+                    Vec::from_iter(ShellLine::read(self, command, *dialect, cwd()).start(&call.id))
                 }
                 // A replay has no files to look at, so it need not read the line twice.
                 Action::Shell { .. } => vec![Record::Starting(Start {
@@ -40,25 +40,25 @@ impl Observer<'_> {
             EventKind::CallEnd { call, outcome } => match (&call.action, outcome.status) {
                 (_, Status::NeverRan) => Vec::new(),
                 (Action::Edit { path, edit }, Status::Succeeded) => {
-                    let path = self.world.locate(&cwd().join(self.world.spelled(path)));
-                    vec![Record::Called(edit::call(self.world, &call.id, path, edit, outcome))]
+                    let path = self.disk.locate(&cwd().join(self.disk.spelled(path)));
+                    vec![Record::Called(edit::call(self.disk, &call.id, path, edit, outcome))]
                 }
                 (Action::Shell { command, dialect }, _) => {
                     let cwd =
                         self.ledger.start_of(&call.id).map_or_else(cwd, |start| start.cwd.clone());
-                    Line::read(self, command, *dialect, cwd).end(&call.id, outcome)
+                    ShellLine::read(self, command, *dialect, cwd).end(&call.id, outcome)
                 }
                 _ => Vec::new(),
             },
-            EventKind::Interrupt { call_was_declined: false } if self.world.is_live => {
+            EventKind::Interrupt { call_was_declined: false } if self.disk.is_live => {
                 Vec::from_iter(
-                    self.ledger.last_start().map(|start| writes::so_far(start, self.world)),
+                    self.ledger.last_start().map(|start| writes::so_far(start, self.disk)),
                 )
             }
             EventKind::TasksEnded(ends) => {
                 ends.iter().flat_map(|end| background::notified(self, end)).collect()
             }
-            EventKind::Answer { .. } if self.world.is_live => background::ended_unannounced(self),
+            EventKind::Answer { .. } if self.disk.is_live => background::ended_unannounced(self),
             _ => Vec::new(),
         }
     }

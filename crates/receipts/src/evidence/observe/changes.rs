@@ -4,15 +4,16 @@ use notary_core::event::ids::{CallId, SessionId};
 use notary_core::store::Cursor;
 use notary_core::store::shared::changes::{self, Change, FileState, Public};
 
-use crate::code::{self, Print, State};
-use crate::ledger::Ledger;
+use crate::evidence::code;
+use crate::evidence::ledger::EvidenceLedger;
 use crate::record::{Bookmark, Observation, Record, Role};
+use crate::record::{CodeState, FileDigest};
 
 /// How many of a step's paths are kept for the receipt.
 const MAX_PATHS: usize = 100;
 
 /// The news in Changes' log. Its hook runs beside ours, so a call's step is there by the next event.
-pub(crate) fn news(session: &SessionId, ledger: &Ledger) -> Option<Record> {
+pub(crate) fn news(session: &SessionId, ledger: &EvidenceLedger) -> Option<Record> {
     let own = ledger.bookmark.as_ref().filter(|bookmark| bookmark.session == *session);
     let excerpt =
         changes::read(session, own.map_or(&Cursor::default(), |bookmark| &bookmark.cursor))?;
@@ -38,7 +39,7 @@ pub(crate) fn news(session: &SessionId, ledger: &Ledger) -> Option<Record> {
 }
 
 fn observation(
-    ledger: &Ledger,
+    ledger: &EvidenceLedger,
     call: Option<CallId>,
     mut changes: Vec<Change>,
     is_complete: bool,
@@ -52,12 +53,12 @@ fn observation(
     }
     let step_of = |change: &Change| {
         let print = |state: FileState| {
-            Print::of(&change.path, state.hash().as_ref().map(|hash| &hash.0[..]))
+            FileDigest::of(&change.path, state.hash().as_ref().map(|hash| &hash.0[..]))
         };
         let step = if change.before.is_known() && change.after.is_known() {
-            State::step(print(change.before), print(change.after))
+            CodeState::step(print(change.before), print(change.after))
         } else {
-            State::unknown_step(&format!("{call:?} {}", change.path))
+            CodeState::unknown_step(&format!("{call:?} {}", change.path))
         };
         step.minor_if(role == Role::Tidies || change.by_git)
     };

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 /// Templates in the order in which they are tried, each with what it stands for.
-pub(crate) struct Sieve<T> {
+pub(crate) struct TemplateSet<T> {
     templates: Vec<(Template, T)>,
     /// For each opening, the places of the templates that allow it. Filled as lines ask for it.
     by_opening: Vec<OnceLock<Vec<usize>>>,
@@ -29,7 +29,7 @@ pub(crate) struct Candidate<'a> {
 /// The pairs of neighbouring bytes in a text, each hashed to a bit.
 type Pairs = u128;
 
-impl<T> Sieve<T> {
+impl<T> TemplateSet<T> {
     pub fn new(templates: impl IntoIterator<Item = (&'static str, T)>) -> Self {
         Self {
             templates: templates.into_iter().map(|(text, it)| (Template::new(text), it)).collect(),
@@ -169,7 +169,7 @@ mod tests {
             ("100% {n}", "  100% 7", true),
         ] {
             assert_eq!(
-                Sieve::new([(template, ())]).first(&[Candidate::new(line)]).is_some(),
+                TemplateSet::new([(template, ())]).first(&[Candidate::new(line)]).is_some(),
                 expected,
                 "{template} on {line}"
             );

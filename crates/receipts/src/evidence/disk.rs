@@ -8,18 +8,18 @@ use notary_core::sys::{self, EntryKind};
 use notary_core::workspace::{Project, ProjectPath, real_path, without_dots};
 
 use crate::checks::MAX_OUTPUT_BYTES;
-use crate::code::Print;
+use crate::record::FileDigest;
 
 /// A larger file is not read, and counts as changed if a command names it as its target.
 const MAX_FILE_BYTES: u64 = 2 << 20;
 
-pub(crate) struct World {
+pub(crate) struct ProjectDisk {
     pub project: Project,
     pub home: Option<PathBuf>,
     pub is_live: bool,
 }
 
-impl World {
+impl ProjectDisk {
     pub fn live(project: &Project) -> Self {
         Self { project: project.clone(), home: std::env::home_dir(), is_live: true }
     }
@@ -54,15 +54,15 @@ impl World {
     }
 
     /// A file as it is now, read as the edit tools read it. `None` if that cannot be known.
-    pub fn print(&self, path: &ProjectPath) -> Option<Print> {
+    pub fn digest(&self, path: &ProjectPath) -> Option<FileDigest> {
         let absolute = self.is_live.then(|| self.project.absolute(path))?;
         match sys::stat(&absolute) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                Some(Print::of(path, None))
+                Some(FileDigest::of(path, None))
             }
             Ok(stat) if stat.kind == EntryKind::File && stat.size <= MAX_FILE_BYTES => {
                 let bytes = read_end(&absolute, MAX_FILE_BYTES)?.replace("\r\n", "\n");
-                Some(Print::of(
+                Some(FileDigest::of(
                     path,
                     Some(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)),
                 ))

@@ -9,9 +9,10 @@ use notary_core::event::{Edit, Outcome, Replacement};
 use notary_core::workspace::ProjectPath;
 use similar::{DiffTag, TextDiff};
 
-use crate::code::{self, Print, State};
+use crate::evidence::code;
+use crate::evidence::disk::ProjectDisk;
 use crate::record::{Call, FileEdit, Role};
-use crate::world::World;
+use crate::record::{CodeState, FileDigest};
 
 /// After this the line counts are approximate.
 const DIFF_TIME: Duration = Duration::from_millis(50);
@@ -19,14 +20,14 @@ const DIFF_TIME: Duration = Duration::from_millis(50);
 const BLOCK: usize = 128;
 
 pub(super) fn call(
-    world: &World,
+    disk: &ProjectDisk,
     id: &CallId,
     path: ProjectPath,
     edit: &Edit,
     outcome: &Outcome,
 ) -> Call {
     let original = outcome.original_text.as_deref();
-    let print = |text: Option<&str>| Print::of(&path, text.map(str::as_bytes));
+    let print = |text: Option<&str>| FileDigest::of(&path, text.map(str::as_bytes));
     let result = match edit {
         Edit::Write { content } if content.contains('\r') => {
             Some(content.replace("\r\n", "\n").into())
@@ -54,19 +55,19 @@ pub(super) fn call(
     let after = result.as_deref().map(|text| print(Some(text)));
     let steps = pieces
         .iter()
-        .map(|&(old, new)| State::step(print(old), after.unwrap_or_else(|| print(Some(new)))));
+        .map(|&(old, new)| CodeState::step(print(old), after.unwrap_or_else(|| print(Some(new)))));
     let counts = pieces.iter().map(|(old, new)| count_lines(old.unwrap_or_default(), new));
     Call {
         id: id.clone(),
         step: if code::is_code(&path) {
-            steps.sum::<State>().minor_if(is_cosmetic)
+            steps.sum::<CodeState>().minor_if(is_cosmetic)
         } else {
-            State::default()
+            CodeState::default()
         },
         role: if is_cosmetic { Role::Tidies } else { Role::Edits },
         files: vec![FileEdit {
             // Only a receipt shows them, and a replay prints none.
-            lines: world
+            lines: disk
                 .is_live
                 .then(|| counts.fold((0, 0), |sum, each| (sum.0 + each.0, sum.1 + each.1))),
             after,

@@ -4,12 +4,14 @@ use notary_core::text;
 use notary_core::ui::mask::Mask;
 use serde_json::{Value, json};
 
-use super::{Page, Receipt, Row};
+use super::page::{Page, Row};
 use crate::checks::Outcome;
+use crate::checks::runners::Topic;
+use crate::evidence::code;
+use crate::receipt::Receipt;
 use crate::record::Run;
-use crate::runners::Topic;
+use crate::ui::wording;
 use crate::verdict::{JudgedClaim, Judgement, Verdict};
-use crate::{code, wording};
 
 /// How many rows a section has at most. Checks are listed before other commands are.
 const MAX_ROWS: usize = 20;

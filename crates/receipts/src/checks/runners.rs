@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 pub(crate) use tally::Tally;
-pub(crate) use template::{Candidate, Sieve};
+pub(crate) use template::{Candidate, TemplateSet};
 
 /// What a check can show, and what a claim can be about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -125,8 +125,8 @@ pub(crate) struct Meaning {
 }
 
 /// Every runner's templates, in the order in which they are tried.
-pub(crate) static MEANINGS: LazyLock<Sieve<Meaning>> = LazyLock::new(|| {
-    Sieve::new(all().enumerate().flat_map(|(row, runner)| {
+pub(crate) static MEANINGS: LazyLock<TemplateSet<Meaning>> = LazyLock::new(|| {
+    TemplateSet::new(all().enumerate().flat_map(|(row, runner)| {
         let lists = [
             (runner.empty, Sign::Empty),
             (runner.failed, Sign::Failed),
