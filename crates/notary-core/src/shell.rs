@@ -1,20 +1,13 @@
 //! A command line as a flat list of the simple commands in it. Nothing is run, and the disk is not
 //! read: this tells what a line says, never what it did.
 
-mod powershell;
-mod prefixes;
-mod syntax;
-#[cfg(test)]
-mod tests;
-mod walk;
-mod words;
-mod writes;
+mod effect;
+mod parse;
 
 use std::path::{Path, PathBuf};
 
-pub use writes::{Effect, Target};
-
-use crate::event::Dialect;
+pub use self::effect::{Effect, Target};
+pub use self::parse::parse;
 
 /// The longest line that is parsed, in bytes, without its here-documents and comments.
 pub const MAX_BYTES: usize = 64 * 1024;
@@ -22,18 +15,6 @@ pub const MAX_BYTES: usize = 64 * 1024;
 pub const MAX_COMMANDS: usize = 1000;
 /// How deep blocks may nest, and likewise expansions and `bash -c`. Parsing time is exponential in it.
 pub const MAX_DEPTH: usize = 6;
-
-/// Reads a line that starts in `cwd`. Without `home`, `~` is dynamic.
-pub fn parse(line: &str, dialect: Dialect, cwd: &Path, home: Option<&Path>) -> Script {
-    match dialect {
-        Dialect::Bash => walk::script(line, cwd, home),
-        Dialect::PowerShell => {
-            let (line, gap) = powershell::as_bash(line);
-            let script = walk::script(&line, cwd, home);
-            Script { gap: script.gap.or(gap), ..script }
-        }
-    }
-}
 
 /// A program's name without its folder or `.exe`.
 pub fn program_name(path: &str) -> &str {
@@ -88,7 +69,7 @@ pub struct Command {
     pub feeds_pipe: bool,
     /// Whether it stands right after `&&`, and so runs only if what is before it succeeded.
     pub follows_success: bool,
-    pub bearing: Bearing,
+    pub exit_reach: ExitReach,
 }
 
 impl Command {
@@ -103,7 +84,7 @@ impl Command {
 
     /// Whether a letter stands in a cluster of its short options, as `e` does in `-euo`.
     pub fn has_flag(&self, letter: char) -> bool {
-        prefixes::has_flag(self.args(), letter)
+        parse::prefixes::has_flag(self.args(), letter)
     }
 
     /// Where a literal or glob word points. Any `..` is left in, since links decide where it leads.
@@ -118,9 +99,9 @@ impl Command {
     }
 }
 
-/// How a command's exit status bears on the line's, from most to least.
+/// How far a command's exit status reaches the line's, from most to least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Bearing {
+pub enum ExitReach {
     /// The line succeeds only if this command ran and succeeded.
     Binding,
     /// Its failure fails the line, but the line can succeed without running it.

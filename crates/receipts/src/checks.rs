@@ -15,7 +15,7 @@ mod wrappers;
 
 use std::path::PathBuf;
 
-use notary_core::shell::{Bearing, Script};
+use notary_core::shell::{ExitReach, Script};
 pub(crate) use reading::{Ending, MAX_OUTPUT_BYTES, Outcome, Reading, read};
 use serde::{Deserialize, Serialize};
 pub(crate) use tasks::topic_of_name;
@@ -79,7 +79,7 @@ impl Suite {
 pub(crate) fn find(script: &Script, own: &OwnCommands) -> Vec<Check> {
     let commands = script.commands.iter().enumerate();
     commands
-        .filter(|(_, command)| command.bearing != Bearing::Excused)
+        .filter(|(_, command)| command.exit_reach != ExitReach::Excused)
         .filter_map(|(index, command)| {
             let mut check = invocation::recognise(command, own)?;
             check.index = index;

@@ -1,6 +1,6 @@
 //! What a line's exit code, or an `echo` in it, tells about one check's own exit status.
 
-use notary_core::shell::{Bearing, Command, Script, WordKind};
+use notary_core::shell::{Command, ExitReach, Script, WordKind};
 
 use super::{Check, view};
 
@@ -29,11 +29,11 @@ pub(super) fn of(script: &Script, check: &Check, line_code: Option<i32>, lines: 
     if let Some(code) = echoed(script, check.index, lines) {
         return if code == 0 { Exit::Zero } else { Exit::Own(code) };
     }
-    let is_heard = |command: &Command| command.bearing <= Bearing::Conditional;
+    let is_heard = |command: &Command| command.exit_reach <= ExitReach::Conditional;
     let command = &script.commands[check.index];
     let mut others = script.commands.iter().enumerate().filter(|&(index, _)| index != check.index);
     match line_code {
-        Some(0) if command.bearing == Bearing::Binding => Exit::Zero,
+        Some(0) if command.exit_reach == ExitReach::Binding => Exit::Zero,
         _ if line_code == Some(0) || !is_heard(command) => Exit::Hidden,
         Some(code)
             if others.all(|(_, other)| !is_heard(other) || RELIABLE.contains(&other.program())) =>

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use notary_core::event::Dialect;
-use notary_core::shell::{self, Bearing, Command};
+use notary_core::shell::{self, Command, ExitReach};
 
 use super::wrappers::Words;
 use super::{Check, OwnCommands, Suite, selection, tasks};
@@ -169,7 +169,7 @@ fn inner_check(line: &str, dialect: Dialect, own: &OwnCommands) -> Option<Check>
     let script = shell::parse(line, dialect, Path::new(""), None);
     let checks = super::find(&script, own).into_iter();
     let mut check = checks.min_by_key(|check| (check.topic.is_none(), check.topic))?;
-    check.hides_status |= script.commands[check.index].bearing != Bearing::Binding;
+    check.hides_status |= script.commands[check.index].exit_reach != ExitReach::Binding;
     check.has_inner_line = true;
     Some(check)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use notary_core::shell::{Bearing, Script};
+use notary_core::shell::{ExitReach, Script};
 use serde::{Deserialize, Serialize};
 
 use super::Check;
@@ -108,7 +108,7 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
             says_error: check.runner.map_or(topic == Topic::Types, |runner| {
                 runner.failed.iter().any(|line| line.contains("error"))
             }),
-            surely_ended: command.bearing != Bearing::Detached
+            surely_ended: command.exit_reach != ExitReach::Detached
                 && ending.exit_code.is_some_and(|code| code == 0 || !command.follows_success)
                 && !command.prefixes.iter().any(|prefix| prefix.ends_with("timeout")),
         };

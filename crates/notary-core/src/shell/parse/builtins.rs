@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use brush_parser::ast;
 
-use crate::shell::prefixes::has_flag;
-use crate::shell::words::Variables;
-use crate::shell::{Bearing, Command, Word, WordKind};
+use super::prefixes::has_flag;
+use super::words::Variables;
+use crate::shell::{Command, ExitReach, Word, WordKind};
 use crate::workspace::without_dots;
 
 #[derive(Clone, Default)]
@@ -123,27 +123,27 @@ impl Shell {
     }
 }
 
-/// The bearing of what stands before `|| fallback`.
-pub(super) fn bearing_before(fallback: &ast::Pipeline) -> Bearing {
+/// The exit reach of what stands before `|| fallback`.
+pub(super) fn exit_reach_before(fallback: &ast::Pipeline) -> ExitReach {
     match fallback.seq.last() {
         Some(ast::Command::Simple(simple)) => {
             let first_arg = simple.suffix.as_ref().and_then(|suffix| suffix.0.first());
             match simple.word_or_name.as_ref().map(|name| name.value.as_str()) {
-                Some("true" | ":") => Bearing::Excused,
+                Some("true" | ":") => ExitReach::Excused,
                 Some("exit") if first_arg.is_some_and(|arg| arg.to_string() == "0") => {
-                    Bearing::Excused
+                    ExitReach::Excused
                 }
-                Some("exit" | "false") => Bearing::Binding,
-                _ => Bearing::Lost,
+                Some("exit" | "false") => ExitReach::Binding,
+                _ => ExitReach::Lost,
             }
         }
         Some(ast::Command::Compound(ast::CompoundCommand::BraceGroup(group), _)) => {
             match group.list.0.last().map(|item| &item.0.first) {
                 // A bare `exit` passes on the status of the command before it.
-                Some(last) if last.to_string().trim() != "exit" => bearing_before(last),
-                _ => Bearing::Lost,
+                Some(last) if last.to_string().trim() != "exit" => exit_reach_before(last),
+                _ => ExitReach::Lost,
             }
         }
-        _ => Bearing::Lost,
+        _ => ExitReach::Lost,
     }
 }

@@ -7,7 +7,8 @@ use brush_parser::word::{
     WordPieceWithSource,
 };
 
-use super::{Gap, MAX_BYTES, Word, WordKind, syntax};
+use super::syntax;
+use crate::shell::{Gap, MAX_BYTES, Word, WordKind};
 
 /// More alternatives than this in `{a,b}` make a word dynamic.
 const MAX_ALTERNATIVES: usize = 64;

@@ -3,7 +3,7 @@
 
 use brush_parser::{ParserOptions, Token, ast};
 
-use super::{Gap, MAX_BYTES, MAX_DEPTH};
+use crate::shell::{Gap, MAX_BYTES, MAX_DEPTH};
 
 pub(super) fn options() -> ParserOptions {
     // The parser panics on `~` with a huge number, and only `~/` matters here.

@@ -1,6 +1,6 @@
 //! Programs that only run another program.
 
-use super::{Command, Word, WordKind};
+use crate::shell::{Command, Word, WordKind};
 
 /// A prefix's name, its options that take a value, and how many operands precede the command.
 const PREFIXES: &[(&str, &[&str], usize)] = &[
@@ -45,7 +45,7 @@ pub(super) fn inner_line(command: &Command) -> Option<Word> {
 }
 
 /// Whether a letter stands in a cluster of short options, as `e` does in `-euo`.
-pub(super) fn has_flag(args: &[Word], letter: char) -> bool {
+pub(in crate::shell) fn has_flag(args: &[Word], letter: char) -> bool {
     let mut clusters = args.iter().filter_map(|arg| arg.text.strip_prefix('-'));
     clusters.any(|cluster| !cluster.starts_with('-') && cluster.contains(letter))
 }

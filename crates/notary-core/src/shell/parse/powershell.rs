@@ -1,6 +1,6 @@
 //! Respells PowerShell as Bash, which is near enough for lists of commands and pipelines.
 
-use super::{Gap, MAX_BYTES};
+use crate::shell::{Gap, MAX_BYTES};
 
 /// Blocks and parentheses are opened out into plain statements, which leaves a gap.
 pub(super) fn as_bash(line: &str) -> (String, Option<Gap>) {

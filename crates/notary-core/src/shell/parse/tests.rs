@@ -3,7 +3,8 @@ use std::path::Path;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::*;
+use crate::event::Dialect;
+use crate::shell::*;
 
 fn bash(line: &str) -> Script {
     parse(line, Dialect::Bash, Path::new("/p"), Some(Path::new("/home/me")))
@@ -72,7 +73,7 @@ fn follows_the_folder() {
 
 #[test]
 fn tells_whose_exit_status_counts() {
-    use Bearing::*;
+    use ExitReach::*;
     for (expected, lines) in [
         (Binding, &["t", "a; t && b", "a | t", "set -o pipefail; t | a", "set -eu; t; a"][..]),
         (Binding, &["(t) 2>&1", "t || exit 1", "t || { a; exit 2; }", "bash -ec 't; a'"]),
@@ -83,7 +84,7 @@ fn tells_whose_exit_status_counts() {
         (Detached, &["t &", "(t; a) & b"]),
     ] {
         for line in lines {
-            assert_eq!(find(&bash(line), "t").bearing, expected, "{line}");
+            assert_eq!(find(&bash(line), "t").exit_reach, expected, "{line}");
         }
     }
 }
@@ -115,7 +116,7 @@ fn reads_powershell() {
     assert_eq!((find(&script, "t").dir.as_deref(), script.gap), (Some(Path::new("/p/a/b")), None));
 
     let script = read("if ($?) { dotnet test }");
-    assert_eq!(find(&script, "dotnet").bearing, Bearing::Lost);
+    assert_eq!(find(&script, "dotnet").exit_reach, ExitReach::Lost);
     assert_eq!(script.gap, Some(Gap::Computed));
 }
 

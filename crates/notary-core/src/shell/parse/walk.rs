@@ -1,14 +1,12 @@
 //! Flattens a syntax tree, following what a shell would keep track of: folder, variables, options.
 
-mod builtins;
-
 use std::path::Path;
 
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand as Compound};
-use builtins::Shell;
 
-use super::{Bearing, Command, Gap, MAX_COMMANDS, MAX_DEPTH, Script, Word, WordKind};
+use super::builtins::{self, Shell};
 use super::{prefixes, syntax, words};
+use crate::shell::{Command, ExitReach, Gap, MAX_COMMANDS, MAX_DEPTH, Script, Word, WordKind};
 
 /// A loop over at most this many known words is listed once for each.
 const MAX_ROUNDS: usize = 16;
@@ -18,7 +16,10 @@ const MAX_STEPS: usize = 50 * MAX_COMMANDS;
 pub(super) fn script(line: &str, cwd: &Path, home: Option<&Path>) -> Script {
     let shell = Shell::new(cwd, home);
     let mut walk = Walk { script: Script::default(), shell, depth: 0, steps: 0 };
-    walk.line(line, Place { bearing: Bearing::Binding, reads_pipe: false, feeds_pipe: false });
+    walk.line(
+        line,
+        Surroundings { exit_reach: ExitReach::Binding, reads_pipe: false, feeds_pipe: false },
+    );
     // A command is listed after its substitutions, which may have used up the room.
     walk.note((walk.script.commands.len() > MAX_COMMANDS).then_some(Gap::TooLong));
     walk.script.commands.truncate(MAX_COMMANDS);
@@ -34,20 +35,20 @@ struct Walk {
 
 /// What the surrounding syntax does to a command.
 #[derive(Clone, Copy)]
-struct Place {
-    bearing: Bearing,
+struct Surroundings {
+    exit_reach: ExitReach,
     reads_pipe: bool,
     feeds_pipe: bool,
 }
 
-impl Place {
-    fn at_most(self, bearing: Bearing) -> Self {
-        Self { bearing: self.bearing.max(bearing), ..self }
+impl Surroundings {
+    fn at_most(self, exit_reach: ExitReach) -> Self {
+        Self { exit_reach: self.exit_reach.max(exit_reach), ..self }
     }
 }
 
 impl Walk {
-    fn line(&mut self, line: &str, place: Place) {
+    fn line(&mut self, line: &str, around: Surroundings) {
         if self.depth > MAX_DEPTH {
             return self.note(Some(Gap::TooDeep));
         }
@@ -60,25 +61,25 @@ impl Walk {
                 self.note(gap);
                 let items = program.complete_commands.into_iter().flat_map(|list| list.0);
                 self.depth += 1;
-                self.list(&ast::CompoundList(items.collect()), place);
+                self.list(&ast::CompoundList(items.collect()), around);
                 self.depth -= 1;
             }
             Err(gap) => self.note(Some(gap)),
         }
     }
 
-    fn list(&mut self, list: &ast::CompoundList, place: Place) {
+    fn list(&mut self, list: &ast::CompoundList, around: Surroundings) {
         for (index, ast::CompoundListItem(chain, separator)) in list.0.iter().enumerate() {
             if matches!(separator, ast::SeparatorOperator::Async) {
-                self.subshell(|walk| walk.chain(chain, place.at_most(Bearing::Detached), true));
+                self.subshell(|walk| walk.chain(chain, around.at_most(ExitReach::Detached), true));
             } else {
-                self.chain(chain, place, index + 1 == list.0.len());
+                self.chain(chain, around, index + 1 == list.0.len());
             }
         }
     }
 
     /// Pipelines joined by `&&` and `||`.
-    fn chain(&mut self, chain: &ast::AndOrList, place: Place, ends_list: bool) {
+    fn chain(&mut self, chain: &ast::AndOrList, around: Surroundings, ends_list: bool) {
         let rest = &chain.additional;
         let is_or = |link: &ast::AndOr| matches!(link, ast::AndOr::Or(_));
         let pipelines = rest.iter().map(|(ast::AndOr::And(next) | ast::AndOr::Or(next))| next);
@@ -86,21 +87,22 @@ impl Walk {
         for (index, pipeline) in std::iter::once(&chain.first).chain(pipelines).enumerate() {
             let is_fallback = index > 0 && is_or(&rest[index - 1]);
             may_be_skipped |= is_fallback;
-            let bearing = match rest[index..].iter().find(|link| is_or(link)) {
-                Some(ast::AndOr::Or(fallback)) => builtins::bearing_before(fallback),
-                _ if ends_list => Bearing::Binding,
+            let exit_reach = match rest[index..].iter().find(|link| is_or(link)) {
+                Some(ast::AndOr::Or(fallback)) => builtins::exit_reach_before(fallback),
+                _ if ends_list => ExitReach::Binding,
                 // `set -e` heeds only the last of a chain.
-                _ if self.shell.exits_on_error && rest.is_empty() => Bearing::Binding,
-                _ if self.shell.exits_on_error && index == rest.len() => Bearing::Conditional,
-                _ => Bearing::Lost,
+                _ if self.shell.exits_on_error && rest.is_empty() => ExitReach::Binding,
+                _ if self.shell.exits_on_error && index == rest.len() => ExitReach::Conditional,
+                _ => ExitReach::Lost,
             };
-            let place = place.at_most(bearing);
-            let place = if may_be_skipped { place.at_most(Bearing::Conditional) } else { place };
+            let around = around.at_most(exit_reach);
+            let around =
+                if may_be_skipped { around.at_most(ExitReach::Conditional) } else { around };
             if is_fallback {
-                self.branch(|walk| walk.pipeline(pipeline, place));
+                self.branch(|walk| walk.pipeline(pipeline, around));
             } else {
                 let first = self.script.commands.len();
-                self.pipeline(pipeline, place);
+                self.pipeline(pipeline, around);
                 if let Some(command) = self.script.commands.get_mut(first) {
                     command.follows_success |= index > 0 && !may_be_skipped;
                 }
@@ -108,36 +110,38 @@ impl Walk {
         }
     }
 
-    fn pipeline(&mut self, pipeline: &ast::Pipeline, place: Place) {
-        let place = if pipeline.bang { place.at_most(Bearing::Lost) } else { place };
+    fn pipeline(&mut self, pipeline: &ast::Pipeline, around: Surroundings) {
+        let around = if pipeline.bang { around.at_most(ExitReach::Lost) } else { around };
         if let [command] = &pipeline.seq[..] {
-            return self.command(command, place);
+            return self.command(command, around);
         }
         for (index, command) in pipeline.seq.iter().enumerate() {
             let is_last = index + 1 == pipeline.seq.len();
             let is_heard = is_last || self.shell.has_pipefail;
-            let place = Place {
-                reads_pipe: place.reads_pipe || index > 0,
-                feeds_pipe: place.feeds_pipe || !is_last,
-                ..if is_heard { place } else { place.at_most(Bearing::Lost) }
+            let around = Surroundings {
+                reads_pipe: around.reads_pipe || index > 0,
+                feeds_pipe: around.feeds_pipe || !is_last,
+                ..if is_heard { around } else { around.at_most(ExitReach::Lost) }
             };
-            self.subshell(|walk| walk.command(command, place));
+            self.subshell(|walk| walk.command(command, around));
         }
     }
 
-    fn command(&mut self, command: &ast::Command, place: Place) {
+    fn command(&mut self, command: &ast::Command, around: Surroundings) {
         if !self.spend(1) {
             return;
         }
-        let mut own = self.blank(place);
+        let mut own = self.blank(around);
         let redirects = match command {
-            ast::Command::Simple(simple) => return self.simple(simple, own, place),
+            ast::Command::Simple(simple) => return self.simple(simple, own, around),
             ast::Command::Compound(compound, redirects) => {
-                self.compound(compound, place);
+                self.compound(compound, around);
                 redirects
             }
             ast::Command::Function(function) => {
-                self.branch(|walk| walk.compound(&function.body.0, place.at_most(Bearing::Lost)));
+                self.branch(|walk| {
+                    walk.compound(&function.body.0, around.at_most(ExitReach::Lost));
+                });
                 &function.body.1
             }
             ast::Command::ExtendedTest(test, redirects) => {
@@ -147,21 +151,22 @@ impl Walk {
             }
         };
         for redirect in redirects.iter().flat_map(|list| &list.0) {
-            self.redirect(redirect, &mut own, place);
+            self.redirect(redirect, &mut own, around);
         }
         if !own.words.is_empty() || !own.redirects.is_empty() {
             self.script.commands.push(own);
         }
     }
 
-    fn compound(&mut self, compound: &Compound, place: Place) {
+    fn compound(&mut self, compound: &Compound, around: Surroundings) {
         // Only a loop's last round sets its status, unless `set -e` stops it sooner.
-        let in_loop = if self.shell.exits_on_error { Bearing::Conditional } else { Bearing::Lost };
-        let (in_loop, as_condition) = (place.at_most(in_loop), place.at_most(Bearing::Lost));
-        let in_branch = place.at_most(Bearing::Conditional);
+        let in_loop =
+            if self.shell.exits_on_error { ExitReach::Conditional } else { ExitReach::Lost };
+        let (in_loop, as_condition) = (around.at_most(in_loop), around.at_most(ExitReach::Lost));
+        let in_branch = around.at_most(ExitReach::Conditional);
         match compound {
-            Compound::BraceGroup(group) => self.list(&group.list, place),
-            Compound::Subshell(group) => self.subshell(|walk| walk.list(&group.list, place)),
+            Compound::BraceGroup(group) => self.list(&group.list, around),
+            Compound::Subshell(group) => self.subshell(|walk| walk.list(&group.list, around)),
             Compound::ForClause(clause) => self.branch(|walk| walk.for_loop(clause, in_loop)),
             Compound::ArithmeticForClause(clause) => {
                 for sum in
@@ -186,7 +191,7 @@ impl Walk {
                 }
             }
             Compound::CaseClause(clause) => {
-                self.expand(&clause.value, place);
+                self.expand(&clause.value, around);
                 for list in clause.cases.iter().filter_map(|case| case.cmd.as_ref()) {
                     self.branch(|walk| walk.list(list, in_branch));
                 }
@@ -196,25 +201,25 @@ impl Walk {
         }
     }
 
-    fn for_loop(&mut self, clause: &ast::ForClauseCommand, place: Place) {
+    fn for_loop(&mut self, clause: &ast::ForClauseCommand, around: Surroundings) {
         let typed = clause.values.iter().flatten();
-        let mut values: Vec<Word> = typed.flat_map(|word| self.expand(word, place)).collect();
+        let mut values: Vec<Word> = typed.flat_map(|word| self.expand(word, around)).collect();
         if values.is_empty() || values.len() > MAX_ROUNDS {
             values = vec![Word::dynamic(format!("${}", clause.variable_name))];
         }
         for value in values {
             self.shell.variables_mut().insert(clause.variable_name.clone(), value);
-            self.list(&clause.body.list, place);
+            self.list(&clause.body.list, around);
         }
     }
 
-    fn simple(&mut self, simple: &ast::SimpleCommand, mut command: Command, place: Place) {
+    fn simple(&mut self, simple: &ast::SimpleCommand, mut command: Command, around: Surroundings) {
         for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
             if let Item::AssignmentWord(assignment, typed) = item {
                 let name = assignment.name.to_string();
                 let value = match &assignment.value {
                     ast::AssignmentValue::Scalar(value) if !assignment.append => {
-                        prefixes::join(&self.expand(value, place))
+                        prefixes::join(&self.expand(value, around))
                     }
                     _ => {
                         self.note_substitutions(&typed.value);
@@ -223,37 +228,37 @@ impl Walk {
                 };
                 command.assignments.push((name, value));
             } else {
-                self.item(item, &mut command, place);
+                self.item(item, &mut command, around);
             }
         }
         if let Some(name) = &simple.word_or_name {
-            command.words = self.expand(name, place);
+            command.words = self.expand(name, around);
         }
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
-            self.item(item, &mut command, place);
+            self.item(item, &mut command, around);
         }
         if command.words.is_empty() {
             self.shell.variables_mut().extend(command.assignments.iter().cloned());
         }
         prefixes::strip(&mut command);
         if let Some(line) = prefixes::inner_line(&command) {
-            return self.inner_shell(&line, command, place);
+            return self.inner_shell(&line, command, around);
         }
         self.shell.run_builtin(&command);
         self.script.commands.push(command);
     }
 
-    fn inner_shell(&mut self, line: &Word, mut outer: Command, place: Place) {
+    fn inner_shell(&mut self, line: &Word, mut outer: Command, around: Surroundings) {
         if line.kind == WordKind::Dynamic {
             self.note(Some(Gap::Computed));
         }
         let first = self.script.commands.len();
         if outer.program() == "eval" {
-            self.line(&line.text, place);
+            self.line(&line.text, around);
         } else {
             self.subshell(|walk| {
                 walk.shell.start_child(&outer);
-                walk.line(&line.text, place);
+                walk.line(&line.text, around);
             });
         }
         outer.prefixes.push(outer.program().to_owned());
@@ -266,24 +271,29 @@ impl Walk {
         }
     }
 
-    fn item(&mut self, item: &Item, command: &mut Command, place: Place) {
+    fn item(&mut self, item: &Item, command: &mut Command, around: Surroundings) {
         match item {
-            Item::IoRedirect(redirect) => self.redirect(redirect, command, place),
+            Item::IoRedirect(redirect) => self.redirect(redirect, command, around),
             Item::Word(word) | Item::AssignmentWord(_, word) => {
-                command.words.extend(self.expand(word, place));
+                command.words.extend(self.expand(word, around));
             }
             Item::ProcessSubstitution(_, group) => {
-                self.substitution(place, |walk, place| walk.list(&group.list, place));
+                self.substitution(around, |walk, around| walk.list(&group.list, around));
                 command.words.push(Word::dynamic("<(…)"));
             }
         }
     }
 
-    fn redirect(&mut self, redirect: &ast::IoRedirect, command: &mut Command, place: Place) {
+    fn redirect(
+        &mut self,
+        redirect: &ast::IoRedirect,
+        command: &mut Command,
+        around: Surroundings,
+    ) {
         use ast::{IoFileRedirectKind as Kind, IoFileRedirectTarget as To, IoRedirect};
         let (word, writes) = match redirect {
             IoRedirect::File(_, _, To::ProcessSubstitution(_, group)) => {
-                return self.substitution(place, |walk, place| walk.list(&group.list, place));
+                return self.substitution(around, |walk, around| walk.list(&group.list, around));
             }
             IoRedirect::File(_, kind, To::Filename(word) | To::Duplicate(word)) => {
                 let is_descriptor = matches!(kind, Kind::DuplicateOutput)
@@ -294,13 +304,13 @@ impl Walk {
             IoRedirect::HereString(_, word) => (word, false),
             IoRedirect::File(_, _, To::Fd(_)) | IoRedirect::HereDocument(..) => return,
         };
-        let file = prefixes::join(&self.expand(word, place));
-        if writes && !super::writes::is_stream(&file.text) {
+        let file = prefixes::join(&self.expand(word, around));
+        if writes && !crate::shell::effect::is_stream(&file.text) {
             command.redirects.push(file);
         }
     }
 
-    fn expand(&mut self, word: &ast::Word, place: Place) -> Vec<Word> {
+    fn expand(&mut self, word: &ast::Word, around: Surroundings) -> Vec<Word> {
         if !self.spend(1 + word.value.len() / 16) {
             return Vec::new();
         }
@@ -308,14 +318,15 @@ impl Walk {
         self.spend(expansion.words.iter().map(|word| word.text.len() / 16).sum());
         self.note(expansion.gap);
         for line in &expansion.substitutions {
-            self.substitution(place, |walk, place| walk.line(line, place));
+            self.substitution(around, |walk, around| walk.line(line, around));
         }
         expansion.words
     }
 
-    fn substitution(&mut self, place: Place, walk: impl FnOnce(&mut Self, Place)) {
-        let place = Place { reads_pipe: false, feeds_pipe: true, ..place.at_most(Bearing::Lost) };
-        self.subshell(|this| walk(this, place));
+    fn substitution(&mut self, around: Surroundings, walk: impl FnOnce(&mut Self, Surroundings)) {
+        let around =
+            Surroundings { reads_pipe: false, feeds_pipe: true, ..around.at_most(ExitReach::Lost) };
+        self.subshell(|this| walk(this, around));
     }
 
     fn subshell(&mut self, walk: impl FnOnce(&mut Self)) {
@@ -331,7 +342,7 @@ impl Walk {
         self.shell.keep_common(&skipped);
     }
 
-    fn blank(&self, Place { bearing, reads_pipe, feeds_pipe }: Place) -> Command {
+    fn blank(&self, Surroundings { exit_reach, reads_pipe, feeds_pipe }: Surroundings) -> Command {
         Command {
             words: Vec::new(),
             prefixes: Vec::new(),
@@ -341,7 +352,7 @@ impl Walk {
             reads_pipe,
             feeds_pipe,
             follows_success: false,
-            bearing,
+            exit_reach,
         }
     }
 

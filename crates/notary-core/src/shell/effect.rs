@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::prefixes::has_flag;
+use super::parse::prefixes::has_flag;
 use super::{Command, Word, WordKind};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
