@@ -3,13 +3,15 @@
 mod diff;
 mod doctor;
 mod forget;
-pub mod keep;
+pub mod history;
+mod keep;
 mod log;
 mod redo;
 mod restore;
 mod revert;
 mod rewrite;
 mod show;
+mod ui;
 mod verify;
 
 use clap::{Parser, Subcommand};
@@ -20,7 +22,7 @@ use notary_core::ui::{Console, Exit, Target};
 
 use crate::error::Result;
 use crate::session::Session;
-use crate::{CHANGES, history, hook, pane, undo, upkeep};
+use crate::{CHANGES, hook, undo, upkeep};
 
 /// See what each turn of Claude Code changed, and undo it safely
 #[derive(Debug, Parser)]
@@ -36,12 +38,12 @@ pub struct Cli {
 enum Command {
     /// List the turns that changed files, newest first
     Log,
-    Diff(diff::Args),
-    Keep(keep::Args),
-    Revert(revert::Args),
-    Redo(redo::Args),
-    Restore(restore::Args),
-    Show(show::Args),
+    Diff(diff::DiffArgs),
+    Keep(keep::KeepArgs),
+    Revert(revert::RevertArgs),
+    Redo(redo::RedoArgs),
+    Restore(restore::RestoreArgs),
+    Show(show::ShowArgs),
     /// Check the conversation's hash chain and its saved copies
     Verify,
     /// Delete this conversation's history and copies now
@@ -82,7 +84,7 @@ impl Cli {
                 notary_core::hook::serve(&CHANGES, hook::handle);
                 Ok(Exit::Done)
             }
-            Command::Ui => pane::serve(),
+            Command::Ui => ui::serve(),
             Command::Upkeep => upkeep::run(
                 &Store::of(CHANGES.name)?,
                 target.session.as_deref().map(Into::into).as_ref(),

@@ -1,5 +1,7 @@
 //! Saved copies: exact bytes by their hash, compressed, and shared between conversations.
 
+pub mod disk;
+
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 

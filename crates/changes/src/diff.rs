@@ -1,5 +1,6 @@
 //! Comparing two versions of a file by lines, as bytes. Nothing is decoded, and only LF ends a line.
 
+pub mod merge;
 pub mod patch;
 
 use std::collections::BTreeSet;

@@ -4,8 +4,8 @@ use notary_core::event::turns::TurnNumber;
 use notary_core::text;
 use notary_core::workspace::ProjectPath;
 
+use crate::commands::history;
 use crate::copies::NoCopy;
-use crate::history;
 use crate::undo::Refused;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

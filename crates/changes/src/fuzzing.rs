@@ -4,8 +4,8 @@ use notary_core::shell::Script;
 use notary_core::store::Fold;
 use notary_core::workspace::Project;
 
-use crate::record::State;
-use crate::shell_line::{self, Names};
+use crate::capture::shell_line::{self, Names};
+use crate::journal::HookState;
 
 pub fn script(script: &Script, project: &Project) {
     shell_line::risks(script);
@@ -16,5 +16,5 @@ pub fn script(script: &Script, project: &Project) {
 }
 
 pub fn fold() -> impl Fold {
-    State::default()
+    HookState::default()
 }

@@ -1,27 +1,21 @@
 //! Changes: what each turn of Claude Code changed, and a safe way back.
 
-mod activity;
+mod capture;
 mod commands;
+mod context;
 mod copies;
 mod diff;
-mod disk;
 mod error;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
-mod green;
 mod history;
 mod hook;
-mod merge;
-mod pane;
-mod present;
+mod journal;
 mod record;
-mod repository;
-mod scan;
 mod session;
 mod settings;
-mod shell_line;
-mod site;
 mod timeline;
+mod ui;
 mod undo;
 mod upkeep;
 

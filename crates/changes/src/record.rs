@@ -1,22 +1,13 @@
 //! Changes' own records, and the little state that hooks need from them.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
-use notary_core::event::ids::{CallId, TaskId};
+use notary_core::event::ids::{CallId, SessionId, TaskId};
 use notary_core::store::shared::changes::{Change, Step};
-use notary_core::store::{self, Common, Entry, Fold};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use crate::history::Oversight;
-
 /// The tools that write one file, as a step names them.
 pub const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
-/// How many files a note to Claude names.
-const NAMED_IN_NOTE: usize = 40;
-
-pub type Journal = store::Journal<State>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -86,63 +77,21 @@ impl RewriteKind {
     }
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct State {
-    /// The rewritten files that Claude has not heard of: each as shown, and whether it went back (rather than forward again).
-    untold: BTreeMap<String, bool>,
-    has_more: bool,
-    /// Whether a call has changed files since the transcript was last read, and how far that was.
-    pub awaits_oversight: bool,
-    pub transcript_read_to: u64,
+/// Who decided a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Oversight {
+    /// It was put to the user.
+    Decided,
+    AutoApplied,
+    /// A subagent made it, whether or not the user was asked.
+    Subagent,
+    Unknown,
 }
 
-impl State {
-    pub fn note_for_claude(&self) -> Option<String> {
-        let sentence = |opening: &str, went_back: bool| {
-            let paths = self
-                .untold
-                .iter()
-                .filter(|&(_, &it)| it == went_back)
-                .map(|(path, _)| path.as_str());
-            let paths = paths.collect::<Vec<_>>().join(", ");
-            if paths.is_empty() { paths } else { format!("{opening}: {paths}. ") }
-        };
-        (!self.untold.is_empty()).then(|| {
-            format!(
-                "{}{}{}They are no longer as you last saw them. Read a file again before you rely on it or edit it, \
-                 and do not redo reverted work unless the user asks.",
-                sentence("The user reverted changes to these files", true),
-                sentence("The user took back a revert of these files", false),
-                if self.has_more { "More files went with them. " } else { "" },
-            )
-        })
-    }
-}
-
-impl Fold for State {
-    type Record = Record;
-
-    fn apply(&mut self, entry: &Entry<Record>) {
-        match &entry.record {
-            store::Record::Own(Record::Rewrite(rewrite)) => {
-                for path in rewrite.changes.iter().map(|change| change.path.to_string()) {
-                    if self.untold.len() < NAMED_IN_NOTE || self.untold.contains_key(&path) {
-                        self.untold.insert(path, !matches!(rewrite.kind, RewriteKind::Redo { .. }));
-                    } else {
-                        self.has_more = true;
-                    }
-                }
-            }
-            store::Record::Own(Record::Told) => (self.untold, self.has_more) = Default::default(),
-            store::Record::Own(Record::Step(step)) => {
-                self.awaits_oversight |= !step.changes.is_empty();
-            }
-            store::Record::Own(Record::Oversight { read_to, .. }) => {
-                (self.awaits_oversight, self.transcript_read_to) = (false, *read_to);
-            }
-            // A fork has a transcript of its own.
-            store::Record::Common(Common::Inherited { .. }) => self.transcript_read_to = 0,
-            _ => {}
-        }
-    }
+/// A rewrite that has begun, and is not yet in the log of its conversation.
+#[derive(Serialize, Deserialize)]
+pub struct Intent {
+    pub session: SessionId,
+    pub rewrite: Rewrite,
 }

@@ -6,22 +6,22 @@ use notary_core::event::ids::SessionId;
 use notary_core::store::{Conversation, Log, Store};
 use notary_core::workspace::ProjectPath;
 
+use crate::context::ProjectContext;
 use crate::error::{Error, Result};
-use crate::record::Journal;
-use crate::site::Site;
+use crate::journal::Journal;
 use crate::timeline::Timeline;
 
 pub struct Session {
     pub id: SessionId,
     pub store: Store,
-    pub site: Site,
+    pub context: ProjectContext,
     pub transcript: Option<PathBuf>,
 }
 
 impl Session {
     pub fn new(store: Store, id: SessionId, conversation: &Conversation) -> Self {
         Self {
-            site: Site::new(&store, conversation),
+            context: ProjectContext::new(&store, conversation),
             transcript: conversation.transcript.clone(),
             id,
             store,
@@ -56,11 +56,11 @@ impl Session {
     }
 
     pub fn journal(&self) -> Result<Journal> {
-        Ok(Journal::open(&self.store, &self.id, &self.site.project)?)
+        Ok(Journal::open(&self.store, &self.id, &self.context.project)?)
     }
 
     /// Path arguments, which are relative to the current folder.
     pub fn locate(&self, paths: &[PathBuf]) -> Vec<ProjectPath> {
-        paths.iter().map(|path| self.site.project.locate_entry(path)).collect()
+        paths.iter().map(|path| self.context.project.locate_entry(path)).collect()
     }
 }

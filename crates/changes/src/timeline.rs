@@ -1,6 +1,7 @@
 //! A conversation's log, folded into turns and the files that each changed. It reads no project file.
 
 mod file;
+pub mod green;
 mod load;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -12,9 +13,8 @@ use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::{Change, Step};
 use notary_core::workspace::ProjectPath;
 
-pub use self::file::{FileChange, Kind};
-use crate::history::Oversight;
-use crate::record::{Rewrite, RewriteKind};
+pub use self::file::{ChangeKind, FileChange};
+use crate::record::{Oversight, Rewrite, RewriteKind};
 
 #[derive(Default)]
 pub struct Timeline {
@@ -28,7 +28,7 @@ pub struct Timeline {
     /// Whether older turns were left unread.
     pub has_older: bool,
     /// Each file's changes in the order made.
-    histories: HashMap<ProjectPath, Vec<Slot>>,
+    histories: HashMap<ProjectPath, Vec<PieceSlot>>,
 }
 
 #[derive(Debug, Default)]
@@ -50,26 +50,26 @@ pub struct Logged<T> {
 
 /// One step's change to one file.
 #[derive(Clone, Copy)]
-pub struct Piece<'a> {
+pub struct ChangePiece<'a> {
     pub step: &'a Logged<Step>,
     pub change: &'a Change,
-    pub marks: &'a Marks,
+    pub marks: &'a ReviewMarks,
 }
 
 /// What the user has done about a piece. All but `is_undone` stand on the last piece of its turn,
 /// and so lapse if the turn changes the file again.
 #[derive(Debug, Default)]
-pub struct Marks {
+pub struct ReviewMarks {
     pub is_undone: bool,
     pub is_kept: bool,
     pub kept_hunks: BTreeSet<usize>,
     pub reverted_hunks: BTreeSet<usize>,
 }
 
-struct Slot {
+struct PieceSlot {
     step: usize,
     change: usize,
-    marks: Marks,
+    marks: ReviewMarks,
 }
 
 impl Timeline {
@@ -117,10 +117,10 @@ impl Timeline {
     pub fn history(
         &self,
         path: &ProjectPath,
-    ) -> impl DoubleEndedIterator<Item = Piece<'_>> + use<'_> {
+    ) -> impl DoubleEndedIterator<Item = ChangePiece<'_>> + use<'_> {
         self.histories.get(path).into_iter().flatten().map(|slot| {
             let step = &self.steps[slot.step];
-            Piece { step, change: &step.record.changes[slot.change], marks: &slot.marks }
+            ChangePiece { step, change: &step.record.changes[slot.change], marks: &slot.marks }
         })
     }
 

@@ -6,17 +6,18 @@
 
 mod folders;
 mod goal;
+mod keep;
 mod plan;
 mod refusal;
 mod request;
 mod restore;
 mod selection;
-mod spot;
 mod write;
+mod write_target;
 
+pub use self::keep::keep;
 pub use self::plan::{Plan, Refused};
 pub use self::refusal::Refusal;
-pub use self::request::{Manner, Request, changes_since};
-pub use self::restore::Restore;
-pub use self::selection::Selection;
-pub use self::write::{Intent, check_idle, recover};
+pub use self::request::{UndoManner, UndoRequest, changes_since};
+pub use self::selection::{Restore, Selection};
+pub use self::write::{check_idle, recover};

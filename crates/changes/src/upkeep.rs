@@ -13,9 +13,9 @@ use notary_core::event::{Event, EventKind};
 use notary_core::store::{Lock, Store};
 use notary_core::sys;
 
+use crate::capture::scan::baseline;
+use crate::context::ProjectContext;
 use crate::error::Result;
-use crate::scan::baseline;
-use crate::site::Site;
 
 /// How often a long conversation checks the store's size.
 const CLEANUP_INTERVAL: Duration = Duration::from_secs(10 * 60);
@@ -26,7 +26,7 @@ pub fn run(store: &Store, session: Option<&SessionId>) -> Result<()> {
         let _in_use = store.lock_shared()?;
         let conversation = store.conversation(session)?;
         if conversation.transcript.is_some() {
-            baseline::take(&Site::new(store, &conversation))?;
+            baseline::take(&ProjectContext::new(store, &conversation))?;
         }
     }
     cleanup::run_if_needed(store)
@@ -35,20 +35,20 @@ pub fn run(store: &Store, session: Option<&SessionId>) -> Result<()> {
 /// Starts the process if this event calls for it. Returns whether a baseline is still to come.
 pub fn start_if_due(
     store: &Store,
-    site: &Site,
+    context: &ProjectContext,
     session: &SessionId,
     event: &Event,
 ) -> Result<bool> {
-    if site.copies.start()? {
+    if context.copies.start()? {
         baseline::discard_all(store)?;
     }
-    let lacks_baseline = baseline::is_missing(site)? && baseline::obstacle(site).is_none();
+    let lacks_baseline = baseline::is_missing(context)? && baseline::obstacle(context).is_none();
     match event.kind {
         EventKind::SessionStart { .. } => spawn(store, Some(session))?,
         EventKind::SessionEnd => {}
         _ if lacks_baseline => {
             let is_under_way =
-                Lock::try_exclusive(&site.folder.baseline_lock(), Duration::ZERO)?.is_none();
+                Lock::try_exclusive(&context.folder.baseline_lock(), Duration::ZERO)?.is_none();
             if !is_under_way {
                 spawn(store, Some(session))?;
             }
@@ -61,8 +61,8 @@ pub fn start_if_due(
     Ok(lacks_baseline)
 }
 
-pub fn on_close(store: &Store, site: &Site, session: &SessionId) -> Result<()> {
-    if site.settings.forgets_on_close {
+pub fn on_close(store: &Store, context: &ProjectContext, session: &SessionId) -> Result<()> {
+    if context.settings.forgets_on_close {
         store.remove(session)?;
         cleanup::request(store)?;
     }

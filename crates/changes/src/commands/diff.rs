@@ -12,14 +12,15 @@ use serde_json::json;
 use super::{Access, open};
 use crate::diff::{Comparison, patch};
 use crate::error::Result;
+use crate::timeline::green;
+use crate::ui::present;
 use crate::undo::{self, Selection};
-use crate::{green, present};
 
 /// Print what a turn changed
 ///
 /// Into a pipe or a file it is an exact patch, which `git apply -R` takes back.
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct DiffArgs {
     /// The turn's number
     #[arg(required_unless_present = "since_green")]
     turn: Option<TurnNumber>,
@@ -30,10 +31,10 @@ pub struct Args {
     since_green: bool,
 }
 
-impl Args {
+impl DiffArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = open(target, Access::Read, console)?;
-        let (timeline, copies) = (session.timeline()?, &session.site.copies);
+        let (timeline, copies) = (session.timeline()?, &session.context.copies);
         // A slash command's text can reach the model, and only a view keeps its diffs from that.
         let json = (target.json && !console.is_slash_command()).then(Vec::new);
         let mut printer = Printer { console, json, is_empty: true };

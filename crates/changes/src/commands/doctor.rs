@@ -5,9 +5,9 @@ use notary_core::ui::commands::{self, Finding};
 use notary_core::ui::{Console, Exit, Target};
 
 use crate::CHANGES;
+use crate::capture::scan::{Manifest, baseline};
+use crate::context::ProjectContext;
 use crate::error::Result;
-use crate::scan::{Manifest, baseline};
-use crate::site::Site;
 use crate::upkeep::cleanup;
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
@@ -16,25 +16,26 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
         Ok((_, conversation)) => conversation,
         Err(_) => Conversation::in_project(target.project(&store).unwrap_or_default()),
     };
-    let site = Site::new(&store, &conversation);
-    let bad_pattern = site.settings.never_copy_error().map(|error| {
+    let context = ProjectContext::new(&store, &conversation);
+    let bad_pattern = context.settings.never_copy_error().map(|error| {
         Finding::wrong(
             "neverCopy",
             format!("nothing is being copied: {error}"),
             "Mend the pattern in /config.",
         )
     });
-    let findings = [coverage(&site), size(&store, &site)].into_iter().chain(bad_pattern).collect();
+    let findings =
+        [coverage(&context), size(&store, &context)].into_iter().chain(bad_pattern).collect();
     Ok(commands::doctor(&CHANGES, findings, target.json, console)?)
 }
 
-fn coverage(site: &Site) -> Finding {
+fn coverage(context: &ProjectContext) -> Finding {
     const CURE: &str = "Start Claude Code in a smaller folder, or put a CACHEDIR.TAG file in each folder of data or output.";
 
-    if let Some(why) = baseline::obstacle(site) {
+    if let Some(why) = baseline::obstacle(context) {
         return Finding::wrong("project", format!("shell commands are not watched: {why}"), CURE);
     }
-    match Manifest::load(&site.folder.manifest()).map(|manifest| manifest.census()) {
+    match Manifest::load(&context.folder.manifest()).map(|manifest| manifest.census()) {
         None => {
             Finding::fine("project", "not scanned yet; that happens when a conversation starts")
         }
@@ -47,8 +48,8 @@ fn coverage(site: &Site) -> Finding {
     }
 }
 
-fn size(store: &Store, site: &Site) -> Finding {
-    let (bytes, cap) = (cleanup::size(store), site.settings.max_store_bytes);
+fn size(store: &Store, context: &ProjectContext) -> Finding {
+    let (bytes, cap) = (cleanup::size(store), context.settings.max_store_bytes);
     let detail = format!("{} of {} MB", bytes >> 20, cap >> 20);
     if bytes <= cap {
         return Finding::fine("size", detail);

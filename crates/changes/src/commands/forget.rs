@@ -8,11 +8,10 @@ use notary_core::ui::view::{Line, Tone};
 use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
-use crate::CHANGES;
 use crate::error::Result;
 use crate::session::Session;
-use crate::undo;
 use crate::upkeep::cleanup;
+use crate::{CHANGES, undo};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -36,16 +35,16 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
         .try_lock_exclusive(PATIENCE)?
         .ok_or_else(|| notary_core::store::Lock::busy(store.root()))?;
     let mut keeps_baseline = false;
-    if let Some(Session { site, .. }) = &session {
+    if let Some(Session { context, .. }) = &session {
         let others = store
             .list()?
             .into_iter()
             .filter(|other| other.session != id)
             .filter_map(|other| other.conversation);
         keeps_baseline =
-            others.into_iter().any(|other| other.is_open && other.project == site.project);
+            others.into_iter().any(|other| other.is_open && other.project == context.project);
         if !keeps_baseline {
-            sys::if_present(fs_err::remove_dir_all(site.folder.path()))?;
+            sys::if_present(fs_err::remove_dir_all(context.folder.path()))?;
         }
     }
     cleanup::run(&store, &lock)?;

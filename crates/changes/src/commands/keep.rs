@@ -9,13 +9,11 @@ use serde_json::json;
 
 use super::{Access, open};
 use crate::error::Result;
-use crate::record::{Part, Record};
-use crate::session::Session;
-use crate::undo::Selection;
+use crate::undo::{Selection, keep};
 
 /// Mark a turn's changes as reviewed. No project file is written
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct KeepArgs {
     /// The turn's number
     turn: TurnNumber,
     /// Only these files or folders
@@ -25,7 +23,7 @@ pub struct Args {
     hunk: Option<usize>,
 }
 
-impl Args {
+impl KeepArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = open(target, Access::Read, console)?;
         let parts = keep(
@@ -44,24 +42,4 @@ impl Args {
         }
         Ok(Exit::Done)
     }
-}
-
-pub fn keep(session: &Session, selection: &Selection) -> Result<Vec<Part>> {
-    let (timeline, copies) = (session.timeline()?, &session.site.copies);
-    let mut parts = Vec::new();
-    for (file, hunk) in
-        selection.resolve(&timeline, copies)?.into_iter().filter(|(file, _)| !file.marks.is_undone)
-    {
-        let is_settled = |index| {
-            hunk == Some(index)
-                || file.marks.kept_hunks.contains(&index)
-                || file.marks.reverted_hunks.contains(&index)
-        };
-        // With its last open hunk, the file is kept.
-        parts.push(
-            file.part(hunk.filter(|_| !(0..file.compare(copies).hunk_count()).all(is_settled))),
-        );
-    }
-    session.journal()?.append(selection.turn, Record::Keep(parts.clone()))?;
-    Ok(parts)
 }

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::{Access, open};
 use crate::error::Result;
-use crate::green::TestRuns;
-use crate::present::{self, Standing, Standings};
 use crate::session::Session;
+use crate::timeline::green::TestRuns;
 use crate::timeline::{FileChange, Timeline};
+use crate::ui::present::{self, Standing, Standings};
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let session = open(target, Access::Read, console)?;
@@ -25,8 +25,8 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
 }
 
 fn as_json(session: &Session, timeline: &Timeline, tests: Option<&TestRuns>) -> Value {
-    let copies = &session.site.copies;
-    let standings = Standings::new(timeline, &session.site);
+    let copies = &session.context.copies;
+    let standings = Standings::new(timeline, &session.context);
     let file = |file: &FileChange<'_>| {
         let (added, removed) = file.compare(copies).counts();
         json!({
@@ -69,8 +69,8 @@ fn as_json(session: &Session, timeline: &Timeline, tests: Option<&TestRuns>) -> 
 }
 
 fn as_view(session: &Session, timeline: &Timeline, tests: Option<&TestRuns>) -> View {
-    let site = &session.site;
-    let standings = Standings::new(timeline, site);
+    let context = &session.context;
+    let standings = Standings::new(timeline, context);
     let mut view = View::default();
     for (number, turn, files) in timeline.notable_turns() {
         view.gap();
@@ -81,13 +81,15 @@ fn as_view(session: &Session, timeline: &Timeline, tests: Option<&TestRuns>) -> 
 
         let (own, by_git) = present::fold_git(&files);
         for file in own {
-            let line =
-                match (present::file_line(file, &file.compare(&site.copies)), standings.of(file)) {
-                    (line, Standing::Open) => line,
-                    (line, Standing::Kept) => line.then(Tone::Dim, " (kept)"),
-                    (line, Standing::Reverted) => line.then(Tone::Dim, " (reverted)"),
-                };
-            let caveats = present::caveats(file, site).into_iter();
+            let line = match (
+                present::file_line(file, &file.compare(&context.copies)),
+                standings.of(file),
+            ) {
+                (line, Standing::Open) => line,
+                (line, Standing::Kept) => line.then(Tone::Dim, " (kept)"),
+                (line, Standing::Reverted) => line.then(Tone::Dim, " (reverted)"),
+            };
+            let caveats = present::caveats(file, context).into_iter();
             view.push(
                 caveats
                     .fold(line, |line, words| line.then(Tone::Warning, format!(" ({words})")))

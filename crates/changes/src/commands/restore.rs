@@ -7,11 +7,12 @@ use notary_core::ui::{Console, Exit, Target};
 use super::rewrite::{Consent, Rewriting};
 use super::{Access, open};
 use crate::error::Result;
-use crate::undo::{Request, Restore};
+use crate::undo::Restore;
+use crate::undo::UndoRequest;
 
 /// Put files back across the whole conversation
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct RestoreArgs {
     /// Only these files or folders
     paths: Vec<PathBuf>,
     /// Bring back what it deleted, as it was when it went (the default)
@@ -27,10 +28,10 @@ pub struct Args {
     consent: Consent,
 }
 
-impl Args {
+impl RestoreArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = &open(target, Access::Write, console)?;
-        let request = Request::Restore(Restore {
+        let request = UndoRequest::Restore(Restore {
             paths: session.locate(&self.paths),
             deleted: self.deleted || !self.modified,
             modified: self.modified,

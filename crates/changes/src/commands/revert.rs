@@ -8,14 +8,14 @@ use notary_core::ui::{Console, Exit, Target};
 use super::rewrite::{Consent, Rewriting};
 use super::{Access, open};
 use crate::error::Result;
-use crate::undo::{Request, Selection};
+use crate::undo::{Selection, UndoRequest};
 
 /// Take back a turn, some of its files or one hunk
 ///
 /// A file is written only if the disk holds exactly what Claude left. The files go back together
 /// or not at all.
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct RevertArgs {
     /// The turn's number
     #[arg(required_unless_present = "to_green")]
     turn: Option<TurnNumber>,
@@ -37,10 +37,10 @@ pub struct Args {
     consent: Consent,
 }
 
-impl Args {
+impl RevertArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = &open(target, Access::Write, console)?;
-        let request = self.turn.map_or(Request::ToGreen, |turn| Request::Revert {
+        let request = self.turn.map_or(UndoRequest::ToGreen, |turn| UndoRequest::Revert {
             selection: Selection { turn, paths: session.locate(&self.paths), hunk: self.hunk },
             with_later: self.with_later,
         });

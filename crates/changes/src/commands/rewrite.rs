@@ -6,11 +6,11 @@ use notary_core::ui::{Console, Exit};
 use notary_core::workspace::ProjectPath;
 use serde_json::{Value, json};
 
-use crate::activity::Activity;
+use crate::capture::activity::Activity;
 use crate::error::{Error, Result};
-use crate::present::outcome::{self, Tense};
 use crate::session::Session;
-use crate::undo::{self, Manner, Plan, Refused, Request};
+use crate::ui::present::outcome::{self, Tense};
+use crate::undo::{self, Plan, Refused, UndoManner, UndoRequest};
 
 const LISTED_FILES: usize = 50;
 
@@ -27,7 +27,7 @@ pub struct Consent {
 
 pub struct Rewriting<'a> {
     pub session: &'a Session,
-    pub request: Request,
+    pub request: UndoRequest,
     pub merge: bool,
     pub consent: Consent,
     pub as_json: bool,
@@ -37,9 +37,10 @@ impl Rewriting<'_> {
     pub fn run(&self, console: &mut Console) -> Result<Exit> {
         let Consent { force, yes } = self.consent;
         if !force {
-            undo::check_idle(&Activity::open(&self.session.site.folder)?)?;
+            undo::check_idle(&Activity::open(&self.session.context.folder)?)?;
         }
-        let planned = Plan::new(&self.request, Manner { merge: self.merge, force }, self.session);
+        let planned =
+            Plan::new(&self.request, UndoManner { merge: self.merge, force }, self.session);
         if let Err(Error::Refused { files, can_merge }) = &planned {
             self.explain(files, *can_merge, console)?;
         }
@@ -62,7 +63,7 @@ impl Rewriting<'_> {
         } else if self.is_confirmed(&plan, console)? {
             plan.carry_out(self.session, force)?;
             console.show(outcome::plan_view(&plan, Tense::Did, LISTED_FILES))?;
-            if self.request != Request::Redo {
+            if self.request != UndoRequest::Redo {
                 let redo = console.as_typed("changes redo");
                 console.show(Line::of(Tone::Dim, format!("`{redo}` takes this back.")))?;
             }
@@ -72,7 +73,7 @@ impl Rewriting<'_> {
 
     fn is_confirmed(&self, plan: &Plan, console: &mut Console) -> Result<bool> {
         if self.merge {
-            console.show(outcome::merge_view(plan, &self.session.site))?;
+            console.show(outcome::merge_view(plan, &self.session.context))?;
         }
         if self.consent.yes {
             return Ok(true);

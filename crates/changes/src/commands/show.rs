@@ -10,16 +10,16 @@ use serde::Serialize;
 
 use super::{Access, open};
 use crate::error::Result;
-use crate::history::Cost;
-use crate::present::{self, Standings};
+use crate::history::cost::Cost;
 use crate::session::Session;
-use crate::timeline::{FileChange, Kind, Timeline};
+use crate::timeline::{ChangeKind, FileChange, Timeline};
+use crate::ui::present::{self, Standings};
 
 const LISTED: usize = 10;
 
 /// One page on the conversation: its files, its risky commands and how to restore
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct ShowArgs {
     /// List every file and command
     #[arg(long)]
     all: bool,
@@ -40,7 +40,7 @@ struct Page {
 #[derive(Serialize)]
 struct File {
     path: String,
-    change: Kind,
+    change: ChangeKind,
     /// The last step that changed it.
     turn: TurnNumber,
     tool: String,
@@ -57,7 +57,7 @@ struct Command {
     risks: Vec<Risk>,
 }
 
-impl Args {
+impl ShowArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = open(target, Access::Read, console)?;
         let page = Page::new(&session, &session.timeline()?, &Mask::new(self.share));
@@ -73,7 +73,7 @@ impl Args {
 
 impl Page {
     fn new(session: &Session, timeline: &Timeline, mask: &Mask) -> Self {
-        let standings = Standings::new(timeline, &session.site);
+        let standings = Standings::new(timeline, &session.context);
         let mut files = Vec::new();
         for path in timeline.paths() {
             let standing: Vec<_> =
@@ -83,7 +83,7 @@ impl Page {
                 continue;
             };
             let restores_to =
-                if file.kind() == Kind::Deleted { last.change.before } else { file.before };
+                if file.kind() == ChangeKind::Deleted { last.change.before } else { file.before };
             if file.after == FileState::Absent || !standings.on_disk(path).is(file.before) {
                 files.push(File {
                     path: mask.path(path).to_text(),
@@ -95,7 +95,7 @@ impl Page {
                     } else {
                         String::new()
                     },
-                    restorable: session.site.copies.can_restore(restores_to),
+                    restorable: session.context.copies.can_restore(restores_to),
                     uncertain: file.is_uncertain(),
                     by_git: file.is_by_git(),
                 });
@@ -131,9 +131,11 @@ impl Page {
     fn view(&self, limit: usize, restore: &str) -> View {
         let mut view = View::from(Line::of(Tone::Strong, format!("Conversation {}", self.session)));
         let own = |kind| self.files.iter().filter(move |file| file.change == kind && !file.by_git);
-        for (kind, heading) in
-            [(Kind::Deleted, "Deleted"), (Kind::Modified, "Modified"), (Kind::Created, "Created")]
-        {
+        for (kind, heading) in [
+            (ChangeKind::Deleted, "Deleted"),
+            (ChangeKind::Modified, "Modified"),
+            (ChangeKind::Created, "Created"),
+        ] {
             let lines: Vec<_> = own(kind).map(File::line).collect();
             section(
                 &mut view,
@@ -171,9 +173,9 @@ impl Page {
         }
 
         let flags = [
-            (Kind::Deleted, " --deleted"),
-            (Kind::Modified, " --modified"),
-            (Kind::Created, " --include-created"),
+            (ChangeKind::Deleted, " --deleted"),
+            (ChangeKind::Modified, " --modified"),
+            (ChangeKind::Created, " --include-created"),
         ];
         let flags: String = flags
             .into_iter()

@@ -2,18 +2,17 @@
 
 use std::collections::HashSet;
 
-use notary_core::store;
-use notary_core::store::DamagedLog;
 use notary_core::store::shared::changes::FileState;
+use notary_core::store::{self, DamagedLog};
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone};
 use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
 use super::{Access, open};
+use crate::capture::recorder::NOT_COPIED;
 use crate::copies::NoCopy;
 use crate::error::{Error, Result};
-use crate::hook::NOT_COPIED;
 use crate::record::Record;
 use crate::session::Session;
 
@@ -65,7 +64,7 @@ fn check(session: &Session) -> Result<Result<(usize, usize), Fault>> {
                 match if sound.contains(&hash) {
                     Ok(())
                 } else {
-                    session.site.copies.load(hash).map(drop)
+                    session.context.copies.load(hash).map(drop)
                 } {
                     Ok(()) => {
                         sound.insert(hash);

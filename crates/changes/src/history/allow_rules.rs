@@ -11,7 +11,7 @@ use crate::record::EDIT_TOOLS;
 
 /// What one settings file allows.
 #[derive(Serialize)]
-pub(super) struct AllowRules {
+pub struct AllowRules {
     pub file: String,
     pub rules: Vec<String>,
     /// Why the file could not be read.
@@ -19,11 +19,7 @@ pub(super) struct AllowRules {
 }
 
 /// The rules for edits and for `other_tools`, from each settings file that has any.
-pub(super) fn in_force(
-    config: &Path,
-    project: &Path,
-    other_tools: &BTreeSet<&str>,
-) -> Vec<AllowRules> {
+pub fn in_force(config: &Path, project: &Path, other_tools: &BTreeSet<&str>) -> Vec<AllowRules> {
     let mut files = vec![config.join("settings.json")];
     files.extend(
         ["settings.json", "settings.local.json"].map(|it| project.join(".claude").join(it)),

@@ -41,7 +41,7 @@ impl Cost {
         Ok(Self::of(&Transcript::at(path).read(drop)?.usage))
     }
 
-    pub(super) fn of(usage: &Usage) -> Self {
+    pub fn of(usage: &Usage) -> Self {
         let total = |kind: fn(Tokens) -> u64| {
             usage.messages().iter().map(|message| kind(message.tokens)).fold(0, u64::saturating_add)
         };

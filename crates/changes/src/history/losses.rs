@@ -20,14 +20,14 @@ use serde::Serialize;
 
 use self::draft::{Draft, Effect};
 use self::words::{Fingerprint, fingerprint};
-use super::ledger::{Change, Request};
+use super::conversation::{EditRequest, HistoryChange};
 
 /// A larger file is data, not work, and comparing it word by word takes seconds.
-pub(super) const MAX_FILE_BYTES: usize = 1 << 20;
+pub const MAX_FILE_BYTES: usize = 1 << 20;
 
-pub(super) struct Loss<'a> {
-    pub made: &'a Change,
-    pub lost: &'a Change,
+pub struct Loss<'a> {
+    pub made: &'a HistoryChange,
+    pub lost: &'a HistoryChange,
     pub shape: Shape,
     /// The lines that went, in whole or in part. None if what was undone was a deletion.
     pub lines: Vec<String>,
@@ -35,7 +35,7 @@ pub(super) struct Loss<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Shape {
+pub enum Shape {
     /// Replaced or removed by a later edit.
     Overwritten,
     /// Exactly undone.
@@ -45,7 +45,7 @@ pub(super) enum Shape {
 }
 
 /// Reads a saved copy.
-pub(super) type Load<'a> = &'a dyn Fn(ContentHash) -> Option<Vec<u8>>;
+pub type Load<'a> = &'a dyn Fn(ContentHash) -> Option<Vec<u8>>;
 
 impl Loss<'_> {
     /// Whether Claude only reworked its own change before it answered.
@@ -55,7 +55,7 @@ impl Loss<'_> {
 }
 
 /// Losses across prompts first, and then by when they were lost.
-pub(super) fn find<'a>(changes: &'a [Change], load: Load) -> Vec<Loss<'a>> {
+pub fn find<'a>(changes: &'a [HistoryChange], load: Load) -> Vec<Loss<'a>> {
     let mut files = BTreeMap::<&ProjectPath, Vec<usize>>::new();
     for (index, change) in changes.iter().enumerate() {
         files.entry(&change.path).or_default().push(index);
@@ -70,19 +70,19 @@ pub(super) fn find<'a>(changes: &'a [Change], load: Load) -> Vec<Loss<'a>> {
 }
 
 /// Whether a change shows its file to be over [`MAX_FILE_BYTES`].
-pub(super) fn is_too_large(change: &Change) -> bool {
+pub fn is_too_large(change: &HistoryChange) -> bool {
     let is_large =
         |state| matches!(state, FileState::File { size, .. } if size > MAX_FILE_BYTES as u64);
     let is_long = |text: &String| text.len() > MAX_FILE_BYTES;
     change.states.is_some_and(|(before, after)| is_large(before) || is_large(after))
-        || change.request.as_ref().is_some_and(|Request { edit, original }| {
+        || change.request.as_ref().is_some_and(|EditRequest { edit, original }| {
             original.iter().any(is_long)
                 || matches!(edit, Edit::Write { content } if is_long(content))
         })
 }
 
 struct Search<'a> {
-    changes: &'a [Change],
+    changes: &'a [HistoryChange],
     /// By the indexes of the losing and of the making change.
     found: BTreeMap<(usize, usize), Loss<'a>>,
     /// The changes that wrote each line, in each prompt.
@@ -188,18 +188,18 @@ impl<'a> Search<'a> {
 
 /// Brings the draft up to the moment before the change. Returns the text after it, and whether
 /// the whole file was replaced; or `None` if that cannot be known.
-fn prepare(draft: &mut Draft, change: &Change, load: Load) -> Option<(String, bool)> {
+fn prepare(draft: &mut Draft, change: &HistoryChange, load: Load) -> Option<(String, bool)> {
     if is_too_large(change) {
         return None;
     }
-    let is_write = matches!(change.request, Some(Request { edit: Edit::Write { .. }, .. }));
+    let is_write = matches!(change.request, Some(EditRequest { edit: Edit::Write { .. }, .. }));
     if let Some((before, after)) = change.states
         && let (Some(old), Some(new)) = (text_of(before, load), text_of(after, load))
     {
         draft.revise(old, None);
         return Some((new, is_write || after == FileState::Absent));
     }
-    let Request { edit, original } = change.request.as_ref()?;
+    let EditRequest { edit, original } = change.request.as_ref()?;
     if let Some(original) = original.as_ref().filter(|_| !matches!(edit, Edit::Notebook { .. })) {
         draft.revise(original.clone(), None);
     }

@@ -7,22 +7,13 @@ use notary_core::client::transcript::{Approval, Entry, PermissionMode, approvals
 use notary_core::event::ids::CallId;
 use notary_core::event::{Action, Call};
 use notary_core::ui::view::Tone;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Oversight {
-    /// It was put to the user.
-    Decided,
-    AutoApplied,
-    /// A subagent made it, whether or not the user was asked.
-    Subagent,
-    Unknown,
-}
+use crate::record::Oversight;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Basis {
+pub enum Basis {
     Recorded,
     Inferred,
 }
@@ -38,8 +29,7 @@ pub fn oversight_since(
 }
 
 impl Oversight {
-    pub(super) const ALL: [Self; 4] =
-        [Self::Decided, Self::AutoApplied, Self::Subagent, Self::Unknown];
+    pub const ALL: [Self; 4] = [Self::Decided, Self::AutoApplied, Self::Subagent, Self::Unknown];
 
     pub fn label(self) -> &'static str {
         match self {
@@ -50,7 +40,7 @@ impl Oversight {
         }
     }
 
-    pub(super) fn tone(self) -> Tone {
+    pub fn tone(self) -> Tone {
         match self {
             Self::Decided => Tone::Good,
             Self::AutoApplied => Tone::Warning,
@@ -60,7 +50,7 @@ impl Oversight {
     }
 
     /// The class of the call that `entry` ends.
-    pub(super) fn of(entry: &Entry, call: &Call) -> (Self, Basis) {
+    pub fn of(entry: &Entry, call: &Call) -> (Self, Basis) {
         match (&entry.event.agent, entry.approval) {
             (Some(_), _) => (Self::Subagent, Basis::Recorded),
             (None, Some(approval)) => (approval.into(), Basis::Recorded),

@@ -6,10 +6,9 @@ use notary_core::store::shared::changes::FileState;
 use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
-use super::{Marks, Piece};
+use super::{ChangePiece, ReviewMarks};
 use crate::copies::Copies;
-use crate::diff::Comparison;
-use crate::merge;
+use crate::diff::{Comparison, merge};
 use crate::record::Part;
 
 #[derive(Clone)]
@@ -18,8 +17,8 @@ pub struct FileChange<'a> {
     pub before: FileState,
     pub after: FileState,
     /// The pieces that stand, or all of them if none does. Never empty.
-    pub pieces: Vec<Piece<'a>>,
-    pub marks: &'a Marks,
+    pub pieces: Vec<ChangePiece<'a>>,
+    pub marks: &'a ReviewMarks,
     /// For a created file: the deleted one that had the same bytes.
     pub renamed_from: Option<&'a ProjectPath>,
     pub was_renamed_away: bool,
@@ -27,7 +26,7 @@ pub struct FileChange<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum ChangeKind {
     Deleted,
     Modified,
     Created,
@@ -35,7 +34,7 @@ pub enum Kind {
 
 impl<'a> FileChange<'a> {
     /// `None` if the pieces cancel out.
-    pub fn new(mut pieces: Vec<Piece<'a>>) -> Option<Self> {
+    pub fn new(mut pieces: Vec<ChangePiece<'a>>) -> Option<Self> {
         if pieces.iter().any(|piece| !piece.marks.is_undone) {
             pieces.retain(|piece| !piece.marks.is_undone);
         }
@@ -67,11 +66,11 @@ impl<'a> FileChange<'a> {
         (!cancels_out).then_some(file)
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> ChangeKind {
         match (self.before, self.after) {
-            (FileState::Absent, _) => Kind::Created,
-            (_, FileState::Absent) => Kind::Deleted,
-            _ => Kind::Modified,
+            (FileState::Absent, _) => ChangeKind::Created,
+            (_, FileState::Absent) => ChangeKind::Deleted,
+            _ => ChangeKind::Modified,
         }
     }
 
@@ -112,7 +111,7 @@ pub(super) fn pair_renames(files: &mut [FileChange<'_>]) {
         };
         let mut deleted: HashMap<_, Vec<usize>> = HashMap::new();
         for (index, file) in files.iter().enumerate().rev() {
-            if let (Kind::Deleted, false, Some(key)) =
+            if let (ChangeKind::Deleted, false, Some(key)) =
                 (file.kind(), file.was_renamed_away, key(file.path, file.before))
             {
                 deleted.entry(key).or_default().push(index);
@@ -120,7 +119,7 @@ pub(super) fn pair_renames(files: &mut [FileChange<'_>]) {
         }
         for index in 0..files.len() {
             let file = &files[index];
-            if file.kind() == Kind::Created
+            if file.kind() == ChangeKind::Created
                 && file.renamed_from.is_none()
                 && let Some(source) =
                     key(file.path, file.after).and_then(|key| deleted.get_mut(&key)?.pop())

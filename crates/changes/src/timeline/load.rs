@@ -6,7 +6,7 @@ use notary_core::event::turns::{Mark, TurnNumber};
 use notary_core::store::shared::changes::Step;
 use notary_core::store::{self, Common, Entry, Log};
 
-use super::{Logged, Marks, Slot, Timeline};
+use super::{Logged, PieceSlot, ReviewMarks, Timeline};
 use crate::record::{Part, Record, Rewrite};
 
 impl Timeline {
@@ -103,10 +103,10 @@ impl Timeline {
     fn add_step(&mut self, logged: Logged<Step>) {
         let step = self.steps.len();
         for (change, made) in logged.record.changes.iter().enumerate() {
-            self.histories.entry(made.path.clone()).or_default().push(Slot {
+            self.histories.entry(made.path.clone()).or_default().push(PieceSlot {
                 step,
                 change,
-                marks: Marks::default(),
+                marks: ReviewMarks::default(),
             });
         }
         self.turns.entry(logged.turn).or_default().steps.push(step);
@@ -129,8 +129,8 @@ impl Timeline {
             rewrite.parts.iter().map(|part| (&part.path, &part.call)).collect();
         for change in &rewrite.changes {
             let Some(slots) = self.histories.get_mut(&change.path) else { continue };
-            let made = |slot: &Slot| &self.steps[slot.step].record.changes[slot.change];
-            let precedes = |slot: &&Slot| {
+            let made = |slot: &PieceSlot| &self.steps[slot.step].record.changes[slot.change];
+            let precedes = |slot: &&PieceSlot| {
                 let step = &self.steps[slot.step];
                 step.position < position
                     && !undone_from.contains(&(&change.path, &step.record.call))
@@ -150,7 +150,12 @@ impl Timeline {
     }
 
     /// Marks the pieces that each part stood for when the record at `position` was written.
-    fn mark(&mut self, position: usize, parts: &[Part], mark: impl Fn(&mut Marks, Option<usize>)) {
+    fn mark(
+        &mut self,
+        position: usize,
+        parts: &[Part],
+        mark: impl Fn(&mut ReviewMarks, Option<usize>),
+    ) {
         for part in parts {
             let Some(slots) = self.histories.get_mut(&part.path) else { continue };
             let Some(first) =

@@ -6,9 +6,8 @@ use notary_core::store::shared::changes::{Change, FileState, FolderChange, Step}
 use notary_core::sys::{self, EntryKind};
 use notary_core::workspace::{Project, ProjectPath};
 
-use super::Restore;
-use super::selection::is_among;
-use super::spot::{self, Spot};
+use super::selection::{Restore, is_among};
+use super::write_target::{self, WriteTarget};
 use crate::record::FolderMove;
 use crate::timeline::Logged;
 
@@ -84,14 +83,16 @@ impl FolderGoals {
             changes.iter().partition(|change| change.after == FileState::Absent);
         let mut gone: HashSet<_> = removals.iter().map(|change| change.path.clone()).collect();
         let own = || {
-            self.on_their_own.iter().filter(|path| spot::check_path(project, path, false).is_ok())
+            self.on_their_own
+                .iter()
+                .filter(|path| write_target::check_path(project, path, false).is_ok())
         };
 
         let comes_back = |path: &&ProjectPath| {
-            let spot = Spot::at(project, path);
-            let is_free = spot
+            let target = WriteTarget::at(project, path);
+            let is_free = target
                 .obstacle
-                .map_or(spot.found.state == FileState::Absent, |(by, _)| gone.contains(&by));
+                .map_or(target.found.state == FileState::Absent, |(by, _)| gone.contains(&by));
             self.earlier[*path].is_some()
                 && !self.changed_modes.contains_key(*path)
                 && (is_free || gone.contains(*path))
@@ -142,7 +143,7 @@ impl FolderGoals {
             self.on_their_own.iter().filter(|path| self.changed_modes.contains_key(path));
         let candidates: BTreeSet<_> = parents
             .iter()
-            .chain(chmodded.filter(|path| spot::check_path(project, path, false).is_ok()))
+            .chain(chmodded.filter(|path| write_target::check_path(project, path, false).is_ok()))
             .collect();
         let mode_move = |path: &ProjectPath| {
             let now = mode_of(project, path)?;
@@ -167,7 +168,8 @@ impl FolderGoals {
 
 /// `None` unless a real folder is there, with no link on the way.
 pub(super) fn mode_of(project: &Project, path: &ProjectPath) -> Option<u32> {
-    let is_folder = Spot::at(project, path).obstacle == Some((path.clone(), EntryKind::Folder));
+    let is_folder =
+        WriteTarget::at(project, path).obstacle == Some((path.clone(), EntryKind::Folder));
     sys::stat(&project.absolute(path)).ok().filter(|_| is_folder).map(|stat| stat.mode)
 }
 

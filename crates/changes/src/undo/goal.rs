@@ -1,16 +1,17 @@
 //! What one file is to become, and what the disk must hold for that to lose nothing.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
 
 use super::Refusal;
+use super::folders::FolderGoals;
 use crate::copies::Copies;
+use crate::copies::disk::Snapshot;
 use crate::diff::Comparison;
-use crate::disk::Snapshot;
-use crate::record::{EDIT_TOOLS, Part};
-use crate::timeline::{FileChange, Piece, Timeline};
+use crate::record::{EDIT_TOOLS, Part, RewriteKind};
+use crate::timeline::{ChangePiece, FileChange, Timeline};
 
 pub(super) struct Goal<'a> {
     pub path: &'a ProjectPath,
@@ -22,7 +23,7 @@ pub(super) struct Goal<'a> {
     /// What to say if the disk holds something else.
     pub if_moved: Refusal,
     /// The work that it undoes.
-    pub pieces: Vec<Piece<'a>>,
+    pub pieces: Vec<ChangePiece<'a>>,
     pub hunk: Option<usize>,
     pub may_be_outside: bool,
 }
@@ -45,7 +46,7 @@ impl<'a> Goal<'a> {
         copies: &Copies,
     ) -> Self {
         let first = file.pieces[0].step;
-        let is_later = |piece: &Piece<'_>| {
+        let is_later = |piece: &ChangePiece<'_>| {
             piece.step.position > first.position
                 && piece.step.turn != first.turn
                 && !piece.marks.is_undone
@@ -121,7 +122,7 @@ impl<'a> Goal<'a> {
         path: &'a ProjectPath,
         want: FileState,
         left: FileState,
-        pieces: Vec<Piece<'a>>,
+        pieces: Vec<ChangePiece<'a>>,
     ) -> Self {
         Self {
             path,
@@ -168,6 +169,19 @@ pub(super) fn rewritten(timeline: &Timeline) -> Rewritten<'_> {
 }
 
 /// Only an edit tool is watched outside the project.
-pub(super) fn is_by_edit_tool(piece: &Piece<'_>) -> bool {
+pub(super) fn is_by_edit_tool(piece: &ChangePiece<'_>) -> bool {
     EDIT_TOOLS.contains(&piece.step.record.tool.as_str())
+}
+
+/// A request's goals, before any look at the disk.
+pub(super) struct UndoGoals<'a> {
+    pub kind: RewriteKind,
+    pub goals: Vec<Goal<'a>>,
+    pub folders: FolderGoals,
+    /// What the user named one by one, and so surely means.
+    pub named: HashSet<&'a ProjectPath>,
+    /// Files that are marked as reverted already.
+    pub undone: Vec<ProjectPath>,
+    /// What it cannot put back, since it was never recorded.
+    pub unseen: Vec<String>,
 }

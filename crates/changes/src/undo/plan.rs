@@ -8,16 +8,15 @@ use notary_core::sys::EntryKind;
 use notary_core::workspace::ProjectPath;
 
 use super::Refusal;
-use super::goal::{Goal, Wanted};
-use super::request::{Manner, Request, Undo};
-use super::spot::{self, Spot};
-use crate::diff::Comparison;
-use crate::disk::Snapshot;
+use super::goal::{Goal, UndoGoals, Wanted};
+use super::request::{UndoManner, UndoRequest};
+use super::write_target::{self, WriteTarget};
+use crate::context::ProjectContext;
+use crate::copies::disk::Snapshot;
+use crate::diff::{Comparison, merge};
 use crate::error::{Error, Result};
-use crate::merge;
 use crate::record::{Rewrite, RewriteKind};
 use crate::session::Session;
-use crate::site::Site;
 
 /// Each file with the reason why it cannot go back. With one of these, none does.
 pub type Refused = Vec<(ProjectPath, Refusal)>;
@@ -47,17 +46,17 @@ pub enum LeftOut {
     Forbidden,
 }
 
-enum Verdict {
-    Write { present: FileState, new: Snapshot, spot: Option<(ProjectPath, EntryKind)> },
+enum FileDecision {
+    Write { present: FileState, new: Snapshot, target: Option<(ProjectPath, EntryKind)> },
     Already,
     Leave(LeftOut),
 }
 
 impl Plan {
-    pub fn new(request: &Request, manner: Manner, session: &Session) -> Result<Self> {
+    pub fn new(request: &UndoRequest, manner: UndoManner, session: &Session) -> Result<Self> {
         let timeline = session.verified_timeline()?;
         let undo = request.goals(&timeline, session)?;
-        let site = &session.site;
+        let context = &session.context;
         let rewrite = Rewrite {
             id: Timestamp::now(),
             kind: undo.kind,
@@ -76,16 +75,16 @@ impl Plan {
 
         for goal in &undo.goals {
             let path = goal.path.clone();
-            match judge(goal, &undo, manner, site) {
+            match judge(goal, &undo, manner, context) {
                 Err(refusal) => refused.push((path, refusal)),
-                Ok(Verdict::Already) => plan.already.push(path),
-                Ok(Verdict::Leave(why)) => plan.left_out.push((path, why)),
-                Ok(Verdict::Write { present, new, spot }) => {
-                    obstacles.extend(spot.map(|obstacle| (goal.path, obstacle)));
+                Ok(FileDecision::Already) => plan.already.push(path),
+                Ok(FileDecision::Leave(why)) => plan.left_out.push((path, why)),
+                Ok(FileDecision::Write { present, new, target }) => {
+                    obstacles.extend(target.map(|obstacle| (goal.path, obstacle)));
                     plan.drafts.extend(
                         new.state
                             .hash()
-                            .filter(|&hash| site.copies.load(hash).is_err())
+                            .filter(|&hash| context.copies.load(hash).is_err())
                             .map(|hash| (hash, new.bytes)),
                     );
                     plan.rewrite.changes.push(Change {
@@ -99,7 +98,7 @@ impl Plan {
                 }
             }
         }
-        plan.rewrite.folders = undo.folders.moves(&site.project, &plan.rewrite.changes);
+        plan.rewrite.folders = undo.folders.moves(&context.project, &plan.rewrite.changes);
         refused.extend(plan.still_in_the_way(obstacles));
         if refused.is_empty() {
             Ok(plan)
@@ -115,10 +114,13 @@ impl Plan {
     }
 
     /// What one of its changes would do to the file on the disk.
-    pub fn preview(&self, change: &Change, site: &Site) -> Comparison {
+    pub fn preview(&self, change: &Change, context: &ProjectContext) -> Comparison {
         let draft = change.after.hash().and_then(|hash| self.drafts.get(&hash).cloned());
-        let present = Spot::at(&site.project, &change.path).found.bytes;
-        Comparison::new(Ok(present), draft.map_or_else(|| site.copies.bytes_of(change.after), Ok))
+        let present = WriteTarget::at(&context.project, &change.path).found.bytes;
+        Comparison::new(
+            Ok(present),
+            draft.map_or_else(|| context.copies.bytes_of(change.after), Ok),
+        )
     }
 
     /// The same for two plans only if they write the same over the same.
@@ -144,7 +146,7 @@ impl Plan {
     }
 }
 
-impl Request {
+impl UndoRequest {
     fn can_merge(&self) -> bool {
         matches!(self, Self::Revert { .. } | Self::ToGreen)
     }
@@ -152,49 +154,50 @@ impl Request {
 
 fn judge(
     goal: &Goal<'_>,
-    undo: &Undo<'_>,
-    manner: Manner,
-    site: &Site,
-) -> Result<Verdict, Refusal> {
+    undo: &UndoGoals<'_>,
+    manner: UndoManner,
+    context: &ProjectContext,
+) -> Result<FileDecision, Refusal> {
     let is_named = undo.named.contains(goal.path);
     let leave_or_refuse =
-        |why, refusal| if is_named { Err(refusal) } else { Ok(Verdict::Leave(why)) };
-    if let Err(refusal) = spot::check_path(&site.project, goal.path, goal.may_be_outside) {
+        |why, refusal| if is_named { Err(refusal) } else { Ok(FileDecision::Leave(why)) };
+    if let Err(refusal) = write_target::check_path(&context.project, goal.path, goal.may_be_outside)
+    {
         return leave_or_refuse(LeftOut::Forbidden, refusal);
     }
     if !is_named && goal.pieces.iter().any(|piece| piece.change.by_git) {
-        return Ok(Verdict::Leave(LeftOut::ByGit));
+        return Ok(FileDecision::Leave(LeftOut::ByGit));
     }
-    let Spot { found, obstacle } = Spot::at(&site.project, goal.path);
+    let WriteTarget { found, obstacle } = WriteTarget::at(&context.project, goal.path);
     let (present, want) = (found.state, goal.wanted_state());
     if present.is(want) {
         return match obstacle {
             Some((by, EntryKind::Link)) if goal.left != want => Err(Refusal::ThroughLink(by)),
-            _ => Ok(Verdict::Already),
+            _ => Ok(FileDecision::Already),
         };
     }
     // Bringing a file back where there is none can cost the user nothing.
     let is_uncertain = goal.pieces.iter().any(|piece| piece.change.uncertain);
     if is_uncertain && present != FileState::Absent && !is_named && !manner.force {
-        return Ok(Verdict::Leave(LeftOut::Uncertain));
+        return Ok(FileDecision::Leave(LeftOut::Uncertain));
     }
     if let Some((by, EntryKind::Link)) = obstacle.clone().filter(|_| goal.left != FileState::Absent)
     {
         return Err(Refusal::ThroughLink(by));
     }
 
-    let can_save =
-        present == FileState::Absent || (present.is_known() && site.settings.may_copy(goal.path));
+    let can_save = present == FileState::Absent
+        || (present.is_known() && context.settings.may_copy(goal.path));
     // A new file may be one that was moved, and whose old name cannot be brought back.
     if want == FileState::Absent && !is_named {
         if !can_save || !goal.left.is_known() {
-            return Ok(Verdict::Leave(LeftOut::NotCopied));
+            return Ok(FileDecision::Leave(LeftOut::NotCopied));
         }
         if goal.pieces.first().is_some_and(|piece| piece.step.record.moved_in) {
-            return Ok(Verdict::Leave(LeftOut::MovedIn));
+            return Ok(FileDecision::Leave(LeftOut::MovedIn));
         }
     }
-    match new_content(goal, found, manner, site) {
+    match new_content(goal, found, manner, context) {
         // After `rm -rf`, one file without a copy must not keep all the others from coming back.
         Err(refusal @ (Refusal::NoCopy | Refusal::DamagedCopy))
             if undo.kind == RewriteKind::Restore || manner.force =>
@@ -203,20 +206,20 @@ fn judge(
         }
         Err(Refusal::Uncheckable) if !can_save => Err(Refusal::Unsavable),
         Err(refusal) => Err(refusal),
-        Ok(new) if new.state == present => Ok(Verdict::Already),
+        Ok(new) if new.state == present => Ok(FileDecision::Already),
         Ok(_) if !can_save => Err(Refusal::Unsavable),
-        Ok(new) => Ok(Verdict::Write { present, new, spot: obstacle }),
+        Ok(new) => Ok(FileDecision::Write { present, new, target: obstacle }),
     }
 }
 
 fn new_content(
     goal: &Goal<'_>,
     found: Snapshot,
-    manner: Manner,
-    site: &Site,
+    manner: UndoManner,
+    context: &ProjectContext,
 ) -> Result<Snapshot, Refusal> {
     let wanted = match &goal.want {
-        Wanted::Saved(state) => Snapshot { state: *state, bytes: site.copies.bytes_of(*state)? },
+        Wanted::Saved(state) => Snapshot { state: *state, bytes: context.copies.bytes_of(*state)? },
         Wanted::Composed { without_hunk, .. } => without_hunk.clone(),
     };
     let objection = if !goal.left.is_known() {
@@ -231,9 +234,11 @@ fn new_content(
         (Some(_), Wanted::Composed { with_hunk, .. }) if manner.merge => {
             Ok(merge::reverse(&wanted, with_hunk, &found)?)
         }
-        (Some(_), Wanted::Saved(_)) if manner.merge => {
-            Ok(merge::take_out(goal.pieces.iter().map(|piece| piece.change), found, &site.copies)?)
-        }
+        (Some(_), Wanted::Saved(_)) if manner.merge => Ok(merge::take_out(
+            goal.pieces.iter().map(|piece| piece.change),
+            found,
+            &context.copies,
+        )?),
         (Some(_), _) if manner.force => Ok(wanted),
         (Some(refusal), _) => Err(refusal),
     }

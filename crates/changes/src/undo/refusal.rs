@@ -5,7 +5,7 @@ use notary_core::text;
 use notary_core::workspace::ProjectPath;
 
 use crate::copies::NoCopy;
-use crate::merge::Unmergeable;
+use crate::diff::merge::Unmergeable;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {

@@ -7,18 +7,18 @@ use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::folders::FolderGoals;
-use super::goal::{self, Goal};
-use super::{Refusal, Restore, Selection};
+use super::goal::{self, Goal, UndoGoals};
+use super::selection::Restore;
+use super::{Refusal, Selection};
 use crate::copies::Copies;
-use crate::diff::Comparison;
+use crate::diff::{Comparison, merge};
 use crate::error::{Error, Result};
 use crate::record::RewriteKind;
 use crate::session::Session;
-use crate::timeline::{Logged, Timeline};
-use crate::{green, merge};
+use crate::timeline::{Logged, Timeline, green};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Request {
+pub enum UndoRequest {
     Revert { selection: Selection, with_later: bool },
     ToGreen,
     Restore(Restore),
@@ -26,33 +26,20 @@ pub enum Request {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Manner {
+pub struct UndoManner {
     pub merge: bool,
     pub force: bool,
 }
 
-/// A request's goals, before any look at the disk.
-pub(super) struct Undo<'a> {
-    pub kind: RewriteKind,
-    pub goals: Vec<Goal<'a>>,
-    pub folders: FolderGoals,
-    /// What the user named one by one, and so surely means.
-    pub named: HashSet<&'a ProjectPath>,
-    /// Files that are marked as reverted already.
-    pub undone: Vec<ProjectPath>,
-    /// What it cannot put back, since it was never recorded.
-    pub unseen: Vec<String>,
-}
-
-impl Request {
+impl UndoRequest {
     pub(super) fn goals<'a>(
         &'a self,
         timeline: &'a Timeline,
         session: &Session,
-    ) -> Result<Undo<'a>> {
+    ) -> Result<UndoGoals<'a>> {
         match self {
             Self::Revert { selection, with_later } => {
-                revert(selection, *with_later, timeline, &session.site.copies)
+                revert(selection, *with_later, timeline, &session.context.copies)
             }
             Self::ToGreen => Ok(back_to(green::last(timeline, &session.id)?, timeline)),
             Self::Restore(restore) => restore.goals(timeline),
@@ -66,7 +53,7 @@ fn revert<'a>(
     with_later: bool,
     timeline: &'a Timeline,
     copies: &Copies,
-) -> Result<Undo<'a>> {
+) -> Result<UndoGoals<'a>> {
     let rewritten = goal::rewritten(timeline);
     let (mut goals, mut undone) = (Vec::new(), Vec::new());
     let mut named: HashSet<_> = selection.paths.iter().collect();
@@ -91,11 +78,11 @@ fn revert<'a>(
         if is_whole { timeline.unseen_in(selection.turn..=selection.turn) } else { Vec::new() };
     let scope = if selection.hunk.is_some() { None } else { Some(selection.paths.as_slice()) };
     let folders = FolderGoals::undoing(timeline.steps_of(selection.turn), scope);
-    Ok(Undo { kind: RewriteKind::Revert, goals, folders, named, undone, unseen })
+    Ok(UndoGoals { kind: RewriteKind::Revert, goals, folders, named, undone, unseen })
 }
 
 /// Takes back all that is in the log after a step.
-fn back_to<'a>(step: &Logged<Step>, timeline: &'a Timeline) -> Undo<'a> {
+fn back_to<'a>(step: &Logged<Step>, timeline: &'a Timeline) -> UndoGoals<'a> {
     let rewritten = goal::rewritten(timeline);
     let goals = timeline
         .paths()
@@ -105,7 +92,7 @@ fn back_to<'a>(step: &Logged<Step>, timeline: &'a Timeline) -> Undo<'a> {
     let has_work = |goal: &Goal<'_>| {
         !goal.wanted_state().is(goal.left) && (goal.objection.is_none() || !goal.pieces.is_empty())
     };
-    Undo {
+    UndoGoals {
         kind: RewriteKind::Revert,
         goals: goals.filter(has_work).collect(),
         folders: FolderGoals::undoing(
@@ -134,14 +121,14 @@ pub fn changes_since<'a>(
     back_to(step, timeline).goals.iter().map(compare).collect()
 }
 
-fn redo(timeline: &Timeline) -> Result<Undo<'_>> {
+fn redo(timeline: &Timeline) -> Result<UndoGoals<'_>> {
     let last = &timeline.standing_rewrites().pop().ok_or(Error::NothingToRedo)?.record;
     let goals = last.changes.iter().map(|change| Goal {
         if_moved: Refusal::EditedSinceRewrite,
         may_be_outside: timeline.history(&change.path).any(|piece| goal::is_by_edit_tool(&piece)),
         ..Goal::plain(&change.path, change.before, change.after, Vec::new())
     });
-    Ok(Undo {
+    Ok(UndoGoals {
         kind: RewriteKind::Redo { of: last.id },
         goals: goals.collect(),
         folders: FolderGoals::reversing(&last.folders),

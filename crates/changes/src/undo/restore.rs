@@ -4,26 +4,16 @@ use std::collections::BTreeMap;
 
 use notary_core::store::shared::changes::FileState;
 use notary_core::workspace::ProjectPath;
-use serde::{Deserialize, Serialize};
 
 use super::folders::FolderGoals;
-use super::goal::{self, Goal};
-use super::request::Undo;
-use super::selection::is_among;
+use super::goal::{self, Goal, UndoGoals};
+use super::selection::{Restore, is_among};
 use crate::error::{Error, Result};
 use crate::record::RewriteKind;
 use crate::timeline::Timeline;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Restore {
-    pub paths: Vec<ProjectPath>,
-    pub deleted: bool,
-    pub modified: bool,
-    pub created: bool,
-}
-
 impl Restore {
-    pub(super) fn goals<'a>(&'a self, timeline: &'a Timeline) -> Result<Undo<'a>> {
+    pub(super) fn goals<'a>(&'a self, timeline: &'a Timeline) -> Result<UndoGoals<'a>> {
         let paths = timeline.paths();
         if let Some(path) =
             self.paths.iter().find(|path| !paths.iter().any(|changed| changed.is_within(path)))
@@ -70,7 +60,7 @@ impl Restore {
         }
         let mut folders = FolderGoals::undoing(timeline.steps.iter(), Some(&self.paths));
         folders.limit(self);
-        Ok(Undo {
+        Ok(UndoGoals {
             kind: RewriteKind::Restore,
             goals: goals.into_values().collect(),
             folders,

@@ -63,3 +63,12 @@ impl Selection {
 pub(super) fn is_among(path: &ProjectPath, chosen: &[ProjectPath]) -> bool {
     chosen.is_empty() || chosen.iter().any(|folder| path.is_within(folder))
 }
+
+/// Which files a restore is about, by path and by what the conversation did to them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Restore {
+    pub paths: Vec<ProjectPath>,
+    pub deleted: bool,
+    pub modified: bool,
+    pub created: bool,
+}

@@ -8,28 +8,20 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use notary_core::event::ids::SessionId;
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::sys::{self, TEMPORARY_PREFIX};
 use notary_core::text;
 use notary_core::workspace::ProjectPath;
-use serde::{Deserialize, Serialize};
 
-use super::folders::OWNER_MAY_WRITE;
-use super::spot::{self, Spot};
-use super::{Plan, folders};
-use crate::activity::Activity;
+use super::Plan;
+use super::folders::{self, OWNER_MAY_WRITE};
+use super::write_target::{self, WriteTarget};
+use crate::capture::activity::Activity;
+use crate::context::{ProjectContext, ProjectFolder};
 use crate::error::{Error, Result};
-use crate::record::{FolderMove, Record, Rewrite};
+use crate::record::{FolderMove, Intent, Record, Rewrite};
 use crate::session::Session;
-use crate::site::{ProjectFolder, Site};
 use crate::timeline::Timeline;
-
-#[derive(Serialize, Deserialize)]
-pub struct Intent {
-    session: SessionId,
-    pub rewrite: Rewrite,
-}
 
 impl Intent {
     /// It is written in one step before any file is, so one that cannot be read has nothing to undo.
@@ -46,39 +38,39 @@ impl Intent {
 
 impl Plan {
     pub fn carry_out(&self, session: &Session, force: bool) -> Result<()> {
-        let site = &session.site;
+        let context = &session.context;
         let mut journal = session.journal()?;
-        let mut activity = Activity::open(&site.folder)?;
+        let mut activity = Activity::open(&context.folder)?;
         if !force {
             check_idle(&activity)?;
         }
-        if Intent::read(&site.folder)?.is_some() {
+        if Intent::read(&context.folder)?.is_some() {
             return Err(Error::UnfinishedRewrite);
         }
-        self.save_what_it_replaces(site)?;
+        self.save_what_it_replaces(context)?;
         Intent { session: session.id.clone(), rewrite: self.rewrite.clone() }
-            .write(&site.folder)?;
+            .write(&context.folder)?;
 
         let Rewrite { changes, folders, .. } = &self.rewrite;
         let turn = journal.conversation().turns.current();
         let done =
-            apply(changes, folders, site, &mut |path| Err(Error::MovedMeanwhile(path.clone())))
+            apply(changes, folders, context, &mut |path| Err(Error::MovedMeanwhile(path.clone())))
                 .and_then(|()| Ok(journal.append(turn, Record::Rewrite(self.rewrite.clone()))?));
         if let Err(cause) = done {
-            return Err(match roll_back(&self.rewrite, site) {
+            return Err(match roll_back(&self.rewrite, context) {
                 Ok(_) => Error::RolledBack(Box::new(cause)),
                 Err(_) => Error::HalfDone(Box::new(cause)),
             });
         }
         journal.sync()?;
-        sys::remove_if_present(&site.folder.intent())?;
+        sys::remove_if_present(&context.folder.intent())?;
         activity.claim(&session.id, changes)?;
         activity.save()
     }
 
-    fn save_what_it_replaces(&self, site: &Site) -> Result<()> {
+    fn save_what_it_replaces(&self, context: &ProjectContext) -> Result<()> {
         for change in &self.rewrite.changes {
-            let found = Spot::at(&site.project, &change.path).found;
+            let found = WriteTarget::at(&context.project, &change.path).found;
             if found.state != change.before {
                 return Err(Error::MovedMeanwhile(change.path.clone()));
             }
@@ -86,12 +78,12 @@ impl Plan {
                 .state
                 .hash()
                 .into_iter()
-                .try_for_each(|hash| site.copies.save_durably(hash, &found.bytes))?;
+                .try_for_each(|hash| context.copies.save_durably(hash, &found.bytes))?;
         }
         Ok(self
             .drafts
             .iter()
-            .try_for_each(|(&hash, bytes)| site.copies.save_durably(hash, bytes))?)
+            .try_for_each(|(&hash, bytes)| context.copies.save_durably(hash, bytes))?)
     }
 }
 
@@ -108,12 +100,12 @@ pub fn check_idle(activity: &Activity) -> Result<()> {
 
 /// Settles a rewrite whose process was killed. Returns what to tell the user, if there was one.
 pub fn recover(session: &Session) -> Result<Option<String>> {
-    let site = &session.site;
-    if !site.folder.intent().exists() {
+    let context = &session.context;
+    if !context.folder.intent().exists() {
         return Ok(None);
     }
-    let _locks = (session.store.lock_shared()?, Activity::open(&site.folder)?);
-    let Some(Intent { session: owner, rewrite }) = Intent::read(&site.folder)? else {
+    let _locks = (session.store.lock_shared()?, Activity::open(&context.folder)?);
+    let Some(Intent { session: owner, rewrite }) = Intent::read(&context.folder)? else {
         return Ok(None);
     };
     let noun = rewrite.kind.noun();
@@ -122,12 +114,12 @@ pub fn recover(session: &Session) -> Result<Option<String>> {
         .iter()
         .any(|logged| logged.record.id == rewrite.id)
     {
-        sys::remove_if_present(&site.folder.intent())?;
+        sys::remove_if_present(&context.folder.intent())?;
         return Ok(Some(format!(
             "A {noun} was cut short after it had written all of its files. It is finished now."
         )));
     }
-    let edited = roll_back(&rewrite, site)?;
+    let edited = roll_back(&rewrite, context)?;
     let exception = if edited.is_empty() {
         String::new()
     } else {
@@ -139,8 +131,8 @@ pub fn recover(session: &Session) -> Result<Option<String>> {
 }
 
 /// Returns the files that someone has changed since, which it leaves alone.
-fn roll_back(rewrite: &Rewrite, site: &Site) -> Result<Vec<ProjectPath>> {
-    let is_allowed = |path| spot::check_path(&site.project, path, true).is_ok();
+fn roll_back(rewrite: &Rewrite, context: &ProjectContext) -> Result<Vec<ProjectPath>> {
+    let is_allowed = |path| write_target::check_path(&context.project, path, true).is_ok();
     let changes = rewrite.changes.iter().filter(|it| is_allowed(&it.path));
     let changes: Vec<_> =
         changes.map(|it| Change { before: it.after, after: it.before, ..it.clone() }).collect();
@@ -148,18 +140,19 @@ fn roll_back(rewrite: &Rewrite, site: &Site) -> Result<Vec<ProjectPath>> {
     let folders: Vec<_> =
         folders.map(|it| FolderMove { before: it.after, after: it.before, ..it.clone() }).collect();
 
-    for change in
-        changes.iter().filter(|change| Spot::at(&site.project, &change.path).obstacle.is_none())
+    for change in changes
+        .iter()
+        .filter(|change| WriteTarget::at(&context.project, &change.path).obstacle.is_none())
     {
         // Where it could not be made, it cannot be removed either.
-        let _ = fs_err::remove_file(temporary_beside(&site.project.absolute(&change.path)));
+        let _ = fs_err::remove_file(temporary_beside(&context.project.absolute(&change.path)));
     }
     let mut edited = Vec::new();
-    apply(&changes, &folders, site, &mut |path| {
+    apply(&changes, &folders, context, &mut |path| {
         edited.push(path.clone());
         Ok(())
     })?;
-    sys::remove_if_present(&site.folder.intent())?;
+    sys::remove_if_present(&context.folder.intent())?;
     Ok(edited)
 }
 
@@ -167,14 +160,14 @@ fn roll_back(rewrite: &Rewrite, site: &Site) -> Result<Vec<ProjectPath>> {
 fn apply(
     changes: &[Change],
     folders: &[FolderMove],
-    site: &Site,
+    context: &ProjectContext,
     on_moved: &mut dyn FnMut(&ProjectPath) -> Result<()>,
 ) -> Result<()> {
-    let project = &site.project;
+    let project = &context.project;
     let (removals, writes): (Vec<_>, Vec<_>) =
         changes.iter().partition(|change| change.after == FileState::Absent);
     let mut make =
-        |change: &Change| if replace(change, site)? { Ok(()) } else { on_moved(&change.path) };
+        |change: &Change| if replace(change, context)? { Ok(()) } else { on_moved(&change.path) };
 
     for folder in folders {
         if let Some(mode) =
@@ -198,8 +191,8 @@ fn apply(
     }
     let staying = || folders.iter().filter_map(|folder| Some((&folder.path, folder.after?)));
     for (folder, _) in staying() {
-        let spot = Spot::at(project, folder);
-        if spot.obstacle.is_none() && spot.found.state == FileState::Absent {
+        let target = WriteTarget::at(project, folder);
+        if target.obstacle.is_none() && target.found.state == FileState::Absent {
             fs_err::create_dir_all(project.absolute(folder))?;
         }
     }
@@ -214,20 +207,20 @@ fn apply(
 }
 
 /// Changes one file in one step, and reads it back. Returns false if it is not as expected.
-fn replace(change: &Change, site: &Site) -> Result<bool> {
-    let path = site.project.absolute(&change.path);
-    let look = || Spot::at(&site.project, &change.path);
-    let spot = look();
-    if spot.found.state == change.after {
+fn replace(change: &Change, context: &ProjectContext) -> Result<bool> {
+    let path = context.project.absolute(&change.path);
+    let look = || WriteTarget::at(&context.project, &change.path);
+    let target = look();
+    if target.found.state == change.after {
         return Ok(true);
     }
-    if spot.found.state != change.before || spot.obstacle.is_some() {
+    if target.found.state != change.before || target.obstacle.is_some() {
         return Ok(false);
     }
     if change.after == FileState::Absent {
         fs_err::remove_file(&path)?;
     } else {
-        let bytes = site
+        let bytes = context
             .copies
             .bytes_of(change.after)
             .map_err(|why| Error::LostCopy(change.path.clone(), why))?;

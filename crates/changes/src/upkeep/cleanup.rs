@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use notary_core::store::{Listed, Lock, Store};
 use notary_core::sys::{self, TEMPORARY_PREFIX};
 
-use super::roots::{Ledger, folder_of};
+use super::roots::{CopyRoots, folder_of};
 use crate::error::Result;
 use crate::settings::Settings;
 
@@ -61,8 +61,8 @@ pub fn size(store: &Store) -> u64 {
 pub fn run(store: &Store, exclusive: &Lock) -> Result<()> {
     let now = SystemTime::now();
     let conversations = store.expire(exclusive, now)?;
-    let mut ledger = Ledger::read(store, &conversations)?;
-    ledger.sweep()?;
+    let mut roots = CopyRoots::read(store, &conversations)?;
+    roots.sweep()?;
 
     // Over the cap, idle projects' baselines go before any history, and then the oldest history.
     let cap = cap(&conversations);
@@ -76,12 +76,12 @@ pub fn run(store: &Store, exclusive: &Lock) -> Result<()> {
     let mut bytes = size(store);
     for folder in idle_projects {
         if bytes > cap {
-            bytes = bytes.saturating_sub(ledger.drop_root(&folder.manifest())?);
+            bytes = bytes.saturating_sub(roots.drop_root(&folder.manifest())?);
         }
     }
     for entry in idle.iter().filter(|entry| entry.conversation.is_some()) {
         if bytes > cap {
-            bytes = bytes.saturating_sub(ledger.drop_root(&store.log_path(&entry.session)?)?);
+            bytes = bytes.saturating_sub(roots.drop_root(&store.log_path(&entry.session)?)?);
             store.remove(&entry.session)?;
         }
     }

@@ -8,16 +8,15 @@ use notary_core::store::shared::changes::{Change, ContentHash};
 use notary_core::store::{self, Listed, Store};
 use notary_core::sys;
 
-use crate::activity::{Activity, Watch};
+use crate::capture::activity::{Activity, Watch};
+use crate::capture::scan::Manifest;
+use crate::context::ProjectFolder;
 use crate::copies::Copies;
 use crate::error::Result;
-use crate::record::Record;
-use crate::scan::Manifest;
-use crate::site::ProjectFolder;
-use crate::undo::Intent;
+use crate::record::{Intent, Record};
 
 /// Which file of the store needs which copies.
-pub(super) struct Ledger {
+pub(super) struct CopyRoots {
     roots: HashMap<PathBuf, HashSet<ContentHash>>,
     /// Each copy's file, and how many roots need it.
     copies: HashMap<ContentHash, (PathBuf, usize)>,
@@ -25,7 +24,7 @@ pub(super) struct Ledger {
     is_complete: bool,
 }
 
-impl Ledger {
+impl CopyRoots {
     pub fn read(store: &Store, conversations: &[Listed]) -> Result<Self> {
         let mut roots = HashMap::new();
         let mut is_complete = true;

@@ -90,9 +90,15 @@ impl Draft {
     }
 
     /// Compares a run of changed lines word by word.
-    fn rewrite(&self, old: &[Piece], new: &[Piece], next: &mut Self, effect: &mut Effect) {
+    fn rewrite(
+        &self,
+        old: &[ChangePiece],
+        new: &[ChangePiece],
+        next: &mut Self,
+        effect: &mut Effect,
+    ) {
         let total =
-            |lines: &[Piece]| lines.iter().map(|it| weight(it.1)).fold(0, u64::wrapping_add);
+            |lines: &[ChangePiece]| lines.iter().map(|it| weight(it.1)).fold(0, u64::wrapping_add);
         effect.hunks.push(total(new).wrapping_sub(total(old)));
 
         let (old_words, new_words) = (words_of(old), words_of(new));
@@ -130,16 +136,16 @@ impl Draft {
         }
     }
 
-    fn hand_over(&self, (from, text): Piece, (to, _): Piece, next: &mut Self) {
+    fn hand_over(&self, (from, text): ChangePiece, (to, _): ChangePiece, next: &mut Self) {
         next.authors[to..][..text.len()].copy_from_slice(&self.authors[from..][..text.len()]);
     }
 }
 
 /// A line or a word, with its byte offset in the file.
-type Piece<'a> = (usize, &'a str);
+type ChangePiece<'a> = (usize, &'a str);
 
 /// The lines that hold any text, trimmed.
-fn lines(text: &str) -> Vec<Piece<'_>> {
+fn lines(text: &str) -> Vec<ChangePiece<'_>> {
     let mut end = 0;
     let pieces = text.split_inclusive('\n').map(|line| {
         end += line.len();
@@ -148,13 +154,13 @@ fn lines(text: &str) -> Vec<Piece<'_>> {
     pieces.filter(|(_, line)| !line.is_empty() && *line != GAP.trim()).collect()
 }
 
-fn words_of<'a>(lines: &[Piece<'a>]) -> Vec<Piece<'a>> {
+fn words_of<'a>(lines: &[ChangePiece<'a>]) -> Vec<ChangePiece<'a>> {
     let in_file =
-        |&(start, line): &Piece<'a>| words(line).map(move |(at, word)| (start + at, word));
+        |&(start, line): &ChangePiece<'a>| words(line).map(move |(at, word)| (start + at, word));
     lines.iter().flat_map(in_file).collect()
 }
 
-fn line_at(lines: &[Piece], offset: usize) -> usize {
+fn line_at(lines: &[ChangePiece], offset: usize) -> usize {
     lines.partition_point(|&(start, _)| start <= offset) - 1
 }
 

@@ -1,9 +1,11 @@
+use Step::{Elsewhere, Replace, SamePrompt, Unseen, Write};
 use notary_core::event::Replacement;
 use proptest::prelude::*;
 
 use super::*;
-use crate::history::ledger::Origin;
-use crate::history::oversight::{Basis, Oversight};
+use crate::history::conversation::Origin;
+use crate::history::oversight::Basis;
+use crate::record::Oversight;
 
 #[derive(Clone, Copy, Debug)]
 enum Step<'a> {
@@ -15,11 +17,10 @@ enum Step<'a> {
     Unseen(&'a str),
     SamePrompt,
 }
-use Step::{Elsewhere, Replace, SamePrompt, Unseen, Write};
 
-fn change(path: &str, prompt: u32, edit: Edit, original: Option<String>) -> Change {
+fn change(path: &str, prompt: u32, edit: Edit, original: Option<String>) -> HistoryChange {
     let prompt = Some(TurnNumber(prompt));
-    Change {
+    HistoryChange {
         path: path.into(),
         time: None,
         tool: String::new(),
@@ -27,7 +28,7 @@ fn change(path: &str, prompt: u32, edit: Edit, original: Option<String>) -> Chan
         uncertain: false,
         call: Some("call".into()),
         states: None,
-        request: Some(Request { edit, original }),
+        request: Some(EditRequest { edit, original }),
     }
 }
 
@@ -65,7 +66,7 @@ fn play(start: &str, steps: &[Step], shows_files: bool) -> String {
     outline(&changes)
 }
 
-fn outline(changes: &[Change]) -> String {
+fn outline(changes: &[HistoryChange]) -> String {
     let gist = |loss: &Loss| {
         let [made, lost] = [loss.made, loss.lost].map(|change| change.origin.prompt.unwrap());
         format!("{made} {:?} by {lost}: {}", loss.shape, loss.lines.join(" | "))

@@ -1,0 +1,230 @@
+//! The writing calls that are under way in a project, in all of its conversations.
+//!
+//! It is how a call's two hooks meet, how overlapping calls share out what changed, and how a
+//! revert knows to wait. Opening it takes the project's lock.
+
+use std::collections::HashMap;
+use std::io::{self, Read, Seek, Write};
+
+use jiff::{SignedDuration, Timestamp};
+use notary_core::event::ids::{CallId, SessionId, TaskId};
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::Lock;
+use notary_core::store::shared::changes::{Change, FileState, Risk};
+use notary_core::sys;
+use notary_core::workspace::ProjectPath;
+use serde::{Deserialize, Serialize};
+
+use super::repository::head::HeadMark;
+use super::shell_line::{Names, Naming};
+use crate::context::ProjectFolder;
+use crate::error::Result;
+
+/// The client ends a command after ten minutes, so an older one is a crashed client's.
+const LONGEST_CALL: SignedDuration = SignedDuration::from_mins(15);
+const LONGEST_WAIT: SignedDuration = SignedDuration::from_hours(72);
+
+pub struct Activity {
+    pub calls: Vec<WatchedCall>,
+    folder: ProjectFolder,
+    file: fs_err::File,
+    saved: Vec<u8>,
+    _lock: Lock,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WatchedCall {
+    pub session: SessionId,
+    pub call: CallId,
+    pub agent: Option<TaskId>,
+    pub turn: TurnNumber,
+    pub tool: String,
+    pub summary: String,
+    pub risks: Vec<Risk>,
+    pub since: Timestamp,
+    pub phase: CallPhase,
+    /// A permission dialog was raised for it.
+    pub was_asked: bool,
+    pub watch: Watch,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum CallPhase {
+    Running,
+    Background(TaskId),
+    /// It was interrupted, and its last writes may yet land.
+    Dying,
+    /// Its thread has gone on to another call, so it never ran, or is one that only reads.
+    Superseded,
+    /// An edit that is over, unless a formatter's hook is still at the file.
+    Settling,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Watch {
+    File(FileWatch),
+    Tree(Box<TreeWatch>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileWatch {
+    pub path: ProjectPath,
+    pub state: FileState,
+    /// The folders that the tool would have to make.
+    pub missing_folders: Vec<ProjectPath>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TreeWatch {
+    pub names: Names,
+    pub head: Option<HeadMark>,
+    pub overlapped: bool,
+    /// Why there was no scan before it, if there was none.
+    pub blind: Option<String>,
+    /// What it plainly writes, bar scratch files, each with whether the scan before it looked there.
+    pub targets: Vec<(ProjectPath, bool)>,
+    /// Whether it moves something in from where no scan looks.
+    pub moves_in: bool,
+}
+
+/// What others did to one file while a call ran: the first state that they found, and all they left.
+pub struct Claim {
+    pub found: FileState,
+    pub left: Vec<FileState>,
+}
+
+impl Activity {
+    pub fn open(folder: &ProjectFolder) -> Result<Self> {
+        let lock = Lock::exclusive(&folder.lock())?;
+        let mut file =
+            sys::private_file().read(true).write(true).create(true).open(folder.activity())?;
+        let mut saved = Vec::new();
+        file.read_to_end(&mut saved)?;
+        // If it is damaged, each call's end finds no start, and says that it was not seen.
+        let calls = serde_json::from_slice(&saved).unwrap_or_default();
+        Ok(Self { calls, folder: folder.clone(), file, saved, _lock: lock })
+    }
+
+    /// Writes in place, padded to the old length: a rename or a truncation makes ext4 start a flush,
+    /// which would cost a hook a third of its time.
+    pub fn save(&mut self) -> Result<()> {
+        let mut json = serde_json::to_vec(&self.calls)?;
+        if json != self.saved.trim_ascii_end() {
+            json.resize(json.len().max(self.saved.len()), b' ');
+            self.file.rewind()?;
+            self.file.write_all(&json)?;
+            self.saved = json;
+        }
+        Ok(())
+    }
+
+    /// Adds a call that is starting, and marks it and the others as overlapping.
+    pub fn start(&mut self, mut call: WatchedCall) {
+        for other in self.calls.iter_mut().filter(|other| other.may_be_writing()) {
+            other.note_overlap();
+            call.note_overlap();
+        }
+        self.calls.push(call);
+    }
+
+    pub fn take(&mut self, is_wanted: impl Fn(&WatchedCall) -> bool) -> Option<WatchedCall> {
+        self.calls.iter().position(is_wanted).map(|index| self.calls.remove(index))
+    }
+
+    /// Removes the files of a call that is over.
+    pub fn release(&self, call: &WatchedCall) -> io::Result<()> {
+        if let Watch::Tree(_) = call.watch {
+            sys::remove_if_present(&self.folder.pin(&call.session, &call.call))?;
+            sys::remove_if_present(&self.folder.claims(&call.session, &call.call))?;
+        }
+        Ok(())
+    }
+
+    /// Tells the calls under way that these changes are accounted for. Another conversation has
+    /// its own timeline, so it still gets to list what `session` is unsure of.
+    pub fn claim(&mut self, session: &SessionId, changes: &[Change]) -> Result<()> {
+        let is_overtaken = |call: &WatchedCall| {
+            call.phase == CallPhase::Settling
+                && changes.iter().any(|change| call.naming(&change.path) == Naming::Writes)
+        };
+        self.calls.retain(|call| !is_overtaken(call));
+        // An edit that waits in its dialog will start from what is there by then.
+        for call in self.calls.iter_mut().filter(|call| call.was_asked) {
+            if let Watch::File(watch) = &mut call.watch
+                && let Some(change) = changes.iter().find(|change| change.path == watch.path)
+            {
+                watch.state = change.after;
+            }
+        }
+        for call in self.calls.iter().filter(|call| matches!(call.watch, Watch::Tree(_))) {
+            let told: Vec<_> = changes
+                .iter()
+                .filter(|change| !change.uncertain || call.session == *session)
+                .collect();
+            if !told.is_empty() {
+                let path = self.folder.claims(&call.session, &call.call);
+                sys::private_file()
+                    .append(true)
+                    .create(true)
+                    .open(path)?
+                    .write_all(&serde_json::to_vec(&told)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What others claimed while this call ran. They are handed out once.
+    pub fn take_claims(&self, call: &WatchedCall) -> io::Result<HashMap<ProjectPath, Claim>> {
+        let path = self.folder.claims(&call.session, &call.call);
+        let mut claims = HashMap::new();
+        if let Some(json) = sys::if_present(fs_err::read(&path))? {
+            fs_err::remove_file(path)?;
+            for change in serde_json::Deserializer::from_slice(&json)
+                .into_iter::<Vec<Change>>()
+                .flatten()
+                .flatten()
+            {
+                let claim = claims
+                    .entry(change.path)
+                    .or_insert(Claim { found: change.before, left: Vec::new() });
+                claim.left.push(change.after);
+            }
+        }
+        Ok(claims)
+    }
+}
+
+impl WatchedCall {
+    /// Whether a revert has to wait for it. A server left in the background would block it for ever.
+    pub fn blocks_rewrites(&self) -> bool {
+        self.phase == CallPhase::Running && self.age() < LONGEST_CALL
+    }
+
+    pub fn may_be_writing(&self) -> bool {
+        self.blocks_rewrites()
+            || (matches!(self.phase, CallPhase::Background(_)) && !self.is_long_gone())
+    }
+
+    /// Past any hope of an end, even with a dialog left open overnight.
+    pub fn is_long_gone(&self) -> bool {
+        self.age() > LONGEST_WAIT
+    }
+
+    fn age(&self) -> SignedDuration {
+        Timestamp::now().duration_since(self.since).abs()
+    }
+
+    pub fn naming(&self, path: &ProjectPath) -> Naming {
+        match &self.watch {
+            Watch::File(watch) if watch.path == *path => Naming::Writes,
+            Watch::File(_) => Naming::Not,
+            Watch::Tree(watch) => watch.names.naming(path),
+        }
+    }
+
+    fn note_overlap(&mut self) {
+        if let Watch::Tree(watch) = &mut self.watch {
+            watch.overlapped = true;
+        }
+    }
+}

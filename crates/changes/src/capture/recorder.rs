@@ -1,0 +1,193 @@
+//! Turning one event into steps: a call's start, its end, and what the log then says.
+
+mod blame;
+mod edit;
+mod original;
+mod overdue;
+mod tree;
+mod unseen;
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use notary_core::event::ids::SessionId;
+use notary_core::event::turns::TurnNumber;
+use notary_core::event::{Action, Call, Event, EventKind, Outcome, Status};
+use notary_core::shell::Script;
+use notary_core::store::shared::changes::{Risk, Step};
+use notary_core::text;
+use notary_core::workspace::role;
+
+pub use self::unseen::NOT_COPIED;
+use super::activity::{Activity, CallPhase, Watch, WatchedCall};
+use super::shell_line;
+use crate::context::ProjectContext;
+use crate::error::Result;
+use crate::history::oversight::oversight_since;
+use crate::journal::Journal;
+use crate::record::Record;
+
+const SUMMARY_CHARS: usize = 300;
+
+/// One event, with all that is open to record it.
+pub struct Recorder<'a> {
+    pub session: &'a SessionId,
+    pub event: &'a Event,
+    pub turn: TurnNumber,
+    pub arrived: Timestamp,
+    /// The event's command, if it has one.
+    pub script: Option<Script>,
+    pub context: &'a ProjectContext,
+    pub journal: Journal,
+    pub activity: Activity,
+}
+
+/// How a watched call is known to have ended.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    /// By its own hook, after running for so long.
+    Reported(Duration),
+    /// By a notification, or by Esc.
+    Announced,
+    /// Only by what came after it. It may not have run at all.
+    Inferred,
+}
+
+impl Recorder<'_> {
+    pub fn record(&mut self) -> Result<()> {
+        self.close_overdue()?;
+        match &self.event.kind {
+            EventKind::CallStart(call) => self.start(call),
+            EventKind::PermissionRequest { tool_name } => {
+                let (session, agent) = (self.session, &self.event.agent);
+                let is_it = |call: &&mut WatchedCall| {
+                    call.session == *session && call.agent == *agent && call.tool == *tool_name
+                };
+                if let Some(call) = self.activity.calls.iter_mut().rfind(is_it) {
+                    call.was_asked = true;
+                }
+                Ok(())
+            }
+            EventKind::CallEnd { call, outcome } => self.end(call, outcome),
+            EventKind::Answer { .. } => self.note_oversight(),
+            _ => Ok(()),
+        }
+    }
+
+    /// Only the transcript tells whether a call was put to the user, and only once the turn is over.
+    fn note_oversight(&mut self) -> Result<()> {
+        let state = self.journal.state();
+        let transcript =
+            self.journal.conversation().transcript.as_deref().filter(|_| state.awaits_oversight);
+        match transcript.map(|transcript| oversight_since(transcript, state.transcript_read_to)) {
+            Some(Ok((calls, read_to))) => {
+                Ok(self.journal.append(self.turn, Record::Oversight { calls, read_to })?)
+            }
+            // Without a transcript the steps go unmarked, which says nothing false.
+            Some(Err(_)) | None => Ok(()),
+        }
+    }
+
+    fn start(&mut self, call: &Call) -> Result<()> {
+        let watch = match &call.action {
+            Action::Edit { path, .. } => Watch::File(self.watch_file(path)?),
+            _ if needs_scan(call, self.script.as_ref()) => {
+                Watch::Tree(Box::new(self.watch_tree(&call.id)?))
+            }
+            _ => return Ok(()),
+        };
+        self.activity.start(self.watched(call, watch));
+        Ok(())
+    }
+
+    fn end(&mut self, call: &Call, outcome: &Outcome) -> Result<()> {
+        if let (Action::Agent { description }, Some(task)) = (&call.action, &outcome.task) {
+            let description = text::excerpt(description, SUMMARY_CHARS);
+            return Ok(self
+                .journal
+                .append(self.turn, Record::Agent { task: task.clone(), description })?);
+        }
+        let started = self.activity.take(|it| it.session == *self.session && it.call == call.id);
+        let watched = match (started, &call.action) {
+            (Some(watched), _) => WatchedCall { turn: self.turn, ..watched },
+            (None, Action::Edit { path, .. }) => {
+                self.watched(call, Watch::File(self.missed_file(path)))
+            }
+            (None, Action::Shell { .. } | Action::Mcp) => {
+                let watched = self.watched(call, Watch::Tree(Box::new(tree::missed())));
+                if !needs_scan(call, self.script.as_ref()) {
+                    return self.log_step(&watched, watched.empty_step());
+                }
+                watched
+            }
+            (None, Action::Agent { .. } | Action::Other) => return Ok(()),
+        };
+        if let Watch::File(_) = watched.watch {
+            return self.end_edit(watched, outcome);
+        }
+        let waited = self.arrived.duration_since(watched.since).unsigned_abs();
+        let next = match (outcome.status, &outcome.task) {
+            (Status::Background, Some(task)) => Some(CallPhase::Background(task.clone())),
+            (Status::Interrupted, _) => Some(CallPhase::Dying),
+            _ => None,
+        };
+        self.end_tree(watched, Ending::Reported(outcome.duration.unwrap_or(waited)), next)
+    }
+
+    fn watched(&self, call: &Call, watch: Watch) -> WatchedCall {
+        let (summary, risks) = match (&call.action, &watch) {
+            (_, Watch::File(file)) => (file.path.to_text(), Vec::new()),
+            (Action::Shell { command, .. }, _) => (
+                text::excerpt(command, SUMMARY_CHARS),
+                self.script.as_ref().map(shell_line::risks).unwrap_or_default(),
+            ),
+            _ => (call.tool_name.clone(), Vec::new()),
+        };
+        WatchedCall {
+            session: self.session.clone(),
+            call: call.id.clone(),
+            agent: self.event.agent.clone(),
+            turn: self.turn,
+            tool: call.tool_name.clone(),
+            summary,
+            risks,
+            since: Timestamp::now(),
+            phase: CallPhase::Running,
+            was_asked: false,
+            watch,
+        }
+    }
+
+    fn log_step(&mut self, call: &WatchedCall, mut step: Step) -> Result<()> {
+        step.unseen.extend(unseen::uncopied(&step.changes, self.context));
+        if step.changes.iter().any(|change| !change.uncertain && role::is_secret(&change.path)) {
+            step.risks.push(Risk::SecretFile);
+            step.risks.sort();
+            step.risks.dedup();
+        }
+        self.activity.claim(self.session, &step.changes)?;
+        Ok(self.journal.append(call.turn, Record::Step(step))?)
+    }
+}
+
+impl WatchedCall {
+    fn empty_step(&self) -> Step {
+        Step {
+            call: self.call.clone(),
+            tool: self.tool.clone(),
+            summary: self.summary.clone(),
+            agent: self.agent.clone(),
+            changes: Vec::new(),
+            moved_head: false,
+            moved_in: false,
+            folders: Vec::new(),
+            risks: self.risks.clone(),
+            unseen: Vec::new(),
+        }
+    }
+}
+
+pub fn needs_scan(call: &Call, script: Option<&Script>) -> bool {
+    call.action == Action::Mcp
+        || script.is_some_and(|script| !shell_line::surely_writes_nothing(script))
+}

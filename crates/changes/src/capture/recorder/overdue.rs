@@ -1,0 +1,81 @@
+//! Calls that end with no hook of their own: refused, interrupted, in the background, or missed.
+
+use notary_core::event::{Action, EventKind};
+
+use super::{Ending, Recorder, needs_scan};
+use crate::capture::activity::{CallPhase, Watch, WatchedCall};
+use crate::error::Result;
+
+impl Recorder<'_> {
+    /// Ends the conversation's calls that this event shows to be over, though no hook said so.
+    pub(super) fn close_overdue(&mut self) -> Result<()> {
+        let overdue: Vec<_> = self
+            .activity
+            .calls
+            .iter()
+            .filter(|it| self.is_overdue(it))
+            .map(|it| it.call.clone())
+            .collect();
+        for id in overdue {
+            let Some(call) = self.activity.take(|it| it.session == *self.session && it.call == id)
+            else {
+                continue;
+            };
+            let was_refused = call.phase == CallPhase::Superseded
+                || call.phase == CallPhase::Running
+                    && match self.event.kind {
+                        EventKind::Interrupt { call_was_declined } => call_was_declined,
+                        EventKind::BatchEnd { .. } | EventKind::CallStart(_) => call.was_asked,
+                        _ => false,
+                    };
+            match (&call.watch, &call.phase, &self.event.kind) {
+                _ if was_refused => self.activity.release(&call)?,
+                (Watch::File(_), ..) => self.close_edit(&call)?,
+                (_, CallPhase::Running, EventKind::Interrupt { .. }) => {
+                    self.end_tree(call, Ending::Announced, Some(CallPhase::Dying))?;
+                }
+                (_, CallPhase::Running, EventKind::CallStart(_)) => {
+                    self.end_tree(call, Ending::Inferred, Some(CallPhase::Superseded))?;
+                }
+                (_, CallPhase::Background(_), _) => self.end_tree(call, Ending::Announced, None)?,
+                _ => self.end_tree(call, Ending::Inferred, None)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn is_overdue(&self, call: &WatchedCall) -> bool {
+        if call.session != *self.session {
+            return false;
+        }
+        let is_same_thread = call.agent == self.event.agent;
+        match (&call.phase, &self.event.kind) {
+            (_, EventKind::CallEnd { call: ended, .. }) if ended.id == call.call => false,
+            (_, EventKind::SessionEnd) | (CallPhase::Dying, _) => true,
+            (CallPhase::Background(task), EventKind::TasksEnded(ended)) => {
+                ended.iter().any(|end| end.task == *task)
+            }
+            (CallPhase::Background(_), _) => call.is_long_gone(),
+            (_, EventKind::TasksEnded(ended)) => {
+                ended.iter().any(|end| call.agent.as_ref() == Some(&end.task))
+            }
+            // A prompt typed while Claude is busy stays in the running turn.
+            (_, EventKind::Prompt { .. }) => is_same_thread && call.turn != self.turn,
+            (
+                _,
+                EventKind::CallEnd { .. }
+                | EventKind::PermissionRequest { .. }
+                | EventKind::AgentStart,
+            )
+            | (CallPhase::Superseded, EventKind::CallStart(_)) => false,
+
+            // Calls that the client takes for read-only run side by side, and the others one by one.
+            (CallPhase::Running, EventKind::CallStart(next)) => {
+                is_same_thread
+                    && (matches!(next.action, Action::Edit { .. })
+                        || needs_scan(next, self.script.as_ref()))
+            }
+            _ => is_same_thread,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Finding what changed on the disk since a manifest was made. It does not say who changed it.
+
+pub mod baseline;
+mod coverage;
+mod findings;
+mod manifest;
+mod read;
+mod walk;
+
+use std::io;
+use std::sync::atomic::AtomicUsize;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use notary_core::store::shared::changes::{FileState, FolderChange};
+use notary_core::workspace::ProjectPath;
+use notary_core::{client, git, sys};
+
+use self::findings::StaleFile;
+use self::manifest::FileEntry;
+pub use self::manifest::Manifest;
+use self::walk::Walk;
+use super::repository::Repositories;
+use crate::context::ProjectContext;
+
+pub const MAX_FILES: usize = 500_000;
+const MAX_DEPTH: usize = 100;
+/// The most that one scan copies.
+const COPY_BUDGET_MB: u64 = 200;
+/// The time for a scan that a call waits on.
+pub const HOOK_TIME: Duration = Duration::from_secs(10);
+/// With fewer files than this to read again at each scan, a new manifest would cost more.
+const REREADS_WORTH_A_MANIFEST: usize = 32;
+
+#[derive(Debug, Default)]
+pub struct Scan {
+    /// Sorted by path.
+    pub files: Vec<Difference>,
+    pub folders: Vec<FolderChange>,
+    pub unseen: Vec<String>,
+    /// Whether the updated manifest is worth saving.
+    pub is_news: bool,
+}
+
+#[derive(Debug)]
+pub struct Difference {
+    pub path: ProjectPath,
+    pub before: FileState,
+    pub after: FileState,
+    /// The file's change time in nanoseconds, if it is still there.
+    pub changed_at: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum OverLimit {
+    #[error("the project has over {MAX_FILES} files")]
+    Files,
+    #[error("the scan ran out of time")]
+    Time,
+}
+
+/// Brings the manifest up to date, and copies what is new. After `OverLimit`, it is only half so.
+pub fn scan(
+    manifest: &mut Manifest,
+    context: &ProjectContext,
+    time: Duration,
+) -> io::Result<Result<Scan, OverLimit>> {
+    let deadline = Instant::now() + time;
+    let repositories = Repositories::of(&context.project);
+    let index = git::root(context.project.root())
+        .and_then(|root| sys::stat(&git::git_dir(root).join("index")).ok());
+    let own_folders =
+        [client::env::client_config(), client::env::store_home()].into_iter().flatten();
+    let walk = Walk {
+        context,
+        repositories: &repositories,
+        excluded: own_folders
+            .map(|folder| context.project.locate(&folder))
+            .filter(|path| !path.is_outside())
+            .collect(),
+        index_moved: std::mem::replace(&mut manifest.index, index) != index,
+        started: nanoseconds(Timestamp::now()),
+        deadline,
+        files_seen: AtomicUsize::new(0),
+    };
+    let mut findings = match walk.run(&mut manifest.root) {
+        Ok(findings) => findings,
+        Err(limit) => return Ok(Err(limit)),
+    };
+    read::read_all(&mut findings.stale, context, &repositories, deadline)?;
+
+    let is_news = findings.folders_moved
+        || (walk.index_moved && repositories.were_consulted())
+        || !findings.gone.is_empty()
+        || findings.stale.len() >= REREADS_WORTH_A_MANIFEST
+        || findings.stale.iter().any(StaleFile::is_news);
+    let mut files = Vec::new();
+    let changed = findings
+        .stale
+        .iter()
+        .filter_map(|stale| Some((&stale.path, stale.changed_from()?, Some(&*stale.file))));
+    for (path, before, after) in
+        changed.chain(findings.gone.iter().map(|(path, file)| (path, Some(file), None)))
+    {
+        before.into_iter().try_for_each(|file| read::secure(path, file, context, &repositories))?;
+        let state = |file: Option<&FileEntry>| file.map_or(FileState::Absent, FileEntry::state);
+        let changed_at = after.map(|file| file.stat.changed);
+        files.push(Difference {
+            path: path.clone(),
+            before: state(before),
+            after: state(after),
+            changed_at,
+        });
+    }
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(Ok(Scan { files, folders: findings.folders, unseen: findings.unseen, is_news }))
+}
+
+/// A time as `Stat` has it.
+pub fn nanoseconds(time: Timestamp) -> i64 {
+    i64::try_from(time.as_nanosecond()).unwrap_or(i64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use notary_core::store::options::Options;
+    use notary_core::workspace::Project;
+
+    use super::*;
+    use crate::context::ProjectFolder;
+    use crate::copies::Copies;
+    use crate::settings::Settings;
+
+    #[test]
+    fn a_scan_that_is_out_of_time_says_so_and_reports_no_files() {
+        let [project, store] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        fs_err::write(project.path().join("a.txt"), "a").unwrap();
+        let context = ProjectContext {
+            project: Project::at(project.path()),
+            settings: Settings::new(&Options::default()),
+            copies: Copies::at(store.path().join("copies")),
+            folder: ProjectFolder(store.path().join("project")),
+        };
+        let scan_within = |time| scan(&mut Manifest::default(), &context, time).unwrap();
+        assert!(matches!(scan_within(Duration::ZERO), Err(OverLimit::Time)));
+        assert_eq!(scan_within(Duration::from_secs(3600)).unwrap().files.len(), 1);
+    }
+}

@@ -1,0 +1,221 @@
+//! A project as one scan found it: each covered file with its stat and its hash.
+//!
+//! A manifest is a cache of the disk, so one that cannot be read is simply made again.
+
+mod files;
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use notary_core::store::shared::changes::{ContentHash, FileState, Unknown};
+use notary_core::sys::{self, EntryKind, Stat};
+use notary_core::workspace::ProjectPath;
+use serde::{Deserialize, Serialize};
+
+use self::files::Files;
+
+/// Goes into the checksum, so that a manifest of another layout reads as damaged.
+const LAYOUT: &str = "notary manifest 2";
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+pub struct Manifest {
+    pub(super) root: FolderEntry,
+    /// Git's index, as it was when the tracked files in uncovered folders were last looked up.
+    pub(super) index: Option<Stat>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+pub(super) struct FolderEntry {
+    pub name: Name,
+    pub stat: Option<Stat>,
+    pub listing: Listing,
+    pub reach: Reach,
+    pub has_git: bool,
+    pub files: Files,
+    /// Sorted by name.
+    pub folders: Vec<FolderEntry>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) enum Listing {
+    /// Good for as long as the folder's stat stays.
+    Settled,
+    /// Taken in the same tick as the folder's last change, so a further one would not show.
+    #[default]
+    Racy,
+    /// The folder could not be read, so what is in it may not be new.
+    Failed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) enum Reach {
+    #[default]
+    All,
+    /// A dependency or build folder, of which only these tracked entries are covered.
+    Only(Vec<Name>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct FileEntry<N = Name> {
+    pub name: N,
+    pub stat: Stat,
+    /// Read in the same tick as its last change, so a further one would not show.
+    pub is_racy: bool,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Content {
+    Known { hash: [u8; 32], copy: CopyStatus },
+    Unknown(Unknown),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum CopyStatus {
+    Saved,
+    /// Borrowed: the id of a blob in git's objects.
+    InGit([u8; 20]),
+    Forbidden,
+    OverBudget,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Name(pub bstr::BString);
+
+impl Manifest {
+    /// The file's bytes are kept until the process ends, which is soon, so that folders can borrow
+    /// theirs. Copying them would be a tenth of a large scan.
+    pub fn load(path: &Path) -> Option<Self> {
+        let bytes: &'static [u8] = fs_err::read(path).ok()?.leak();
+        let (body, checksum) = bytes.split_last_chunk()?;
+        (checksummer().update(body).finalize() == *checksum)
+            .then(|| postcard::from_bytes(body).ok())?
+    }
+
+    /// Goes through a small buffer: fresh memory for all of a large one costs more than writing it.
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        sys::stream_atomically(path, |file| {
+            let mut body = BufWriter::with_capacity(256 << 10, Summed(file, checksummer()));
+            let encoded = postcard::to_io(self, &mut body).map(drop);
+            let Summed(file, checksum) =
+                body.into_inner().map_err(io::IntoInnerError::into_error)?;
+            file.write_all(checksum.finalize().as_bytes())?;
+            // Last, because postcard would hide a full disk behind an error of its own.
+            encoded.map_err(io::Error::other)
+        })
+    }
+
+    pub fn state_of(&self, path: &ProjectPath) -> FileState {
+        let folder =
+            self.deepest_folder(path).filter(|&(_, depth)| depth + 1 == path.components().count());
+        let state = |files: &[FileEntry]| {
+            files.iter().find(|file| file.name.0 == path.name()).map(FileEntry::state)
+        };
+        folder.and_then(|(folder, _)| state(&folder.files.get())).unwrap_or(FileState::Absent)
+    }
+
+    /// Whether a write at this path would be seen.
+    pub fn covers(&self, path: &ProjectPath) -> bool {
+        self.deepest_folder(path).is_some_and(|(folder, depth)| match &folder.reach {
+            _ if folder.listing == Listing::Failed => false,
+            Reach::All => path.components().nth(depth) != Some(b".git") || path.name() == b".git",
+            Reach::Only(names) => {
+                names.iter().any(|name| path.components().nth(depth) == Some(&name.0))
+            }
+        })
+    }
+
+    /// Every copy that it counts on.
+    pub fn saved_hashes(&self) -> impl Iterator<Item = ContentHash> {
+        self.files().filter_map(|file| file.state().hash())
+    }
+
+    /// How many files it has, and how many of them there was no room to copy.
+    pub fn census(&self) -> (usize, usize) {
+        let is_over_budget = |file: &FileEntry| {
+            matches!(file.content, Content::Known { copy: CopyStatus::OverBudget, .. })
+        };
+        (self.files().count(), self.files().filter(is_over_budget).count())
+    }
+
+    fn files(&self) -> impl Iterator<Item = FileEntry> {
+        let mut unvisited = vec![&self.root];
+        std::iter::from_fn(move || {
+            unvisited.pop().inspect(|folder| unvisited.extend(&folder.folders))
+        })
+        .flat_map(|folder| folder.files.get().into_owned())
+    }
+
+    /// The last folder on the way to `path` that the manifest has, and its depth.
+    fn deepest_folder(&self, path: &ProjectPath) -> Option<(&FolderEntry, usize)> {
+        let (mut folder, mut depth) = (&self.root, 0);
+        for name in path.components().take(path.components().count().checked_sub(1)?) {
+            let Some(child) = folder.folders.iter().find(|child| child.name.0 == name) else {
+                break;
+            };
+            (folder, depth) = (child, depth + 1);
+        }
+        (!path.is_outside()).then_some((folder, depth))
+    }
+}
+
+impl FolderEntry {
+    pub fn named(name: &Name, _: &Stat) -> Self {
+        Self { name: name.clone(), ..Self::default() }
+    }
+
+    pub fn known_names(&self) -> Vec<Name> {
+        let files = self.files.get().into_owned().into_iter().map(|file| file.name);
+        let git = self.has_git.then(|| Name(".git".into()));
+        let mut names: Vec<_> =
+            files.chain(self.folders.iter().map(|child| child.name.clone())).chain(git).collect();
+        names.sort();
+        names
+    }
+}
+
+impl FileEntry {
+    pub fn unread(name: &Name, stat: &Stat) -> Self {
+        Self {
+            name: name.clone(),
+            stat: *stat,
+            is_racy: false,
+            content: Content::Unknown(Unknown::Unseen),
+        }
+    }
+
+    pub fn state(&self) -> FileState {
+        match self.content {
+            Content::Unknown(why) => FileState::Unknown(why),
+            Content::Known { hash, .. } if self.stat.kind == EntryKind::Link => {
+                FileState::Link { hash: ContentHash(hash) }
+            }
+            Content::Known { hash, .. } => FileState::File {
+                hash: ContentHash(hash),
+                size: self.stat.size,
+                mode: self.stat.mode,
+            },
+        }
+    }
+}
+
+fn checksummer() -> blake3::Hasher {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(LAYOUT.as_bytes());
+    hasher
+}
+
+/// Hashes what it passes on.
+struct Summed<W>(W, blake3::Hasher);
+
+impl<W: Write> Write for Summed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect(|&written| _ = self.1.update(&bytes[..written]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

@@ -1,0 +1,125 @@
+//! Which transcript a report is about.
+
+use std::cmp::Reverse;
+use std::io;
+use std::path::PathBuf;
+
+use notary_core::client::env::{client_config, is_home_or_above};
+use notary_core::client::transcript::Transcript;
+use notary_core::error::Error as CoreError;
+use notary_core::store::Store;
+use notary_core::ui::Target;
+use notary_core::workspace::Project;
+
+use crate::CHANGES;
+use crate::history::conversation::{ConversationHistory, Detail};
+
+#[derive(Debug, clap::Args)]
+pub struct TranscriptArgs {
+    /// Read this transcript file, from any project or machine
+    #[arg(long, value_name = "FILE", conflicts_with = "session")]
+    transcript: Option<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Core(#[from] CoreError),
+    #[error("Claude Code has no transcript of a conversation in {}", .0.display())]
+    NoneInProject(PathBuf),
+    #[error("no transcript's id starts with `{0}`")]
+    UnknownSession(String),
+    #[error("{} is not a file", .0.display())]
+    NoFile(PathBuf),
+    #[error("{} holds no record of a Claude Code transcript", .0.display())]
+    NotTranscript(PathBuf),
+}
+
+impl TranscriptArgs {
+    pub(super) fn history(&self, target: &Target) -> Result<ConversationHistory, Error> {
+        let transcript = match (&self.transcript, target.session.as_deref()) {
+            (Some(path), _) if path.is_dir() || !path.exists() => Err(Error::NoFile(path.clone())),
+            (Some(path), _) => Ok(Transcript::at(path)),
+            (None, Some(prefix)) if prefix != "last" => named(prefix, target),
+            (None, _) => {
+                let (project, transcripts) = newest_first(target)?;
+                let last = transcripts.into_iter().next();
+                last.ok_or_else(|| Error::NoneInProject(project.root().to_owned()))
+            }
+        }?;
+        let history = ConversationHistory::read(&transcript, Detail::WithText)?;
+        if history.facts.records == 0 {
+            return Err(Error::NotTranscript(transcript.path().to_owned()));
+        }
+        Ok(history)
+    }
+}
+
+pub(super) fn project(target: &Target) -> Result<Project, CoreError> {
+    target.project(&Store::of(CHANGES.name)?)
+}
+
+/// The project's conversations.
+pub(super) fn newest_first(target: &Target) -> Result<(Project, Vec<Transcript>), CoreError> {
+    let (config, mut project) = (client_config()?, project(target)?);
+    let mut found = if is_home_or_above(project.root()) {
+        Transcript::begun_in(&config, project.root())?
+    } else {
+        Transcript::begun_within(&config, project.root())?
+    };
+    // Outside git, only the transcripts tell that this is a subfolder of a project.
+    if found.is_empty()
+        && target.project.is_none()
+        && let Some(above) = project.root().ancestors().skip(1).find_map(|folder| {
+            let found = Transcript::begun_in(&config, folder).ok()?;
+            (!found.is_empty() && !is_home_or_above(folder)).then(|| (Project::at(folder), found))
+        })
+    {
+        (project, found) = above;
+    }
+    found.sort_by_cached_key(|it| (Reverse(it.last_active()), it.path().to_owned()));
+    Ok((project, found))
+}
+
+/// Looks in the project first, and then in all of the user's.
+fn named(prefix: &str, target: &Target) -> Result<Transcript, Error> {
+    let matching = |mut transcripts: Vec<Transcript>| {
+        transcripts.retain(|it| it.session().as_str().starts_with(prefix));
+        transcripts
+    };
+    let mut found = matching(newest_first(target)?.1);
+    if found.is_empty() {
+        found = matching(Transcript::of_user(&client_config()?)?);
+    }
+    let whole = found.iter().position(|it| it.session().as_str() == prefix);
+    match whole.or((found.len() == 1).then_some(0)) {
+        Some(index) => Ok(found.swap_remove(index)),
+        None if found.is_empty() => Err(Error::UnknownSession(prefix.to_owned())),
+        None => {
+            let matches: Vec<_> = found.iter().map(Transcript::session).collect();
+            Err(Target::ambiguous(prefix, &matches).into())
+        }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Core(error.into())
+    }
+}
+
+impl Error {
+    pub fn hint(&self) -> Option<String> {
+        let hint = match self {
+            Self::Core(error) => return error.hint().map(str::to_owned),
+            Self::NoneInProject(_) => {
+                "Name another folder with --project, or a file with --transcript."
+            }
+            Self::UnknownSession(_) => "`changes sessions` lists the ids.",
+            Self::NoFile(_) | Self::NotTranscript(_) => {
+                "Name a .jsonl file, in UTF-8, from the `projects` folder of Claude Code's configuration."
+            }
+        };
+        Some(hint.to_owned())
+    }
+}

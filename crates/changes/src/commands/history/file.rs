@@ -1,0 +1,109 @@
+//! `changes file`: one file's history in a conversation.
+
+use std::path::{Path, PathBuf};
+use std::{env, io, ptr};
+
+use notary_core::text::{count, some_of};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Target};
+use notary_core::workspace::{Project, ProjectPath, real_path};
+use serde_json::json;
+
+use super::choice::{self, Error, TranscriptArgs};
+use super::undone::{self, LossEntry};
+use crate::history::conversation::{ConversationHistory, HistoryChange, portable};
+use crate::history::losses::Loss;
+use crate::history::oversight::Basis;
+use crate::record::Oversight;
+
+const MAX_COLUMNS: usize = 24;
+
+#[derive(Debug, clap::Args)]
+pub struct FileArgs {
+    /// The file, which need not exist any more
+    path: PathBuf,
+    #[command(flatten)]
+    source: TranscriptArgs,
+}
+
+pub(super) fn run(args: &FileArgs, target: &Target, console: &mut Console) -> Result<(), Error> {
+    let history = args.source.history(target)?;
+    let path = locate(&args.path, &history, &choice::project(target)?)?;
+    let changes: Vec<_> = history.changes().filter(|change| change.path == path).collect();
+    let mut losses = undone::losses(&history);
+    losses.retain(|loss| loss.made.path == path);
+    if target.json {
+        return Ok(console.json(&json!({
+            "session": history.session,
+            "path": path.to_text(),
+            "changes": changes,
+            "undone": losses.iter().map(LossEntry::from).collect::<Vec<_>>(),
+            "unseen": history.unseen(),
+        }))?);
+    }
+
+    let mut view = View::from(history.heading());
+    view.gap();
+    if changes.is_empty() {
+        view.push(Line::plain(format!("No change to {path} is on record.")));
+        let namesakes: Vec<_> =
+            history.by_file().into_keys().filter(|it| it.name() == path.name()).collect();
+        if !namesakes.is_empty() {
+            view.push(Line::plain(format!("Changed under that name: {}.", some_of(namesakes, 5))));
+        }
+    } else {
+        let total = format!("  {}", count(changes.len(), "change"));
+        view.push(Line::of(Tone::Strong, path.to_string()).then(Tone::Plain, total));
+        list(&history, &changes, &losses, &mut view);
+    }
+    history.footnotes(&mut view);
+    Ok(console.show(view)?)
+}
+
+/// The history's name for a path as the user typed it.
+fn locate(typed: &Path, history: &ConversationHistory, here: &Project) -> io::Result<ProjectPath> {
+    let current = real_path(&env::current_dir()?);
+    let then = Project::at(history.project.root());
+    let mut readings =
+        vec![then.locate_entry(&current.join(typed)), then.locate(&current.join(typed))];
+    // The project has moved since, or the transcript is from another machine.
+    if !current.starts_with(then.root()) {
+        readings.push(here.locate_entry(&current.join(typed)));
+    }
+    if !current.starts_with(then.root()) || typed.is_absolute() {
+        readings.push(history.project.relative(&portable(typed)));
+    }
+    let files = history.by_file();
+    let known = readings.iter().position(|path| files.contains_key(path));
+    let inside = readings.iter().position(|path| !path.is_outside());
+    Ok(readings.swap_remove(known.or(inside).unwrap_or(0)))
+}
+
+fn list(
+    history: &ConversationHistory,
+    changes: &[&HistoryChange],
+    losses: &[Loss],
+    view: &mut View,
+) {
+    let cells = |change: &HistoryChange| {
+        let origin = change.origin;
+        let is_guess = origin.basis == Basis::Inferred && origin.oversight != Oversight::Unknown;
+        let class = origin.oversight.label().to_owned() + if is_guess { " (inferred)" } else { "" };
+        [history.clock(change), change.tool.clone(), class]
+    };
+    let rows: Vec<_> = changes.iter().map(|change| cells(change)).collect();
+    let [clocks, tools, classes] = [0, 1, 2]
+        .map(|column| rows.iter().map(|row| row[column].len().min(MAX_COLUMNS)).max().unwrap_or(0));
+    for (&change, [clock, tool, class]) in changes.iter().zip(&rows) {
+        let line = Line::plain(format!("{clock:<clocks$}  {tool:<tools$}  "))
+            .then(change.origin.oversight.tone(), format!("{class:<classes$}  "))
+            .then(Tone::Plain, history.occasion(change))
+            .then(Tone::Warning, if change.uncertain { "  uncertain" } else { "" });
+        view.push(line.indented(2));
+        for loss in losses.iter().filter(|loss| ptr::eq(loss.made, change)) {
+            let (clock, occasion) = (history.clock(loss.lost), history.occasion(loss.lost));
+            let words = format!("{} at {clock}, {occasion}", undone::fate(loss));
+            view.push(Line::of(Tone::Dim, words).indented(4 + clocks));
+        }
+    }
+}

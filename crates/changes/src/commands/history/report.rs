@@ -1,0 +1,166 @@
+//! `changes report`: who decided each change.
+
+use std::collections::BTreeSet;
+
+use notary_core::client::env::client_config;
+use notary_core::event::ids::SessionId;
+use notary_core::text::count;
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Target};
+use notary_core::workspace::ProjectPath;
+use serde::Serialize;
+
+use super::choice::{self, Error, TranscriptArgs};
+use super::undone;
+use super::wording::with_counts;
+use crate::history::allow_rules::{self, AllowRules};
+use crate::history::conversation::{ConversationHistory, OversightCounts};
+use crate::history::cost::Cost;
+use crate::history::oversight::Basis;
+use crate::record::Oversight;
+
+/// A longer path pushes its own counts to the right, and no other file's.
+const PATH_COLUMNS: usize = 48;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    session: &'a SessionId,
+    changes: usize,
+    #[serde(flatten)]
+    counts: OversightCounts,
+    /// How many of the changes have a class that is inferred, and not recorded.
+    inferred: usize,
+    files: Vec<File>,
+    allow_rules: Vec<AllowRules>,
+    undone: usize,
+    usage: Cost,
+    unseen: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct File {
+    path: String,
+    #[serde(flatten)]
+    counts: OversightCounts,
+}
+
+pub(super) fn run(
+    source: &TranscriptArgs,
+    target: &Target,
+    console: &mut Console,
+) -> Result<(), Error> {
+    let history = source.history(target)?;
+    let inferred = || history.changes().filter(|change| change.origin.basis == Basis::Inferred);
+    let tools: BTreeSet<_> = inferred().map(|change| change.tool.as_str()).collect();
+    let allow_rules = if tools.is_empty() {
+        Vec::new()
+    } else if target.project.is_none() && history.project.root().is_dir() {
+        allow_rules::in_force(&client_config()?, history.project.root(), &tools)
+    } else {
+        allow_rules::in_force(&client_config()?, choice::project(target)?.root(), &tools)
+    };
+    let losses = undone::losses(&history);
+    let file = |(path, counts): (&ProjectPath, _)| File { path: path.to_text(), counts };
+    let report = Report {
+        session: &history.session,
+        changes: history.changes().count(),
+        counts: history.counts(),
+        inferred: inferred().count(),
+        files: history.by_file().into_iter().map(file).collect(),
+        allow_rules,
+        undone: losses.len(),
+        usage: Cost::of(&history.facts.usage),
+        unseen: history.unseen(),
+    };
+    if target.json {
+        return Ok(console.json(&report)?);
+    }
+
+    let mut view = View::from(history.heading());
+    view.gap();
+    if report.changes == 0 {
+        view.push(Line::plain("No changes on record."));
+    } else {
+        report.classes(&history, &mut view);
+        report.files(&mut view);
+        report.inference(&mut view);
+        view.gap();
+        view.push(Line::of(Tone::Strong, "Undone  ").then(Tone::Plain, undone::summary(&losses)));
+    }
+    view.append(report.usage.view());
+    history.footnotes(&mut view);
+    Ok(console.show(view)?)
+}
+
+impl Report<'_> {
+    fn classes(&self, history: &ConversationHistory, view: &mut View) {
+        let total =
+            format!("{} to {}", count(self.changes, "change"), count(self.files.len(), "file"));
+        view.push(Line::of(Tone::Strong, total));
+        for (class, number) in self.counts.present() {
+            let origins = history.changes().map(|change| change.origin);
+            let inferred =
+                origins.filter(|it| it.oversight == class && it.basis == Basis::Inferred);
+            let basis = match inferred.count() {
+                _ if class == Oversight::Unknown => String::new(),
+                0 => " (recorded)".to_owned(),
+                all if all == number => " (inferred)".to_owned(),
+                some => format!(" ({} recorded, {some} inferred)", number - some),
+            };
+            let meaning = match class {
+                Oversight::Decided => "put to you first",
+                Oversight::AutoApplied => "applied without asking",
+                Oversight::Subagent => "made by a subagent",
+                Oversight::Unknown => "the transcript does not tell",
+            };
+            let percent = (number * 100 + self.changes / 2) / self.changes;
+            let line = Line::of(class.tone(), format!("{:<12}", class.label()))
+                .then(Tone::Plain, format!("{number:>5} {percent:>3}%  {meaning}"));
+            view.push(line.then(Tone::Dim, basis).indented(2));
+        }
+    }
+
+    fn files(&self, view: &mut View) {
+        view.gap();
+        let widths = self.files.iter().map(|file| file.path.chars().count());
+        let width = widths.filter(|&width| width <= PATH_COLUMNS).max().unwrap_or(0);
+        for File { path, counts } in &self.files {
+            view.push(with_counts(Line::plain(format!("{path:<width$}  ")), *counts).indented(2));
+        }
+        let mixed = self.files.iter().filter(|file| file.counts.present().count() > 1).count();
+        if mixed > 0 {
+            let falls = if mixed == 1 { "falls" } else { "fall" };
+            let note = format!("{} {falls} under several classes.", count(mixed, "file"));
+            view.push(Line::of(Tone::Dim, note).indented(2));
+        }
+    }
+
+    fn inference(&self, view: &mut View) {
+        if self.inferred == 0 {
+            return;
+        }
+        view.gap();
+        let changes = count(self.inferred, "change");
+        view.push(
+            Line::plain(format!(
+                "No approval is on record for {changes}, so the permission mode is all there is."
+            ))
+            .wrapping(),
+        );
+        view.push(Line::plain(if self.allow_rules.is_empty() {
+            "An allow rule lets a change through unasked. Your settings now have none for these."
+        } else {
+            "An allow rule lets a change through unasked. In force now:"
+        }).wrapping());
+        for AllowRules { file, rules, error } in &self.allow_rules {
+            let words =
+                error.as_ref().map_or_else(|| rules.join(", "), |why| format!("not read: {why}"));
+            view.push(
+                Line::of(Tone::Dim, format!("{file}: "))
+                    .then(Tone::Plain, words)
+                    .indented(2)
+                    .wrapping(),
+            );
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! `changes undone`: the work that did not survive.
+
+use jiff::Timestamp;
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::Store;
+use notary_core::text::{count, excerpt, some_of};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Target};
+use serde::Serialize;
+use serde_json::json;
+
+use super::choice::{Error, TranscriptArgs};
+use crate::CHANGES;
+use crate::copies::Copies;
+use crate::history::conversation::{ConversationHistory, HistoryChange};
+use crate::history::losses::{self, Loss, Shape};
+
+const SAMPLE_LINES: usize = 3;
+const SAMPLE_CHARS: usize = 70;
+
+#[derive(Debug, clap::Args)]
+pub struct UndoneArgs {
+    /// Also list what Claude reworked within one prompt
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    source: TranscriptArgs,
+}
+
+/// A loss, as JSON has it.
+#[derive(Serialize)]
+pub(super) struct LossEntry<'a> {
+    path: String,
+    shape: Shape,
+    made: Moment<'a>,
+    lost: Moment<'a>,
+    lines: usize,
+    same_prompt: bool,
+}
+
+#[derive(Serialize)]
+struct Moment<'a> {
+    time: Option<Timestamp>,
+    prompt: Option<TurnNumber>,
+    tool: &'a str,
+}
+
+pub(super) fn run(args: &UndoneArgs, target: &Target, console: &mut Console) -> Result<(), Error> {
+    let history = args.source.history(target)?;
+    let losses = losses(&history);
+    if target.json {
+        let undone: Vec<_> = losses.iter().map(LossEntry::from).collect();
+        let json =
+            json!({"session": history.session, "undone": undone, "unseen": history.unseen()});
+        return Ok(console.json(&json)?);
+    }
+
+    let mut view = View::from(history.heading());
+    let (listed, folded): (Vec<_>, Vec<_>) =
+        losses.iter().partition(|it| args.all || !it.is_polish());
+    for loss in &listed {
+        view.gap();
+        describe(&history, loss, &mut view);
+    }
+    view.gap();
+    if listed.is_empty() {
+        let scope = if folded.is_empty() { "" } else { " by a later prompt" };
+        view.push(Line::plain(format!("No work was seen to be undone{scope}.")));
+    }
+    if !folded.is_empty() {
+        let mut files: Vec<_> = folded.iter().map(|loss| &loss.made.path).collect();
+        files.sort();
+        files.dedup();
+        let (reworks, files) = (count(folded.len(), "rework"), some_of(files, 3));
+        let words = format!("Folded: {reworks} within one prompt, in {files}.");
+        view.push(Line::plain(words).then(Tone::Dim, " --all lists these.").wrapping());
+    }
+    history.footnotes(&mut view);
+    Ok(console.show(view)?)
+}
+
+pub(super) fn losses(history: &ConversationHistory) -> Vec<Loss<'_>> {
+    let copies = Store::of(CHANGES.name).ok().map(|store| Copies::of(&store));
+    losses::find(&history.writes, &|hash| copies.as_ref()?.load(hash).ok())
+}
+
+pub(super) fn summary(losses: &[Loss]) -> String {
+    let polish = losses.iter().filter(|loss| loss.is_polish()).count();
+    match losses.len() - polish {
+        0 if polish == 0 => "none seen".to_owned(),
+        across => format!("{across} across prompts, {polish} within one (see `changes undone`)"),
+    }
+}
+
+/// Such as `overwritten (3 lines)`.
+pub(super) fn fate(loss: &Loss) -> String {
+    let shape = match loss.shape {
+        Shape::Overwritten => "overwritten",
+        Shape::Reverted => "reverted",
+        Shape::Discarded => "discarded",
+    };
+    match loss.lines.len() {
+        0 => format!("{shape} (a deletion)"),
+        lines => format!("{shape} ({})", count(lines, "line")),
+    }
+}
+
+fn describe(history: &ConversationHistory, loss: &Loss, view: &mut View) {
+    let path = loss.made.path.to_string();
+    view.push(Line::of(Tone::Strong, &path).then(Tone::Warning, format!("  {}", fate(loss))));
+    let width = history.clock(loss.made).len().max(history.clock(loss.lost).len());
+    for (label, change) in [("made", loss.made), ("lost", loss.lost)] {
+        let words = format!(" {:<width$}  {}", history.clock(change), history.occasion(change));
+        view.push(Line::of(Tone::Dim, label).then(Tone::Plain, words).indented(2));
+    }
+    let sample = loss.lines.iter().take(SAMPLE_LINES);
+    let sample: Vec<_> = sample.map(|line| format!("- {}", excerpt(line, SAMPLE_CHARS))).collect();
+    // As a diff, it is left out wherever the model could read it.
+    view.diff(&path, &sample.join("\n"));
+}
+
+impl<'a> From<&Loss<'a>> for LossEntry<'a> {
+    fn from(loss: &Loss<'a>) -> Self {
+        let moment = |change: &'a HistoryChange| Moment {
+            time: change.time,
+            prompt: change.origin.prompt,
+            tool: &change.tool,
+        };
+        Self {
+            path: loss.made.path.to_text(),
+            shape: loss.shape,
+            made: moment(loss.made),
+            lost: moment(loss.lost),
+            lines: loss.lines.len(),
+            same_prompt: loss.is_polish(),
+        }
+    }
+}

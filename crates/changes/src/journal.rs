@@ -1,0 +1,74 @@
+//! The little state that hooks need from the log, which the journal keeps folded.
+
+use std::collections::BTreeMap;
+
+use notary_core::store::{self, Common, Entry, Fold};
+use serde::{Deserialize, Serialize};
+
+use crate::record::{Record, RewriteKind};
+
+/// How many files a note to Claude names.
+const NAMED_IN_NOTE: usize = 40;
+
+pub type Journal = store::Journal<HookState>;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct HookState {
+    /// The rewritten files that Claude has not heard of: each as shown, and whether it went back (rather than forward again).
+    untold: BTreeMap<String, bool>,
+    has_more: bool,
+    /// Whether a call has changed files since the transcript was last read, and how far that was.
+    pub awaits_oversight: bool,
+    pub transcript_read_to: u64,
+}
+
+impl HookState {
+    pub fn note_for_claude(&self) -> Option<String> {
+        let sentence = |opening: &str, went_back: bool| {
+            let paths = self
+                .untold
+                .iter()
+                .filter(|&(_, &it)| it == went_back)
+                .map(|(path, _)| path.as_str());
+            let paths = paths.collect::<Vec<_>>().join(", ");
+            if paths.is_empty() { paths } else { format!("{opening}: {paths}. ") }
+        };
+        (!self.untold.is_empty()).then(|| {
+            format!(
+                "{}{}{}They are no longer as you last saw them. Read a file again before you rely on it or edit it, \
+                 and do not redo reverted work unless the user asks.",
+                sentence("The user reverted changes to these files", true),
+                sentence("The user took back a revert of these files", false),
+                if self.has_more { "More files went with them. " } else { "" },
+            )
+        })
+    }
+}
+
+impl Fold for HookState {
+    type Record = Record;
+
+    fn apply(&mut self, entry: &Entry<Record>) {
+        match &entry.record {
+            store::Record::Own(Record::Rewrite(rewrite)) => {
+                for path in rewrite.changes.iter().map(|change| change.path.to_string()) {
+                    if self.untold.len() < NAMED_IN_NOTE || self.untold.contains_key(&path) {
+                        self.untold.insert(path, !matches!(rewrite.kind, RewriteKind::Redo { .. }));
+                    } else {
+                        self.has_more = true;
+                    }
+                }
+            }
+            store::Record::Own(Record::Told) => (self.untold, self.has_more) = Default::default(),
+            store::Record::Own(Record::Step(step)) => {
+                self.awaits_oversight |= !step.changes.is_empty();
+            }
+            store::Record::Own(Record::Oversight { read_to, .. }) => {
+                (self.awaits_oversight, self.transcript_read_to) = (false, *read_to);
+            }
+            // A fork has a transcript of its own.
+            store::Record::Common(Common::Inherited { .. }) => self.transcript_read_to = 0,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Where on the timeline the tests passed and failed. Receipts knows, if it is installed.
+
+use std::collections::{HashMap, HashSet};
+
+use notary_core::event::ids::{CallId, SessionId};
+use notary_core::store::Cursor;
+use notary_core::store::shared::changes::Step;
+use notary_core::store::shared::receipts::{self, Public, TestRun};
+
+use super::{Logged, Timeline};
+use crate::error::{Error, Result};
+
+/// The conversation's test runs, by call.
+pub struct TestRuns(HashMap<CallId, TestRun>);
+
+impl TestRuns {
+    /// `None` without a log of Receipts'.
+    pub fn read(session: &SessionId) -> Option<Self> {
+        let runs = receipts::read(session, &Cursor::default())?.records.into_iter();
+        let mut by_call: HashMap<CallId, TestRun> = HashMap::new();
+        for (_, Public::TestRun(run)) in runs {
+            // Of two suites in one command, a failure is what counts.
+            if by_call.get(&run.call).is_none_or(|earlier| earlier.passed) {
+                by_call.insert(run.call.clone(), run);
+            }
+        }
+        Some(Self(by_call))
+    }
+
+    pub fn passed(&self, call: &CallId) -> Option<bool> {
+        self.0.get(call).map(|run| run.passed)
+    }
+
+    pub fn last_one_failed(&self, timeline: &Timeline) -> bool {
+        timeline.steps.iter().rev().find_map(|step| self.passed(&step.record.call)) == Some(false)
+    }
+
+    pub fn any_passed(&self) -> bool {
+        self.0.values().any(|run| run.passed)
+    }
+}
+
+/// The step at which the tests last passed. A run of part of the suite counts only if no whole run
+/// has passed. What that command itself changed, as in `sed … && npm test`, was tested with it.
+pub fn last<'a>(timeline: &'a Timeline, session: &SessionId) -> Result<&'a Logged<Step>> {
+    let runs = TestRuns::read(session).ok_or(Error::NoReceipts)?;
+    let mut seen = HashSet::new();
+    // A background run's first step is where it started, and that is the code it ran on.
+    let starts = timeline.steps.iter().filter(|step| seen.insert(&step.record.call));
+    let passes = starts
+        .filter_map(|step| Some((step, runs.0.get(&step.record.call).filter(|run| run.passed)?)));
+    passes
+        .max_by_key(|(step, run)| (!run.is_partial, step.position))
+        .map(|(step, _)| step)
+        .ok_or(Error::NeverGreen)
+}

@@ -1,0 +1,111 @@
+//! The words for the timeline's parts, which the pane and the commands share.
+
+pub mod outcome;
+mod standing;
+mod steps;
+
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::FileState;
+use notary_core::text;
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::workspace::ProjectPath;
+
+pub use self::standing::{Standing, Standings};
+pub use self::steps::{Call, calls_of, risk_name, step_lines};
+use crate::context::ProjectContext;
+use crate::diff::Comparison;
+use crate::timeline::{ChangeKind, FileChange, Turn};
+
+pub fn turn_heading(number: TurnNumber, turn: &Turn) -> View {
+    let mut view = View::from(
+        Line::of(Tone::Accent, format!("{number} "))
+            .then(Tone::Strong, text::excerpt(turn.title(), 100)),
+    );
+    for prompt in &turn.follow_ups {
+        view.push(
+            Line::of(Tone::Dim, "and then: ")
+                .then(Tone::Plain, text::excerpt(prompt, 100))
+                .indented(2),
+        );
+    }
+    view
+}
+
+pub fn unseen_lines(turn: &Turn) -> impl Iterator<Item = Line> {
+    turn.unseen.iter().map(|why| Line::of(Tone::Warning, format!("! {why}")).wrapping().indented(2))
+}
+
+/// The files to list one by one, and a line that stands for all those that git rewrote.
+pub fn fold_git<'a, 't>(files: &'a [FileChange<'t>]) -> (Vec<&'a FileChange<'t>>, View) {
+    let (by_git, own): (Vec<_>, Vec<_>) =
+        files.iter().filter(|file| !file.was_renamed_away).partition(|file| file.is_by_git());
+    let words = format!("HEAD moved: git rewrote {}", text::count(by_git.len(), "file"));
+    let line = (!by_git.is_empty()).then(|| Line::of(Tone::Dim, words).indented(2));
+    (own, line.map(View::from).unwrap_or_default())
+}
+
+/// `M src/a.js +1 -1`
+pub fn file_line(file: &FileChange<'_>, comparison: &Comparison) -> Line {
+    let line = match (file.renamed_from, file.kind()) {
+        (Some(old), _) => {
+            return Line::of(Tone::Accent, "R ")
+                .then(Tone::Plain, format!("{old} → {}", file.path));
+        }
+        (None, ChangeKind::Created) => Line::of(Tone::Good, "A "),
+        (None, ChangeKind::Deleted) => Line::of(Tone::Bad, "D "),
+        (None, ChangeKind::Modified) => Line::of(Tone::Warning, "M "),
+    };
+    with_sizes(line.then(Tone::Plain, file.path.to_string()), file.before, file.after, comparison)
+}
+
+/// What the user should know before trusting or reverting a file's change.
+pub fn caveats(file: &FileChange<'_>, context: &ProjectContext) -> Vec<&'static str> {
+    let caveats = [
+        (file.is_uncertain(), "uncertain: may not be Claude's"),
+        (file.was_edited_between(), "edited by someone else in between"),
+        (!context.copies.can_restore(file.before), "no copy to restore"),
+    ];
+    caveats.into_iter().filter_map(|(applies, words)| applies.then_some(words)).collect()
+}
+
+/// Adds how much changed: lines for text, bytes for anything else, and the mode if that did.
+pub fn with_sizes(
+    mut line: Line,
+    before: FileState,
+    after: FileState,
+    comparison: &Comparison,
+) -> Line {
+    let (added, removed) = comparison.counts();
+    for (count, tone, sign) in [(added, Tone::Good, '+'), (removed, Tone::Bad, '-')] {
+        if count > 0 {
+            line = line.then(tone, format!(" {sign}{count}"));
+        }
+    }
+    if let Comparison::Binary { before: old, after: new } = comparison {
+        line = line.then(Tone::Dim, format!(" binary, {} → {} bytes", old.len(), new.len()));
+    }
+    match (before, after) {
+        (FileState::File { mode: old, .. }, FileState::File { mode: new, .. }) if old != new => {
+            line.then(Tone::Dim, format!(" mode {old:o} → {new:o}"))
+        }
+        (FileState::Link { .. }, _) | (_, FileState::Link { .. }) => line.then(Tone::Dim, " link"),
+        _ => line,
+    }
+}
+
+/// A whole diff for a screen, in blocks that are small enough for a pane to stop between.
+pub fn diff_view(path: &ProjectPath, comparison: &Comparison) -> View {
+    const BLOCK_LINES: usize = 200;
+
+    let mut view = View::default();
+    let Comparison::Text(diff) = comparison else { return view };
+    for hunk in diff.hunks() {
+        for start in (0..hunk.len()).step_by(BLOCK_LINES) {
+            view.diff(
+                &path.to_text(),
+                &hunk.part(start..hunk.len().min(start + BLOCK_LINES)).shown(),
+            );
+        }
+    }
+    view
+}

@@ -1,0 +1,70 @@
+//! What a revert, restore or redo would do or has done.
+
+use notary_core::store::shared::changes::{Change, FileState};
+use notary_core::text;
+use notary_core::ui::view::{Line, Tone, View};
+
+use crate::context::ProjectContext;
+use crate::undo::Plan;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tense {
+    Would,
+    Did,
+}
+
+/// `limit` is the most files to list.
+pub fn plan_view(plan: &Plan, tense: Tense, limit: usize) -> View {
+    let mut view = View::default();
+    let changes = &plan.rewrite.changes;
+    for change in changes.iter().take(limit) {
+        view.push(Line::plain(format!("{} {}", verb(change, tense), change.path)).wrapping());
+    }
+    if changes.len() > limit {
+        view.push(Line::of(Tone::Dim, format!("and {} more", changes.len() - limit)));
+    }
+    if changes.is_empty() && !plan.rewrite.folders.is_empty() {
+        let folders = text::some_of(plan.rewrite.folders.iter().map(|folder| &folder.path), 5);
+        view.push(Line::plain(format!("Only folders differ: {folders}")).wrapping());
+    }
+    if !plan.already.is_empty() {
+        view.push(
+            Line::of(Tone::Dim, format!("Already as it was: {}", text::some_of(&plan.already, 5)))
+                .wrapping(),
+        );
+    }
+    for (path, why) in plan.left_out.iter().take(limit) {
+        view.push(Line::of(Tone::Warning, format!("Left out {path}: {why}.")).wrapping());
+    }
+    if plan.left_out.len() > limit {
+        view.push(Line::of(
+            Tone::Warning,
+            format!("and {} more left out", plan.left_out.len() - limit),
+        ));
+    }
+    for why in plan.unseen.iter().take(limit) {
+        view.push(Line::of(Tone::Warning, why).wrapping());
+    }
+    view
+}
+
+/// The lines that a merge would change in each file.
+pub fn merge_view(plan: &Plan, context: &ProjectContext) -> View {
+    let mut view = View::default();
+    for change in &plan.rewrite.changes {
+        view.push(Line::of(Tone::Strong, format!("The merge of {}:", change.path)));
+        view.append(super::diff_view(&change.path, &plan.preview(change, context)));
+    }
+    view
+}
+
+fn verb(change: &Change, tense: Tense) -> &'static str {
+    match (tense, change.before, change.after) {
+        (Tense::Would, _, FileState::Absent) => "Would remove",
+        (Tense::Would, FileState::Absent, _) => "Would bring back",
+        (Tense::Would, ..) => "Would rewrite",
+        (Tense::Did, _, FileState::Absent) => "Removed",
+        (Tense::Did, FileState::Absent, _) => "Brought back",
+        (Tense::Did, ..) => "Rewrote",
+    }
+}
