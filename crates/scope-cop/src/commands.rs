@@ -6,9 +6,9 @@ mod clear;
 mod doctor;
 mod explain;
 mod set;
+mod slash;
 mod status;
 
-use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 use notary_core::store::Store;
 use notary_core::ui::commands::{CompletionsArgs, ConfigArgs};
@@ -16,10 +16,12 @@ use notary_core::ui::{Console, Exit, Target};
 use notary_core::workspace::Project;
 
 use crate::error::{Error, Result};
-use crate::ledger::Ledger;
-use crate::pattern::{MAX_PATTERNS, Patterns, Reader};
-use crate::rules::Rules;
-use crate::{SCOPE_COP, default_scope, hook, ui};
+use crate::guard::log::ScopeLog;
+use crate::record::pattern::{MAX_PATTERNS, Patterns};
+use crate::scope::default_scope;
+use crate::scope::reader::PatternReader;
+use crate::scope::rules::ScopeRules;
+use crate::{SCOPE_COP, hook};
 
 /// Hold a task of Claude Code's to the paths that you name
 #[derive(Debug, Parser)]
@@ -36,16 +38,16 @@ enum Command {
     /// Show the scope, and each path that has left it
     Status,
     /// Set the conversation's scope
-    Set(set::Args),
+    Set(set::SetArgs),
     /// Add to the scope
-    Add(set::Args),
-    Allow(allow::Args),
+    Add(set::SetArgs),
+    Allow(allow::AllowArgs),
     /// Drop the conversation's scope, approvals and flags
     ///
     /// The project's .claude/scope then applies. If it is what applies already, it is set aside.
     Clear,
-    Explain(explain::Args),
-    Check(check::Args),
+    Explain(explain::ExplainArgs),
+    Check(check::CheckArgs),
     Config(ConfigArgs),
     /// Check the install, the store and .claude/scope
     Doctor,
@@ -57,20 +59,6 @@ enum Command {
 }
 
 impl Cli {
-    /// Whether this command line could change a scope, its approvals or its options.
-    pub fn changes_scope<'a>(words: impl Iterator<Item = &'a str>) -> bool {
-        use Command::{
-            Add, Allow, Check, Clear, Completions, Config, Doctor, Explain, Hook, Set, Status, Ui,
-        };
-        match Self::try_parse_from(words).map(|cli| cli.command) {
-            Ok(Set(_) | Add(_) | Allow(_) | Clear | Hook | Ui) => true,
-            Ok(Config(args)) => args.sets_option(),
-            Ok(Status | Explain(_) | Check(_) | Doctor | Completions(_)) => false,
-            // `xargs` may yet supply it.
-            Err(usage) => usage.kind() == ErrorKind::MissingRequiredArgument,
-        }
-    }
-
     pub fn run(self, console: &mut Console) -> Result<Exit> {
         let target = &self.target;
         console.use_json(target.json);
@@ -89,24 +77,24 @@ impl Cli {
                 hook::serve();
                 Ok(Exit::Done)
             }
-            Command::Ui => ui::serve(),
+            Command::Ui => slash::serve(),
         }
     }
 }
 
-fn open_ledger(target: &Target) -> Result<Ledger> {
+fn open_log(target: &Target) -> Result<ScopeLog> {
     let (session, conversation) = target.conversation(&Store::of(SCOPE_COP.name)?)?;
-    Ledger::open(&session, &conversation.project)
+    ScopeLog::open(&session, &conversation.project)
 }
 
 /// `None` if the project has had no conversation, as in CI.
-fn find_ledger(target: &Target) -> Result<Option<Ledger>> {
+fn find_log(target: &Target) -> Result<Option<ScopeLog>> {
     let found = target.conversation_if_any(&Store::of(SCOPE_COP.name)?)?;
-    found.map(|(session, conversation)| Ledger::open(&session, &conversation.project)).transpose()
+    found.map(|(session, conversation)| ScopeLog::open(&session, &conversation.project)).transpose()
 }
 
 /// All of the patterns, or the first that is bad.
-fn read_patterns(reader: &Reader, arguments: &[String]) -> Result<Patterns> {
+fn read_patterns(reader: &PatternReader, arguments: &[String]) -> Result<Patterns> {
     let patterns = arguments.iter().flat_map(|argument| reader.each(argument));
     let patterns = patterns.take(MAX_PATTERNS + 1).collect::<Result<Vec<_>, _>>()?;
     match patterns.len() {
@@ -117,15 +105,15 @@ fn read_patterns(reader: &Reader, arguments: &[String]) -> Result<Patterns> {
 }
 
 /// The rules for a command that needs no conversation, and the project that they are for.
-fn rules_in_force(target: &Target) -> Result<(Project, Rules)> {
-    if let Some(ledger) = find_ledger(target)? {
-        if !ledger.has_scope() && ledger.state().own_scope.is_none() {
+fn rules_in_force(target: &Target) -> Result<(Project, ScopeRules)> {
+    if let Some(log) = find_log(target)? {
+        if !log.has_scope() && log.state().own_scope.is_none() {
             // A file that cannot be read must not pass for "no scope".
-            default_scope::read(ledger.project())?;
+            default_scope::read(log.project())?;
         }
-        return Ok((ledger.project().clone(), ledger.rules()));
+        return Ok((log.project().clone(), log.rules()));
     }
     let project = target.project(&Store::of(SCOPE_COP.name)?)?;
-    let rules = Rules::of_project(&project, default_scope::read(&project)?);
+    let rules = ScopeRules::of_project(&project, default_scope::read(&project)?);
     Ok((project, rules))
 }

@@ -6,6 +6,7 @@ mod file_names;
 mod lexicon;
 mod orders;
 mod request;
+pub mod resolver;
 mod sentences;
 #[cfg(test)]
 mod tests;
@@ -14,7 +15,7 @@ use notary_core::workspace::ProjectPath;
 
 use self::assent::Assent;
 use self::orders::Stance;
-pub use self::request::Request;
+use crate::record::request::Request;
 
 /// Tells that a word is a file's name though it does not look like one, such as `bin/deploy`.
 type IsKnown<'a> = &'a dyn Fn(&str) -> bool;

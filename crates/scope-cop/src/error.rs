@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::default_scope::BadFile;
-use crate::pattern::{BadPattern, MAX_PATTERNS};
+use crate::record::pattern::MAX_PATTERNS;
+use crate::scope::default_scope::BadFile;
+use crate::scope::reader::BadPattern;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -32,7 +33,7 @@ pub enum Error {
 /// The error of a hook, whose step then went unchecked.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct Lapse(pub Error);
+pub struct HookError(pub Error);
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
@@ -82,8 +83,8 @@ impl Error {
     }
 }
 
-impl From<Lapse> for notary_core::error::Error {
-    fn from(Lapse(error): Lapse) -> Self {
+impl From<HookError> for notary_core::error::Error {
+    fn from(HookError(error): HookError) -> Self {
         let cure = error.hint().unwrap_or_else(|| "`scope-cop doctor` may tell why.".to_owned());
         Self::from(error).hinted(format!("While this lasts, a scope may not be enforced. {cure}"))
     }

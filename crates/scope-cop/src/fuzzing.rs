@@ -5,10 +5,12 @@ use std::path::Path;
 use notary_core::store::Fold;
 use notary_core::workspace::Project;
 
-use crate::consent::{Prompt, Request};
-use crate::default_scope;
-use crate::pattern::{Pattern, Patterns, Reader};
-use crate::state::State;
+use crate::consent::Prompt;
+use crate::record::pattern::{Pattern, Patterns};
+use crate::record::request::Request;
+use crate::record::state::ScopeState;
+use crate::scope::default_scope;
+use crate::scope::reader::PatternReader;
 
 /// Reads `text` as a `.claude/scope` and as an argument, and holds `path` against it.
 pub fn patterns(text: &str, path: &str, project: &Project) {
@@ -23,7 +25,7 @@ pub fn patterns(text: &str, path: &str, project: &Project) {
         assert!(scope.iter().all(|pattern| !pattern.base().split('/').any(|name| name == "..")));
         assert!(scope.covering(path).is_none_or(|pattern| pattern.matches(path)));
     }
-    for pattern in Reader::of_settings(project).reaching_outside().each(text).flatten() {
+    for pattern in PatternReader::of_settings(project).reaching_outside().each(text).flatten() {
         if !pattern.is_carve_out() {
             let cancelled = Patterns::from_iter([pattern.clone(), pattern.carved_out()]);
             assert!(cancelled.covering(path).is_none(), "a carve-out did not hold");
@@ -45,5 +47,5 @@ pub fn talk(text: &str) {
 }
 
 pub fn fold() -> impl Fold {
-    State::default()
+    ScopeState::default()
 }

@@ -1,27 +1,17 @@
 //! Scope Cop: holds a task of Claude Code's to the paths that the user names.
 //!
-//! `rules` says whether a path is inside, and `consent` what the user's words approve. Hooks put
-//! what they see in the `ledger`, whose records fold to the `state` that the next hook needs and
-//! to the `findings` that the user is shown.
+//! `scope` says whether a path is inside, and `consent` what the user's words approve. `guard` acts
+//! on both and writes what it sees to the log, whose types are in `record`. `ui` shows the result.
 
 mod commands;
 mod consent;
-mod default_scope;
 mod error;
-mod files;
-mod findings;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
+mod guard;
 mod hook;
-mod ledger;
-mod names;
-mod pattern;
 mod record;
-mod report;
-mod rules;
-mod settings;
-mod stand_ins;
-mod state;
+mod scope;
 mod ui;
 
 use std::process::ExitCode;
@@ -30,7 +20,8 @@ use clap::Parser;
 use notary_core::Mod;
 use notary_core::ui::Console;
 
-const SCOPE_COP: Mod = Mod { name: "scope-cop", title: "Scope Cop", options: settings::OPTIONS };
+const SCOPE_COP: Mod =
+    Mod { name: "scope-cop", title: "Scope Cop", options: scope::settings::OPTIONS };
 
 pub fn main() -> ExitCode {
     if notary_core::ui::commands::is_hook() {

@@ -1,5 +1,10 @@
 //! What Scope Cop writes to a conversation's log.
 
+pub mod pattern;
+pub mod pseudo_path;
+pub mod request;
+pub mod state;
+
 use jiff::Timestamp;
 use notary_core::event::ids::{CallId, TaskId};
 use notary_core::event::turns::TurnNumber;
@@ -8,8 +13,8 @@ use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use crate::consent::Request;
-use crate::pattern::Patterns;
+use self::pattern::Patterns;
+use self::request::Request;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -28,19 +33,19 @@ pub enum Record {
         by: Approver,
     },
     /// The user said yes to a call that writes these folders or the scope, for that call alone.
-    Permitted(Permit),
+    Permitted(CallPermit),
     /// The files that Claude's last answer named, until the user replies.
     Requested(Request),
     /// A command or an MCP call began, so that Changes' step can be given its turn.
     Started(CallId),
-    Watching(Watch),
+    Watching(CallWatch),
     /// The watch on this call is over.
     Settled(CallId),
-    Reached(Reach),
+    Reached(OutsideStep),
     /// Changes reverted files outside the scope, or took that back.
     Rewritten(Vec<Change>),
     /// Changes' log has been read up to here.
-    CaughtUp(Bookmark),
+    CaughtUp(ChangesBookmark),
     /// The user and Claude have heard of every flag so far.
     Announced,
     /// Records before this one were damaged or deleted, and the scope may have gone with them.
@@ -62,7 +67,7 @@ pub enum Approver {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Permit {
+pub struct CallPermit {
     pub call: CallId,
     pub folders: Patterns,
 }
@@ -78,16 +83,16 @@ pub struct Step {
 
 /// A call that names paths outside the scope, and whose end is awaited.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Watch {
+pub struct CallWatch {
     pub step: Step,
-    pub stage: Stage,
+    pub stage: WatchStage,
     /// Each with its state before the call.
     pub paths: Vec<(ProjectPath, Fingerprint)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stage {
+pub enum WatchStage {
     /// It runs only if the user says yes in a dialog.
     Asked,
     Running,
@@ -99,36 +104,36 @@ pub type Fingerprint = Option<String>;
 
 /// A step that went outside the scope, or tried to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Reach {
+pub struct OutsideStep {
     pub step: Step,
-    pub files: Vec<ReachedFile>,
+    pub files: Vec<OutsideFile>,
     /// The step's turn as Changes counts them, if it was Changes that saw it.
     pub changes_turn: Option<TurnNumber>,
 }
 
-impl Reach {
+impl OutsideStep {
     /// One that Scope Cop saw by itself.
     pub fn of_paths(
         step: Step,
         paths: Vec<ProjectPath>,
-        standing: impl Fn(&ProjectPath) -> Standing,
+        standing: impl Fn(&ProjectPath) -> FileStanding,
     ) -> Self {
-        let file = |path| ReachedFile { standing: standing(&path), path, seen: None };
+        let file = |path| OutsideFile { standing: standing(&path), path, seen: None };
         Self { step, files: paths.into_iter().map(file).collect(), changes_turn: None }
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ReachedFile {
+pub struct OutsideFile {
     pub path: ProjectPath,
-    pub standing: Standing,
+    pub standing: FileStanding,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub seen: Option<Seen>,
+    pub seen: Option<SeenChange>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum FileStanding {
     Flagged,
     Blocked,
     /// It changed while a command ran, but perhaps not because of it.
@@ -139,7 +144,7 @@ pub enum Standing {
 /// What Changes saw.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Seen {
+pub enum SeenChange {
     File {
         before: FileState,
         after: FileState,
@@ -151,7 +156,7 @@ pub enum Seen {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Bookmark {
+pub struct ChangesBookmark {
     pub cursor: Cursor,
     /// The time of the last step read, for when the log is replaced under the cursor.
     pub last_step_at: Timestamp,

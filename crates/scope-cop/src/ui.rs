@@ -1,88 +1,93 @@
-//! `scope-cop ui`: answers the module in the client with the pane, the band and `/scope`.
+//! Where a conversation stands: what `status` prints, and the pane shows.
 
-use clap::CommandFactory;
-use notary_core::text;
-use notary_core::ui::Exit;
-use notary_core::ui::pane::{Request, Response, Trigger};
-use notary_core::ui::view::{Line, Tone};
+mod band;
+mod json;
+mod pane;
+
+use notary_core::store::Store;
+use notary_core::store::options::Options;
+use notary_core::ui::view::Button;
+use notary_core::workspace::{Project, ProjectPath};
 use serde::{Deserialize, Serialize};
 
-use crate::commands::Cli;
+use crate::SCOPE_COP;
 use crate::error::Result;
-use crate::ledger::Ledger;
-use crate::pattern::{Pattern, typed};
-use crate::record::Approver;
-use crate::report::{Press, Report};
-use crate::{SCOPE_COP, stand_ins};
+use crate::guard::findings::Findings;
+use crate::guard::log::ScopeLog;
+use crate::scope::default_scope;
+use crate::scope::rules::ScopeRules;
+use crate::scope::settings::{self, Mode};
 
-/// These would wait for input that never comes, so as patterns they are folders like any other.
-const PLUMBING: &[&str] = &["hook", "ui"];
-/// These read their own quotes, which tell a space in a name from one between two names.
-const TAKE_PATTERNS: &[&str] = &["set", "add", "allow"];
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Memory {
-    /// The edition of the band that the user has put away.
-    dismissed: Option<u64>,
+pub struct StatusReport {
+    rules: ScopeRules,
+    source: Option<Source>,
+    mode: Mode,
+    findings: Findings,
+    /// The paths that Claude has stopped to ask for.
+    requested: Vec<ProjectPath>,
+    /// `None` if there is no conversation to tell by.
+    has_changes: Option<bool>,
+    problems: Vec<String>,
 }
 
-pub fn serve() -> Result<Exit> {
-    let request = Request::<Memory, Press>::from_stdin()?;
-    let mut response = Response { state: request.state.unwrap_or_default(), ..Response::default() };
-    match &request.trigger {
-        Trigger::Command(line) if line.trim().is_empty() => response.opens_pane = true,
-        Trigger::Command(line) => {
-            response.output =
-                Some(request.run_subcommand(&SCOPE_COP, arguments(line), Cli::run)?);
-        }
-        _ => {}
-    }
-
-    let mut ledger = Ledger::open(&request.session, &request.project())?;
-    let mut receipt = None;
-    match &request.trigger {
-        Trigger::Press(Press::Open) => response.opens_pane = true,
-        Trigger::Press(Press::Dismiss) => response.state.dismissed = Some(ledger.state().edition),
-        Trigger::Press(Press::Allow(paths)) => {
-            ledger.approve(paths.iter().map(Pattern::of_path).collect(), Approver::Command)?;
-            let allowed =
-                format!("Allowed {}.", text::some_of(paths.iter().map(stand_ins::name), 2));
-            receipt = Some(
-                Line::of(Tone::Good, allowed)
-                    .then(Tone::Dim, " Claude is told with your next prompt."),
-            );
-        }
-        _ => {}
-    }
-
-    // Most turns have no news, and must not pay for reading the whole log.
-    let state = ledger.state();
-    let wants_band = (state.has_news || !state.request.plain().is_empty())
-        && response.state.dismissed != Some(state.edition)
-        && !matches!(request.trigger, Trigger::Prompt);
-    let wants_pane = request.is_pane_open || response.opens_pane;
-    if wants_band || wants_pane {
-        let report = Report::of(&ledger)?;
-        response.band = report.band().filter(|_| wants_band);
-        response.pane = wants_pane.then(|| report.view());
-    }
-    response.band = response.band.or(receipt);
-    Ok(response.print()?)
+/// Where the scope came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Source {
+    Conversation,
+    File,
 }
 
-/// `/scope <patterns>` is short for `set`, but a subcommand's name wins.
-fn arguments(line: &str) -> Vec<String> {
-    let mut words = typed::words(line);
-    let is_subcommand = |word: &str| {
-        !PLUMBING.contains(&word)
-            && (word == "help" || Cli::command().find_subcommand(word).is_some())
-    };
-    if !words.first().is_some_and(|&word| is_subcommand(word) || word.starts_with('-')) {
-        words.insert(0, "set");
+/// What a button asks for.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Press {
+    Allow(Vec<ProjectPath>),
+    Open,
+    Dismiss,
+}
+
+impl StatusReport {
+    pub fn of(log: &ScopeLog) -> Result<Self> {
+        let (state, rules) = (log.state(), log.rules());
+        let records = Store::of(SCOPE_COP.name)?.log(log.session())?;
+        let names = log.name_resolver(log.project().root());
+        let mut requested = names.requested(&state.request.plain(), &rules);
+        requested.retain(|path| !rules.is_approved(path));
+        let source = if state.own_scope.is_some() { Source::Conversation } else { Source::File };
+        Ok(Self {
+            source: log.has_scope().then_some(source),
+            mode: log.mode(),
+            findings: Findings::fold(records.entries(), &rules),
+            requested,
+            has_changes: Some(log.has_changes()),
+            problems: problems(log.project(), &log.conversation().options),
+            rules,
+        })
     }
-    if TAKE_PATTERNS.contains(&words[0]) {
-        words.into_iter().map(str::to_owned).collect()
-    } else {
-        words.into_iter().map(|word| typed::unquote(word).into_owned()).collect()
+
+    /// For a project that has had no conversation.
+    pub fn of_default(rules: ScopeRules) -> Self {
+        Self {
+            source: (!rules.scope.is_empty()).then_some(Source::File),
+            rules,
+            mode: Mode::of(&Options::default()),
+            findings: Findings::default(),
+            requested: Vec::new(),
+            has_changes: None,
+            problems: Vec::new(),
+        }
     }
+}
+
+fn allow(key: &str, paths: &[ProjectPath]) -> Button {
+    let label = if paths.len() > 1 { format!("Allow {}", paths.len()) } else { "Allow".to_owned() };
+    Button::new(format!("allow {key}"), label, &Press::Allow(paths.to_vec()))
+}
+
+/// What the user has written and Scope Cop cannot use.
+pub fn problems(project: &Project, options: &Options) -> Vec<String> {
+    let in_file = default_scope::read(project).err().map(|bad| bad.to_string());
+    let in_option = settings::always_allow(options, project).into_iter().filter_map(Result::err);
+    in_file.into_iter().chain(in_option.map(|bad| format!("alwaysAllow: {bad}"))).collect()
 }

@@ -14,15 +14,16 @@ use serde_json::json;
 use super::{read_patterns, rules_in_force};
 use crate::SCOPE_COP;
 use crate::error::{Error, Result};
-use crate::pattern::{Patterns, Reader};
-use crate::rules::Rules;
+use crate::record::pattern::Patterns;
+use crate::scope::reader::PatternReader;
+use crate::scope::rules::ScopeRules;
 
 /// Hold what git shows as changed against the scope, for CI or a pre-commit hook
 ///
 /// Staged, unstaged and untracked files count, and both sides of a rename. Exits 1 if any is
 /// outside the scope.
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct CheckArgs {
     /// Also count what was committed since HEAD left this branch or commit
     #[arg(long, value_name = "REV")]
     base: Option<String>,
@@ -30,7 +31,7 @@ pub struct Args {
     patterns: Vec<String>,
 }
 
-impl Args {
+impl CheckArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let (project, rules) = self.rules(target)?;
         if rules.scope.is_empty() {
@@ -54,15 +55,16 @@ impl Args {
     }
 
     /// Patterns that are given stand alone, so that the result is the same on every machine.
-    fn rules(&self, target: &Target) -> Result<(Project, Rules)> {
+    fn rules(&self, target: &Target) -> Result<(Project, ScopeRules)> {
         if self.patterns.is_empty() {
             return rules_in_force(target);
         }
         let store = Store::of(SCOPE_COP.name)?;
         let project = target.project(&store)?;
-        let scope = read_patterns(&Reader::of_arguments(&project), &self.patterns)?.into_scope();
+        let scope =
+            read_patterns(&PatternReader::of_arguments(&project), &self.patterns)?.into_scope();
         let options = target.conversation(&store).map(|(_, it)| it.options).unwrap_or_default();
-        let rules = Rules::new(&project, &options, scope, Patterns::default());
+        let rules = ScopeRules::new(&project, &options, scope, Patterns::default());
         Ok((project, rules))
     }
 }
@@ -91,7 +93,7 @@ fn starting_tree<'r>(repository: &'r Repository, base: Option<&str>) -> Result<O
     Ok(Some(repository.find_commit(fork)?.tree()?))
 }
 
-fn view(outside: &[&ProjectPath], changed: usize, rules: &Rules) -> View {
+fn view(outside: &[&ProjectPath], changed: usize, rules: &ScopeRules) -> View {
     let mut view = View::default();
     for path in outside {
         view.push(

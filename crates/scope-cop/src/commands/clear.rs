@@ -3,22 +3,22 @@
 use notary_core::ui::{Console, Exit, Target};
 use serde_json::json;
 
-use super::open_ledger;
-use crate::default_scope::PATH;
+use super::open_log;
 use crate::error::Result;
-use crate::pattern::Patterns;
 use crate::record::Record;
+use crate::record::pattern::Patterns;
+use crate::scope::default_scope::PATH;
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
-    let mut ledger = open_ledger(target)?;
-    let had_own = ledger.state().own_scope.as_ref().is_some_and(|scope| !scope.is_empty());
-    ledger.rescope(Record::Cleared)?;
-    let sets_default_aside = !had_own && ledger.has_scope();
+    let mut log = open_log(target)?;
+    let had_own = log.state().own_scope.as_ref().is_some_and(|scope| !scope.is_empty());
+    log.rescope(Record::Cleared)?;
+    let sets_default_aside = !had_own && log.has_scope();
     if sets_default_aside {
-        ledger.append(Record::Set(Patterns::default()))?;
+        log.append(Record::Set(Patterns::default()))?;
     }
 
-    let scope = ledger.state().scope();
+    let scope = log.state().scope();
     if target.json {
         console.json(&json!({ "scope": scope }))?;
     } else if sets_default_aside {

@@ -5,13 +5,12 @@ use notary_core::ui::commands::{self, Finding};
 use notary_core::ui::{Console, Exit, Target};
 
 use crate::error::Result;
-use crate::{SCOPE_COP, report};
+use crate::{SCOPE_COP, ui};
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let store = Store::of(SCOPE_COP.name)?;
     let options = target.conversation(&store).map(|(_, it)| it.options).unwrap_or_default();
-    let problems =
-        target.project(&store).map(|it| report::problems(&it, &options)).unwrap_or_default();
+    let problems = target.project(&store).map(|it| ui::problems(&it, &options)).unwrap_or_default();
     let finding = if problems.is_empty() {
         Finding::fine("patterns", "no fault in .claude/scope or alwaysAllow")
     } else {

@@ -6,21 +6,21 @@ use serde_json::json;
 
 use super::rules_in_force;
 use crate::error::Result;
-use crate::pattern::Reader;
+use crate::scope::reader::PatternReader;
 
 /// Say whether a path is inside the scope, and by which rule
 ///
 /// Exits 1 if it is outside and not approved.
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct ExplainArgs {
     /// The path, which need not exist
     path: String,
 }
 
-impl Args {
+impl ExplainArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let (project, rules) = rules_in_force(target)?;
-        let path = Reader::of_arguments(&project).path(&self.path);
+        let path = PatternReader::of_arguments(&project).path(&self.path);
         let rule = rules.judge(&path);
         let is_approved = !rule.is_inside() && rules.is_approved(&path);
 

@@ -6,50 +6,51 @@ use notary_core::ui::{Console, Exit, Target};
 use notary_core::workspace::Project;
 use serde_json::json;
 
-use super::{open_ledger, read_patterns};
+use super::{open_log, read_patterns};
 use crate::error::{Error, Result};
-use crate::files;
-use crate::ledger::Ledger;
-use crate::pattern::{MAX_PATTERNS, Pattern, Patterns, Reader, is_within};
+use crate::guard::log::ScopeLog;
 use crate::record::Record;
+use crate::record::pattern::{MAX_PATTERNS, Pattern, Patterns, is_within};
+use crate::scope::files;
+use crate::scope::reader::PatternReader;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct SetArgs {
     /// Files, folders or globs. `!pattern` carves out
     #[arg(required = true)]
     patterns: Vec<String>,
 }
 
-impl Args {
+impl SetArgs {
     pub fn set(&self, target: &Target, console: &mut Console) -> Result<Exit> {
-        self.extend(open_ledger(target)?, Patterns::default(), target, console)
+        self.extend(open_log(target)?, Patterns::default(), target, console)
     }
 
     pub fn add(&self, target: &Target, console: &mut Console) -> Result<Exit> {
-        let ledger = open_ledger(target)?;
-        let scope = ledger.state().scope();
-        self.extend(ledger, scope, target, console)
+        let log = open_log(target)?;
+        let scope = log.state().scope();
+        self.extend(log, scope, target, console)
     }
 
     fn extend(
         &self,
-        mut ledger: Ledger,
+        mut log: ScopeLog,
         mut scope: Patterns,
         target: &Target,
         console: &mut Console,
     ) -> Result<Exit> {
-        let project = ledger.project().clone();
-        let given = read_patterns(&Reader::of_arguments(&project), &self.patterns)?;
+        let project = log.project().clone();
+        let given = read_patterns(&PatternReader::of_arguments(&project), &self.patterns)?;
         scope.extend(given.iter().cloned());
         if scope.iter().len() > MAX_PATTERNS {
             return Err(Error::TooManyPatterns);
         }
         let scope = scope.into_scope();
-        ledger.rescope(Record::Set(scope.clone()))?;
+        log.rescope(Record::Set(scope.clone()))?;
         // Counting can take seconds, and hooks wait for the log's lock.
-        drop(ledger);
+        drop(log);
 
-        let Census { files, is_complete, unmatched } = Census::take(&project, &scope, &given);
+        let FileCount { files, is_complete, unmatched } = FileCount::take(&project, &scope, &given);
         if target.json {
             console.json(&json!({
                 "scope": scope,
@@ -72,13 +73,13 @@ impl Args {
     }
 }
 
-struct Census<'a> {
+struct FileCount<'a> {
     files: usize,
     is_complete: bool,
     unmatched: Vec<&'a Pattern>,
 }
 
-impl<'a> Census<'a> {
+impl<'a> FileCount<'a> {
     fn take(project: &Project, scope: &Patterns, given: &'a Patterns) -> Self {
         let mut starts: Vec<&str> = scope.iter().map(Pattern::base).collect();
         starts.sort_unstable();

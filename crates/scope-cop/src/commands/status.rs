@@ -2,14 +2,14 @@
 
 use notary_core::ui::{Console, Exit, Target};
 
-use super::{find_ledger, rules_in_force};
+use super::{find_log, rules_in_force};
 use crate::error::Result;
-use crate::report::Report;
+use crate::ui::StatusReport;
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
-    let report = match find_ledger(target)? {
-        Some(ledger) => Report::of(&ledger)?,
-        None => Report::of_default(rules_in_force(target)?.1),
+    let report = match find_log(target)? {
+        Some(log) => StatusReport::of(&log)?,
+        None => StatusReport::of_default(rules_in_force(target)?.1),
     };
     if target.json {
         console.json(&report.to_json())?;

@@ -1,44 +1,17 @@
 //! The files that an answer of Claude's names, and how plainly it asks for each.
 
-use std::collections::BTreeSet;
-
-use notary_core::workspace::ProjectPath;
-use serde::{Deserialize, Serialize};
-
 use super::IsKnown;
 use super::lexicon::{
     ANY_EDIT, CHOICE, DELETE, EDIT, LEAVE, NEED, NO_NEED, Phrases, REPORT, STOPPED, THE_SAME,
     UNLESS_ALLOWED, after,
 };
 use super::sentences::{self, Clause, Sentence};
+use crate::record::request::{Rank, Request};
 
 /// An answer that names more is a report, not a request.
 const MAX_FILES: usize = 40;
 /// An answer that asks does so within this many sentences of its end, not counting lists.
 const ENDING: usize = 4;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Request {
-    files: Vec<(String, Rank)>,
-    /// Whether Claude has stopped to ask, and not just named the files.
-    is_asking: bool,
-    /// Whether it also offers another way.
-    #[serde(default)]
-    pub(super) has_choice: bool,
-    /// The edits that it speaks of, as [`kind_of_edit`] names them.
-    #[serde(default)]
-    edits: BTreeSet<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Rank {
-    /// "I read a.js", "I changed a.js".
-    Reported,
-    Named,
-    /// "I need to change a.js."
-    Wanted,
-}
 
 /// What a question would have a yes mean, from the most to the least open.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,34 +78,6 @@ impl Request {
     /// Whether a command to edit is for what it asks: "delete it" is no yes to "May I change it?"
     pub(super) fn is_met_by(&self, command: &[String]) -> bool {
         kind_of_edit(command).is_none_or(|kind| self.edits.contains(kind))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
-    }
-
-    /// The part of it that plainly asks.
-    #[must_use]
-    pub fn plain(&self) -> Self {
-        let wanted = self.files.iter().filter(|(_, rank)| self.is_asking && *rank == Rank::Wanted);
-        Self { files: wanted.cloned().collect(), ..self.clone() }
-    }
-
-    /// Of the files that `resolve` finds, those that are asked for most plainly.
-    pub fn most_wanted(&self, resolve: impl Fn(&str) -> Option<ProjectPath>) -> Vec<ProjectPath> {
-        let mut paths = Vec::new();
-        for wanted in [Rank::Wanted, Rank::Named, Rank::Reported] {
-            let names = self.files.iter().filter(|(_, rank)| *rank == wanted);
-            for path in names.filter_map(|(name, _)| resolve(name)) {
-                if !paths.contains(&path) {
-                    paths.push(path);
-                }
-            }
-            if !paths.is_empty() {
-                break;
-            }
-        }
-        paths
     }
 }
 

@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::lexicon::{AFTER_LIST, FILE, IDIOMS};
 use super::{IsKnown, file_names};
-use crate::pattern::typed;
+use crate::scope::typed;
 
 /// Text past any of these is mostly pasted, and is not read at all.
 pub const MAX_TEXT_BYTES: usize = 32 * 1024;

@@ -23,10 +23,6 @@ pub struct ConfigArgs {
 }
 
 impl ConfigArgs {
-    pub fn sets_option(&self) -> bool {
-        self.value.is_some()
-    }
-
     pub fn run(&self, this: &Mod, target: &Target, console: &mut Console) -> Result<Exit> {
         let store = Store::of(this.name)?;
         let named = self.name.as_deref().map(|name| find(this, name)).transpose()?;

@@ -3,10 +3,10 @@
 use notary_core::text;
 use notary_core::workspace::ProjectPath;
 
-use crate::default_scope::BadFile;
-use crate::pattern::{Pattern, Patterns};
-use crate::rules::Rules;
-use crate::stand_ins;
+use crate::record::pattern::{Pattern, Patterns};
+use crate::record::pseudo_path;
+use crate::scope::default_scope::BadFile;
+use crate::scope::rules::ScopeRules;
 
 /// With the sentences around them, these keep the briefing under 100 words.
 const SCOPE_WORDS: usize = 26;
@@ -19,7 +19,7 @@ pub const RESCOPED_FOR_CLAUDE: &str = "Scope Cop: the scope is the user's to cha
     changed it. Say so in your answer, and ask before you rely on that.";
 
 /// What Claude is told with every prompt, and a subagent at its start.
-pub fn briefing(rules: &Rules, is_subagent: bool) -> String {
+pub fn briefing(rules: &ScopeRules, is_subagent: bool) -> String {
     let (carved, listed): (Vec<_>, Vec<_>) = rules.scope.iter().partition(|it| it.is_carve_out());
     let approved: Vec<_> = rules.approved.iter().rev().filter(|it| !it.is_carve_out()).collect();
     let aside = |opening: &str, patterns: &[&Pattern], words| match patterns {
@@ -62,14 +62,14 @@ pub fn bad_default(bad: &BadFile) -> String {
     format!("Scope Cop: {bad}. Until it is mended it is not used. {}", bad.cure())
 }
 
-pub fn question(paths: &[ProjectPath], rules: &Rules) -> String {
+pub fn question(paths: &[ProjectPath], rules: &ScopeRules) -> String {
     format!(
         "Scope Cop: {}. A yes approves a file from now on, and all else this once.",
         outside(paths, rules)
     )
 }
 
-pub fn denial(paths: &[ProjectPath], rules: &Rules) -> String {
+pub fn denial(paths: &[ProjectPath], rules: &ScopeRules) -> String {
     format!(
         "Scope Cop: {}, so this call did not run. Do not try another way. Stop, name the file, say \
          why you need it, and ask the user.",
@@ -80,10 +80,10 @@ pub fn denial(paths: &[ProjectPath], rules: &Rules) -> String {
 /// `a.js, b.js and 3 more`, where `unlisted` are known only by their number.
 pub fn listing(paths: &[ProjectPath], unlisted: usize) -> String {
     let name = |path: &ProjectPath| {
-        if stand_ins::is_head(path) {
+        if pseudo_path::is_head(path) {
             "the files that git rewrote in moving HEAD".to_owned()
         } else {
-            stand_ins::name(path)
+            pseudo_path::name(path)
         }
     };
     let names = paths.iter().map(name).chain(std::iter::repeat_n(String::new(), unlisted));
@@ -98,7 +98,7 @@ fn present(scope: &Patterns) -> String {
     }
 }
 
-fn outside(paths: &[ProjectPath], rules: &Rules) -> String {
+fn outside(paths: &[ProjectPath], rules: &ScopeRules) -> String {
     let verb = if paths.len() == 1 { "is" } else { "are" };
     let scope = text::some_of(rules.scope.iter(), LISTED_PATHS);
     format!("{} {verb} outside the scope ({scope})", listing(paths, 0))

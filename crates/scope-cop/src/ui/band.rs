@@ -4,17 +4,18 @@ use notary_core::text;
 use notary_core::ui::view::{Button, Line, Tone};
 use notary_core::workspace::ProjectPath;
 
-use super::{Press, Report, allow};
-use crate::record::Standing;
-use crate::stand_ins;
+use super::{Press, StatusReport, allow};
+use crate::record::FileStanding;
+use crate::record::pseudo_path;
 
 const LISTED_PATHS: usize = 3;
 /// The room for names at 80 columns, between the band's words and its buttons.
 const ROOM: usize = 24;
 
-impl Report {
+impl StatusReport {
     pub fn band(&self) -> Option<Line> {
-        let (flagged, blocked) = (self.news(Standing::Flagged), self.news(Standing::Blocked));
+        let (flagged, blocked) =
+            (self.news(FileStanding::Flagged), self.news(FileStanding::Blocked));
         let (tone, words, paths) = [
             (Tone::Accent, "Claude asks for ", &self.requested),
             (Tone::Warning, "Outside the scope: ", &flagged),
@@ -32,7 +33,7 @@ impl Report {
         Some(line.button(allow("band", paths)).button(open).button(dismiss))
     }
 
-    fn news(&self, standing: Standing) -> Vec<ProjectPath> {
+    fn news(&self, standing: FileStanding) -> Vec<ProjectPath> {
         let news = self.findings.paths.iter().filter(|it| it.is_news && it.standing == standing);
         news.map(|finding| finding.path.clone()).collect()
     }
@@ -40,11 +41,11 @@ impl Report {
 
 /// A narrow screen cuts the line's end, so long paths give their files' names first.
 fn with_names(line: Line, paths: &[ProjectPath]) -> Line {
-    let whole = text::some_of(paths.iter().map(stand_ins::name), LISTED_PATHS);
+    let whole = text::some_of(paths.iter().map(pseudo_path::name), LISTED_PATHS);
     if whole.chars().count() <= ROOM {
         return line.then(Tone::Strong, whole);
     }
-    let names = paths.iter().map(stand_ins::short_name);
+    let names = paths.iter().map(pseudo_path::short_name);
     let folder =
         paths[0].ancestors().find(|folder| paths.iter().all(|path| path.is_within(folder)));
     let place = folder.map(|folder| format!(" in {folder}/")).unwrap_or_default();

@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind};
 
 use notary_core::workspace::Project;
 
-use crate::pattern::{BadPattern, MAX_PATTERNS, Patterns, Reader};
+use crate::record::pattern::{MAX_PATTERNS, Patterns};
+use crate::scope::reader::{BadPattern, PatternReader};
 
 pub const PATH: &str = ".claude/scope";
 
@@ -49,7 +50,7 @@ pub fn read(project: &Project) -> Result<Patterns, BadFile> {
 }
 
 pub fn parse(text: &str, project: &Project) -> Result<Patterns, BadFile> {
-    let reader = Reader::of_settings(project);
+    let reader = PatternReader::of_settings(project);
     let mut patterns = Vec::new();
     let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
     for (line, text) in (1..).zip(lines) {

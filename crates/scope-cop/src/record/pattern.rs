@@ -1,10 +1,5 @@
 //! Patterns in their one stored spelling, and the paths that they match. No disk is read.
 
-mod read;
-#[cfg(test)]
-mod tests;
-pub mod typed;
-
 use std::cell::OnceCell;
 use std::fmt;
 use std::path::Path;
@@ -14,20 +9,18 @@ use notary_core::text;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-pub use self::read::{BadPattern, Reader};
-
 pub const MAX_PATTERNS: usize = 200;
 /// How many patterns a line names.
 const LISTED_PATTERNS: usize = 20;
 
-const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+pub const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 /// A file, a folder or a glob, with `/`, relative to the project unless it is absolute.
 /// A leading `!` carves it out.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Pattern {
-    text: String,
+    pub text: String,
     /// Compiled only when a path gets past the literal checks, which few do.
     #[serde(skip)]
     globs: OnceCell<GlobSet>,
@@ -48,7 +41,7 @@ impl Pattern {
         Self::rooted(&path.to_text())
     }
 
-    fn new(text: String) -> Self {
+    pub fn new(text: String) -> Self {
         Self { text, globs: OnceCell::new() }
     }
 
@@ -92,12 +85,12 @@ impl Pattern {
         self.text.strip_prefix('!').unwrap_or(&self.text)
     }
 
-    fn body(&self) -> &str {
+    pub fn body(&self) -> &str {
         self.unsigned().strip_prefix("./").unwrap_or(self.unsigned())
     }
 
     /// Brackets always match themselves, since web frameworks name folders `[id]`.
-    fn compile(&self, has_classes: bool) -> Result<GlobSet, globset::Error> {
+    pub fn compile(&self, has_classes: bool) -> Result<GlobSet, globset::Error> {
         let depth = if is_floating(self.unsigned()) { "**/" } else { "" };
         let glob = format!("{depth}{}", self.body());
         let mut spellings = vec![glob.replace('[', "[[]")];
@@ -203,7 +196,7 @@ impl FromIterator<Pattern> for Patterns {
 }
 
 /// Whether a glob applies at any depth, as `*.md` does in a `.gitignore`.
-fn is_floating(glob: &str) -> bool {
+pub fn is_floating(glob: &str) -> bool {
     glob != "**" && !glob.contains('/') && glob.contains(['*', '?'])
 }
 

@@ -8,10 +8,10 @@ use notary_core::store::{self, Common, Entry, Fold};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use crate::consent::Request;
-use crate::pattern::Patterns;
-use crate::record::{Bookmark, Permit, Reach, Record, Standing, Watch};
-use crate::stand_ins;
+use crate::record::pattern::Patterns;
+use crate::record::pseudo_path;
+use crate::record::request::Request;
+use crate::record::{CallPermit, CallWatch, ChangesBookmark, FileStanding, OutsideStep, Record};
 
 const MAX_APPROVALS: usize = 500;
 const MAX_WATCHES: usize = 32;
@@ -19,18 +19,18 @@ const MAX_WATCHES: usize = 32;
 const MEMORY: usize = 64;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct State {
+pub struct ScopeState {
     pub own_scope: Option<Patterns>,
     /// `None` until a hook has looked for the file.
     pub default_scope: Option<Patterns>,
     pub bad_default: Option<String>,
     pub approved: Patterns,
-    pub permits: VecDeque<Permit>,
+    pub permits: VecDeque<CallPermit>,
     pub request: Request,
-    pub watches: VecDeque<Watch>,
-    pub bookmark: Bookmark,
+    pub watches: VecDeque<CallWatch>,
+    pub bookmark: ChangesBookmark,
     /// The paths that were last flagged or blocked, which Claude's answer is likely to be about.
-    pub disputed: VecDeque<Dispute>,
+    pub disputed: VecDeque<DisputedPath>,
     pub unannounced: Unannounced,
     pub has_untold_loss: bool,
     pub is_mid_turn: bool,
@@ -42,10 +42,10 @@ pub struct State {
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Dispute {
+pub struct DisputedPath {
     pub path: ProjectPath,
     turn: TurnNumber,
-    standing: Standing,
+    standing: FileStanding,
 }
 
 /// Flags that the user and Claude have not heard of.
@@ -56,12 +56,12 @@ pub struct Unannounced {
     pub more: usize,
 }
 
-impl State {
+impl ScopeState {
     pub fn scope(&self) -> Patterns {
         self.own_scope.as_ref().or(self.default_scope.as_ref()).cloned().unwrap_or_default()
     }
 
-    pub fn watch(&self, call: &CallId) -> Option<&Watch> {
+    pub fn watch(&self, call: &CallId) -> Option<&CallWatch> {
         self.watches.iter().find(|watch| watch.step.call == *call)
     }
 
@@ -95,7 +95,7 @@ impl State {
             Record::Started(call) => remember(&mut self.calls, (call.clone(), turn), MEMORY),
             Record::Watching(watch) => remember(&mut self.watches, watch.clone(), MAX_WATCHES),
             Record::Settled(call) => self.watches.retain(|watch| watch.step.call != *call),
-            Record::Reached(reach) => self.note_reach(turn, reach),
+            Record::Reached(outside) => self.note_outside_step(turn, outside),
             Record::Rewritten(changes) => {
                 let is_untouched = |path: &ProjectPath| changes.iter().all(|it| it.path != *path);
                 self.unannounced.paths.retain(is_untouched);
@@ -108,20 +108,22 @@ impl State {
         }
     }
 
-    fn note_reach(&mut self, turn: TurnNumber, reach: &Reach) {
-        for file in &reach.files {
-            let dispute = Dispute { path: file.path.clone(), turn, standing: file.standing };
+    fn note_outside_step(&mut self, turn: TurnNumber, outside: &OutsideStep) {
+        for file in &outside.files {
+            let dispute = DisputedPath { path: file.path.clone(), turn, standing: file.standing };
             // Once a turn is enough, however often the file is edited and whichever mod sees it.
             // But each change of scope leaves another scope.
-            let is_new = !self.disputed.contains(&dispute) || stand_ins::is_scope(&file.path);
-            if !is_new || !matches!(file.standing, Standing::Flagged | Standing::Blocked) {
+            let is_new = !self.disputed.contains(&dispute) || pseudo_path::is_scope(&file.path);
+            if !is_new || !matches!(file.standing, FileStanding::Flagged | FileStanding::Blocked) {
                 continue;
             }
             self.has_news = true;
             self.edition += 1;
             self.disputed.retain(|held| held.path != file.path);
             remember(&mut self.disputed, dispute, MEMORY);
-            if file.standing == Standing::Flagged && !self.unannounced.paths.contains(&file.path) {
+            if file.standing == FileStanding::Flagged
+                && !self.unannounced.paths.contains(&file.path)
+            {
                 if self.unannounced.paths.len() < MEMORY {
                     self.unannounced.paths.push(file.path.clone());
                 } else {
@@ -132,7 +134,7 @@ impl State {
     }
 }
 
-impl Fold for State {
+impl Fold for ScopeState {
     type Record = Record;
 
     fn apply(&mut self, entry: &Entry<Record>) {

@@ -3,6 +3,7 @@ use notary_core::workspace::Project;
 use proptest::prelude::*;
 
 use super::*;
+use crate::record::pattern::Patterns;
 
 fn project() -> (tempfile::TempDir, Project) {
     let folder = tempfile::Builder::new().prefix("my [1] app").tempdir().unwrap();
@@ -15,7 +16,7 @@ fn project() -> (tempfile::TempDir, Project) {
 }
 
 fn read(project: &Project, text: &str) -> Result<Patterns, BadPattern> {
-    Reader::of_arguments(project).each(text).collect()
+    PatternReader::of_arguments(project).each(text).collect()
 }
 
 #[test]

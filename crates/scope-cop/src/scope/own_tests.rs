@@ -3,7 +3,7 @@
 
 use std::iter;
 
-use crate::pattern::{Pattern, Patterns, is_within};
+use crate::record::pattern::{Pattern, Patterns, is_within};
 
 const TEST_FOLDERS: &[&str] =
     &["test", "tests", "spec", "specs", "__tests__", "__mocks__", "__snapshots__", "testdata"];

@@ -1,13 +1,17 @@
 //! From a pattern as typed to its stored spelling. The disk is asked where links lead, and what a
 //! spelling means where it could mean two things.
 
+#[cfg(test)]
+mod tests;
+
 use std::env;
 use std::path::{Path, PathBuf};
 
 use notary_core::text;
 use notary_core::workspace::{Project, ProjectPath, real_path};
 
-use super::{Pattern, WILDCARDS, is_floating, typed};
+use super::typed;
+use crate::record::pattern::{Pattern, WILDCARDS, is_floating};
 
 const MAX_PATTERN_BYTES: usize = 1024;
 
@@ -46,7 +50,7 @@ impl BadPattern {
     }
 }
 
-pub struct Reader<'a> {
+pub struct PatternReader<'a> {
     project: &'a Project,
     /// Where relative patterns start.
     folder: PathBuf,
@@ -55,7 +59,7 @@ pub struct Reader<'a> {
     may_leave_project: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PatternReader<'a> {
     /// For arguments, which start at the current folder if that is in the project.
     pub fn of_arguments(project: &'a Project) -> Self {
         let current = env::current_dir().ok().map(|folder| real_path(&folder));

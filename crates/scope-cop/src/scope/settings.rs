@@ -4,7 +4,8 @@ use notary_core::store::options::{KEEP_HISTORY_DAYS, Kind, Options, Spec};
 use notary_core::workspace::Project;
 use serde::Serialize;
 
-use crate::pattern::{BadPattern, Pattern, Reader};
+use crate::record::pattern::Pattern;
+use crate::scope::reader::{BadPattern, PatternReader};
 
 const MODE: Spec =
     Spec { name: "mode", kind: Kind::Choice(&["flag", "ask", "block"]), default: "flag" };
@@ -33,5 +34,8 @@ impl Mode {
 
 /// Each item of `alwaysAllow`. Nothing checks the option when it is set, so some may be bad.
 pub fn always_allow(options: &Options, project: &Project) -> Vec<Result<Pattern, BadPattern>> {
-    Reader::of_settings(project).reaching_outside().each(options.text(&ALWAYS_ALLOW)).collect()
+    PatternReader::of_settings(project)
+        .reaching_outside()
+        .each(options.text(&ALWAYS_ALLOW))
+        .collect()
 }

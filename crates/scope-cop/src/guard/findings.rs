@@ -7,25 +7,25 @@ use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::store::{self, Common, Entry};
 use notary_core::workspace::ProjectPath;
 
-use crate::record::{Approver, Reach, ReachedFile, Record, Seen, Standing, Step};
-use crate::rules::Rules;
+use crate::record::{Approver, FileStanding, OutsideFile, OutsideStep, Record, SeenChange, Step};
+use crate::scope::rules::ScopeRules;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub path: ProjectPath,
     pub turn: TurnNumber,
     pub step: Step,
-    pub standing: Standing,
+    pub standing: FileStanding,
     /// If HEAD moved: how many files outside the scope git rewrote.
     pub rewritten_by_git: Option<usize>,
     /// Whether it came about since the last prompt.
     pub is_news: bool,
-    pub history: Option<History>,
+    pub history: Option<FileHistory>,
 }
 
 /// What Changes saw of a file since it left the scope.
 #[derive(Clone, Copy, Debug)]
-pub struct History {
+pub struct FileHistory {
     /// As Changes counts turns, which is how its commands take them.
     pub first_turn: TurnNumber,
     pub last_turn: TurnNumber,
@@ -43,7 +43,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn fold(entries: impl Iterator<Item = Entry<Record>>, rules: &Rules) -> Self {
+    pub fn fold(entries: impl Iterator<Item = Entry<Record>>, rules: &ScopeRules) -> Self {
         let mut fold = Fold::default();
         entries.for_each(|entry| fold.apply(entry, rules));
 
@@ -66,10 +66,10 @@ impl Finding {
     }
 
     /// An attempt or a doubt does not take the place of a change that is still on the disk.
-    fn outweighs(&self, later: Standing) -> bool {
-        self.standing == Standing::Flagged
+    fn outweighs(&self, later: FileStanding) -> bool {
+        self.standing == FileStanding::Flagged
             && !self.is_undone()
-            && matches!(later, Standing::Blocked | Standing::Uncertain)
+            && matches!(later, FileStanding::Blocked | FileStanding::Uncertain)
     }
 }
 
@@ -82,14 +82,14 @@ struct Fold {
 }
 
 impl Fold {
-    fn apply(&mut self, entry: Entry<Record>, rules: &Rules) {
+    fn apply(&mut self, entry: Entry<Record>, rules: &ScopeRules) {
         use store::Record::{Common as Shared, Own};
         match entry.record {
             Shared(Common::Turn(Mark::Began { .. })) => self.prompts += 1,
             Shared(Common::Gap { why }) => self.gaps.push((entry.turn, why)),
             Own(Record::Cleared) => *self = Self::default(),
-            Own(Record::Reached(reach)) => {
-                reach.files.iter().for_each(|file| self.reach(entry.turn, &reach, file));
+            Own(Record::Reached(outside)) => {
+                outside.files.iter().for_each(|file| self.note_file(entry.turn, &outside, file));
             }
             Own(Record::Rewritten(changes)) => {
                 for change in &changes {
@@ -99,12 +99,14 @@ impl Fold {
             Own(Record::Approved { patterns, by }) => {
                 for (finding, _) in self.by_path.values_mut() {
                     let applies = match finding.standing {
-                        Standing::Approved => false,
-                        Standing::Blocked => true,
-                        Standing::Flagged | Standing::Uncertain => by != Approver::Instruction,
+                        FileStanding::Approved => false,
+                        FileStanding::Blocked => true,
+                        FileStanding::Flagged | FileStanding::Uncertain => {
+                            by != Approver::Instruction
+                        }
                     };
                     if applies && rules.is_approved_by(&patterns, &finding.path) {
-                        finding.standing = Standing::Approved;
+                        finding.standing = FileStanding::Approved;
                     }
                 }
             }
@@ -112,37 +114,40 @@ impl Fold {
         }
     }
 
-    fn reach(&mut self, turn: TurnNumber, reach: &Reach, file: &ReachedFile) {
+    fn note_file(&mut self, turn: TurnNumber, outside: &OutsideStep, file: &OutsideFile) {
         let held = self.by_path.get(&file.path).map(|(finding, prompt)| (finding, *prompt));
-        let is_same_call = held.is_some_and(|(held, _)| held.step.call == reach.step.call);
+        let is_same_call = held.is_some_and(|(held, _)| held.step.call == outside.step.call);
         // A flag starts a history of its own, so that reverting the flagged part is enough.
         let continued = held.map(|(held, _)| held).filter(|held| {
             !held.is_undone()
-                && (held.standing == Standing::Flagged || file.standing != Standing::Flagged)
+                && (held.standing == FileStanding::Flagged
+                    || file.standing != FileStanding::Flagged)
         });
         let mut history = continued.and_then(|held| held.history);
-        if let (Some(Seen::File { before, after }), Some(last_turn)) =
-            (file.seen, reach.changes_turn)
+        if let (Some(SeenChange::File { before, after }), Some(last_turn)) =
+            (file.seen, outside.changes_turn)
         {
             let (first_turn, original) =
                 history.map_or((last_turn, before), |it| (it.first_turn, it.original));
             let is_undone = after.is(original);
-            history = Some(History { first_turn, last_turn, original, present: after, is_undone });
+            history =
+                Some(FileHistory { first_turn, last_turn, original, present: after, is_undone });
         }
 
         let finding = match held {
             Some((held, prompt)) if is_same_call || held.outweighs(file.standing) => {
-                let prompt = if file.standing == Standing::Blocked { self.prompts } else { prompt };
+                let prompt =
+                    if file.standing == FileStanding::Blocked { self.prompts } else { prompt };
                 (Finding { history, ..held.clone() }, prompt)
             }
             _ => {
                 let finding = Finding {
                     path: file.path.clone(),
                     turn,
-                    step: reach.step.clone(),
+                    step: outside.step.clone(),
                     standing: file.standing,
                     rewritten_by_git: match file.seen {
-                        Some(Seen::HeadMoved { files }) => Some(files),
+                        Some(SeenChange::HeadMoved { files }) => Some(files),
                         _ => None,
                     },
                     is_news: false,

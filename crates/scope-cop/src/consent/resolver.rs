@@ -6,12 +6,13 @@ use std::path::Path;
 use notary_core::workspace::{Project, ProjectPath};
 
 use crate::consent::{Request, is_short_for};
-use crate::ledger::Ledger;
-use crate::pattern::Reader;
-use crate::rules::Rules;
-use crate::{files, stand_ins};
+use crate::record::pseudo_path;
+use crate::record::state::ScopeState;
+use crate::scope::files;
+use crate::scope::reader::PatternReader;
+use crate::scope::rules::ScopeRules;
 
-pub struct Names<'a> {
+pub struct NameResolver<'a> {
     project: &'a Project,
     /// Claude's folder.
     folder: &'a Path,
@@ -21,12 +22,12 @@ pub struct Names<'a> {
     files: OnceCell<Option<Vec<String>>>,
 }
 
-impl<'a> Names<'a> {
-    pub fn new(ledger: &'a Ledger, folder: &'a Path) -> Self {
-        let disputed = ledger.state().disputed.iter().map(|dispute| &dispute.path);
+impl<'a> NameResolver<'a> {
+    pub fn new(project: &'a Project, state: &'a ScopeState, folder: &'a Path) -> Self {
+        let disputed = state.disputed.iter().map(|dispute| &dispute.path);
         // In a sentence, `/scope` is the slash command.
-        let disputed = disputed.filter(|path| !stand_ins::is_scope(path)).collect();
-        Self { project: ledger.project(), folder, disputed, files: OnceCell::new() }
+        let disputed = disputed.filter(|path| !pseudo_path::is_scope(path)).collect();
+        Self { project, folder, disputed, files: OnceCell::new() }
     }
 
     /// Whether a word is surely a file's name, whatever it looks like.
@@ -36,7 +37,7 @@ impl<'a> Names<'a> {
 
     /// A name that no file has stands for a new one.
     pub fn resolve(&self, name: &str) -> Option<ProjectPath> {
-        let as_typed = || Some(Reader::of_settings(self.project).path(name));
+        let as_typed = || Some(PatternReader::of_settings(self.project).path(name));
         self.nearby(name).or_else(|| {
             if Path::new(name).has_root() || name.starts_with("~/") || name.contains("./") {
                 return as_typed();
@@ -51,7 +52,7 @@ impl<'a> Names<'a> {
     }
 
     /// The paths outside the scope that a yes to this request would approve.
-    pub fn requested(&self, request: &Request, rules: &Rules) -> Vec<ProjectPath> {
+    pub fn requested(&self, request: &Request, rules: &ScopeRules) -> Vec<ProjectPath> {
         request.most_wanted(|name| self.resolve(name).filter(|path| rules.is_outside(path)))
     }
 

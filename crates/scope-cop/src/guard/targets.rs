@@ -9,11 +9,18 @@ use notary_core::shell::{self, Command, Effect, Target};
 use notary_core::sys::native_spelling;
 use notary_core::workspace::{Project, ProjectPath, real_path};
 
-use crate::commands::Cli;
-use crate::rules::Rules;
-use crate::{SCOPE_COP, files, stand_ins};
+use super::own_command;
+use crate::SCOPE_COP;
+use crate::record::pseudo_path;
+use crate::scope::files;
+use crate::scope::rules::ScopeRules;
 
-pub fn outside(action: &Action, cwd: &Path, project: &Project, rules: &Rules) -> Vec<ProjectPath> {
+pub fn outside(
+    action: &Action,
+    cwd: &Path,
+    project: &Project,
+    rules: &ScopeRules,
+) -> Vec<ProjectPath> {
     let mut paths = match action {
         Action::Edit { path, .. } => vec![project.locate(&cwd.join(path))],
         Action::Shell { command, dialect } => {
@@ -28,11 +35,11 @@ pub fn outside(action: &Action, cwd: &Path, project: &Project, rules: &Rules) ->
     paths
 }
 
-fn written_by(command: &Command, project: &Project, rules: &Rules) -> Vec<ProjectPath> {
+fn written_by(command: &Command, project: &Project, rules: &ScopeRules) -> Vec<ProjectPath> {
     let mut written = Vec::new();
     let words = command.words.iter().map(|word| word.text.as_str());
-    if command.program() == SCOPE_COP.name && Cli::changes_scope(words) {
-        written.push(stand_ins::SCOPE.into());
+    if command.program() == SCOPE_COP.name && own_command::changes_scope(words.skip(1)) {
+        written.push(pseudo_path::SCOPE.into());
     }
     for Target { path, is_glob, effect } in command.targets() {
         // An empty folder changes nothing, and `mkdir -p` names folders that are there already.
@@ -76,7 +83,7 @@ fn outside_in(
     folder: &ProjectPath,
     depth: usize,
     project: &Project,
-    rules: &Rules,
+    rules: &ScopeRules,
 ) -> Vec<ProjectPath> {
     let mut found: Vec<ProjectPath> = Vec::new();
     files::visit_all(project, &project.absolute(folder), depth, |path| {

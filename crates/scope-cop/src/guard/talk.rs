@@ -5,24 +5,24 @@ use std::path::Path;
 use notary_core::client::Reply;
 
 use super::notes;
-use crate::consent::{Prompt, Request, is_short_for};
+use crate::consent::{Prompt, is_short_for};
 use crate::error::Result;
-use crate::ledger::Ledger;
-use crate::names::Names;
-use crate::pattern::Pattern;
+use crate::guard::log::ScopeLog;
+use crate::record::pattern::Pattern;
+use crate::record::request::Request;
 use crate::record::{Approver, Record};
 
-pub fn hear_answer(ledger: &mut Ledger, text: &str, cwd: &Path) -> Result<()> {
-    let names = Names::new(ledger, cwd);
+pub fn hear_answer(log: &mut ScopeLog, text: &str, cwd: &Path) -> Result<()> {
+    let names = log.name_resolver(cwd);
     let request = Request::in_answer(text, &|name| names.is_known(name));
-    replace_request(ledger, request)
+    replace_request(log, request)
 }
 
-pub fn hear_prompt(ledger: &mut Ledger, text: &str, cwd: &Path, reply: &mut Reply) -> Result<()> {
-    let (names, rules) = (Names::new(ledger, cwd), ledger.rules());
-    let prompt = Prompt::read(text, &ledger.state().request, &|name| names.is_known(name));
+pub fn hear_prompt(log: &mut ScopeLog, text: &str, cwd: &Path, reply: &mut Reply) -> Result<()> {
+    let (names, rules) = (log.name_resolver(cwd), log.rules());
+    let prompt = Prompt::read(text, &log.state().request, &|name| names.is_known(name));
 
-    let mut agreed = prompt.agreed(|| names.requested(&ledger.state().request, &rules));
+    let mut agreed = prompt.agreed(|| names.requested(&log.state().request, &rules));
     let is_agreed = |name: &&str| agreed.iter().any(|path| is_short_for(name, &path.to_text()));
     let ordered = prompt.ordered().filter(|name| !is_agreed(name));
     let mut ordered: Vec<_> = ordered.filter_map(|name| names.resolve(name)).collect();
@@ -40,16 +40,16 @@ pub fn hear_prompt(ledger: &mut Ledger, text: &str, cwd: &Path, reply: &mut Repl
             reply.tell_user(&format!("Scope Cop: {what}: {}", notes::listing(&paths, 0)));
         }
     }
-    ledger.approve(agreed.iter().map(Pattern::of_path).collect(), Approver::Reply)?;
+    log.approve(agreed.iter().map(Pattern::of_path).collect(), Approver::Reply)?;
     let withdrawn = withdrawn.iter().map(|path| Pattern::of_path(path).carved_out());
     let instructed = ordered.iter().map(Pattern::of_path).chain(withdrawn).collect();
-    ledger.approve(instructed, Approver::Instruction)?;
-    replace_request(ledger, Request::default())
+    log.approve(instructed, Approver::Instruction)?;
+    replace_request(log, Request::default())
 }
 
-fn replace_request(ledger: &mut Ledger, request: Request) -> Result<()> {
-    if request.is_empty() && ledger.state().request.is_empty() {
+fn replace_request(log: &mut ScopeLog, request: Request) -> Result<()> {
+    if request.is_empty() && log.state().request.is_empty() {
         return Ok(());
     }
-    ledger.append(Record::Requested(request))
+    log.append(Record::Requested(request))
 }

@@ -3,16 +3,17 @@
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
 
-use super::{Report, Source, allow};
-use crate::findings::Finding;
-use crate::record::Standing;
-use crate::settings::Mode;
-use crate::{default_scope, stand_ins};
+use super::{Source, StatusReport, allow};
+use crate::guard::findings::Finding;
+use crate::record::FileStanding;
+use crate::record::pseudo_path;
+use crate::scope::default_scope;
+use crate::scope::settings::Mode;
 
 const LISTED_FINDINGS: usize = 100;
 const LISTED_GAPS: usize = 5;
 
-impl Report {
+impl StatusReport {
     pub fn view(&self) -> View {
         let mut view = self.heading();
         for problem in &self.problems {
@@ -90,7 +91,7 @@ impl Report {
 impl Finding {
     /// The slash command that takes the change back, if Changes saw it.
     pub(super) fn revert_command(&self) -> Option<String> {
-        let history = self.history.filter(|_| self.standing == Standing::Flagged)?;
+        let history = self.history.filter(|_| self.standing == FileStanding::Flagged)?;
         let path = self.path.to_text();
         let path = if path.starts_with('-') { format!("./{path}") } else { path };
         let later = if history.last_turn > history.first_turn { " --with-later" } else { "" };
@@ -109,22 +110,22 @@ fn field(name: &str, value: &str) -> Line {
 fn rows(finding: &Finding) -> View {
     let Finding { path, turn, step, standing, .. } = finding;
     let (tone, word) = match standing {
-        Standing::Flagged => (Tone::Warning, "flagged"),
-        Standing::Approved => (Tone::Good, "approved"),
-        Standing::Blocked => (Tone::Bad, "blocked"),
-        Standing::Uncertain => (Tone::Dim, "uncertain"),
+        FileStanding::Flagged => (Tone::Warning, "flagged"),
+        FileStanding::Approved => (Tone::Good, "approved"),
+        FileStanding::Blocked => (Tone::Bad, "blocked"),
+        FileStanding::Uncertain => (Tone::Dim, "uncertain"),
     };
     let what = match finding.rewritten_by_git {
         Some(files) => format!("HEAD moved, and with it {} outside", text::count(files, "file")),
-        None => stand_ins::name(path),
+        None => pseudo_path::name(path),
     };
     let mut title = Line::of(tone, format!("{word:<10}")).then(Tone::Strong, what);
-    if *standing != Standing::Approved {
+    if *standing != FileStanding::Approved {
         title = title.button(allow(&format!("finding {path}"), std::slice::from_ref(path)));
     }
 
     let actor = if step.agent.is_some() { "a subagent's " } else { "" };
-    let during = if *standing == Standing::Uncertain { "changed during " } else { "" };
+    let during = if *standing == FileStanding::Uncertain { "changed during " } else { "" };
     let command = step.command.as_deref().map(|it| format!(": {}", text::excerpt(it, 120)));
     let origin =
         format!("Turn {turn}, {during}{actor}{}{}", step.tool, command.unwrap_or_default());

@@ -1,7 +1,5 @@
 //! Whether a path is inside the scope, and by which rule. It takes paths that are already resolved.
 
-mod own_tests;
-mod places;
 #[cfg(test)]
 mod tests;
 
@@ -10,12 +8,13 @@ use std::fmt;
 use notary_core::store::options::Options;
 use notary_core::workspace::{Project, ProjectPath, role};
 
-use self::places::{Place, Places};
-use crate::pattern::{Pattern, Patterns};
-use crate::settings;
+use super::own_tests;
+use super::places::{Place, Places};
+use crate::record::pattern::{Pattern, Patterns};
+use crate::scope::settings;
 
 #[derive(Clone)]
-pub struct Rules {
+pub struct ScopeRules {
     pub scope: Patterns,
     pub approved: Patterns,
     always_allowed: Patterns,
@@ -38,7 +37,7 @@ pub enum Rule<'a> {
     Unlisted,
 }
 
-impl Rules {
+impl ScopeRules {
     pub fn new(project: &Project, options: &Options, scope: Patterns, approved: Patterns) -> Self {
         let always_allowed =
             settings::always_allow(options, project).into_iter().flatten().collect();

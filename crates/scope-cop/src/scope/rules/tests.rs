@@ -4,7 +4,7 @@ use notary_core::sys;
 use proptest::prelude::*;
 
 use super::*;
-use crate::pattern::Reader;
+use crate::scope::reader::PatternReader;
 
 fn patterns(list: &str) -> Patterns {
     let pattern = |text: &str| match text.strip_prefix('!') {
@@ -15,8 +15,8 @@ fn patterns(list: &str) -> Patterns {
 }
 
 /// The project is a worktree, in a home that is itself in a temporary folder.
-fn rules(scope: &str) -> Rules {
-    Rules {
+fn rules(scope: &str) -> ScopeRules {
+    ScopeRules {
         scope: patterns(scope),
         approved: Patterns::default(),
         always_allowed: patterns("CHANGELOG.md .claude/**"),
@@ -156,7 +156,7 @@ fn no_spelling_of_a_path_changes_its_verdict() {
     }
     sys::symlink(Path::new("../.."), &at("src/auth/top")).unwrap();
     sys::symlink(Path::new("../src/auth"), &at("lib/door")).unwrap();
-    let rules = Rules::of_project(&project, patterns("src/auth/** !src/auth/gen/**"));
+    let rules = ScopeRules::of_project(&project, patterns("src/auth/** !src/auth/gen/**"));
     let verdicts = vec![
         ("src/auth/a.js", "listed"),
         ("src/auth/gen/a.js", "carved-out"),
@@ -169,7 +169,7 @@ fn no_spelling_of_a_path_changes_its_verdict() {
 
     proptest!(crate::seeded(500), |((path, rule) in prop::sample::select(verdicts), detours in prop::array::uniform4(0..7_u8), start in 0..7_u8)| {
         let spelling = spelled(project.root(), path, &detours, start);
-        let located = Reader::of_settings(&project).path(&spelling);
+        let located = PatternReader::of_settings(&project).path(&spelling);
         prop_assert_eq!(rules.judge(&located).name(), rule, "{}", spelling);
     });
 }

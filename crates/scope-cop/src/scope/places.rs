@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use notary_core::client;
 use notary_core::workspace::{Project, real_path};
 
-use crate::default_scope;
+use crate::scope::default_scope;
 
 const SETTINGS: &[&str] = &["settings.json", "settings.local.json", ".claude.json"];
 /// Below the client's config folder, or a project's `.claude`.

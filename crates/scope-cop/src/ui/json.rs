@@ -3,14 +3,17 @@
 use notary_core::workspace::ProjectPath;
 use serde_json::{Value, json};
 
-use super::Report;
-use crate::findings::Finding;
-use crate::record::Standing;
+use super::StatusReport;
+use crate::guard::findings::Finding;
+use crate::record::FileStanding;
 
-impl Report {
+impl StatusReport {
     pub fn to_json(&self) -> Value {
-        let (uncertain, outside): (Vec<_>, Vec<_>) =
-            self.findings.paths.iter().partition(|finding| finding.standing == Standing::Uncertain);
+        let (uncertain, outside): (Vec<_>, Vec<_>) = self
+            .findings
+            .paths
+            .iter()
+            .partition(|finding| finding.standing == FileStanding::Uncertain);
         json!({
             "scope": self.rules.scope,
             "source": self.source,

@@ -1,6 +1,7 @@
 //! A conversation's log, open for a hook or a command to add to.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use jiff::Timestamp;
 use notary_core::event::ids::{CallId, SessionId};
@@ -9,50 +10,54 @@ use notary_core::store::shared::changes::{self, Change, Public};
 use notary_core::store::{self, Journal, Store};
 use notary_core::workspace::{Project, ProjectPath};
 
+use crate::SCOPE_COP;
+use crate::consent::resolver::NameResolver;
 use crate::error::Result;
-use crate::pattern::Patterns;
-use crate::record::{Approver, Bookmark, Reach, ReachedFile, Record, Seen, Standing, Step};
-use crate::rules::Rules;
-use crate::settings::Mode;
-use crate::stand_ins::HEAD;
-use crate::state::State;
-use crate::{SCOPE_COP, default_scope};
+use crate::record::pattern::Patterns;
+use crate::record::pseudo_path::HEAD;
+use crate::record::state::ScopeState;
+use crate::record::{
+    Approver, ChangesBookmark, FileStanding, OutsideFile, OutsideStep, Record, SeenChange, Step,
+};
+use crate::scope::default_scope;
+use crate::scope::rules::ScopeRules;
+use crate::scope::settings::Mode;
 
-pub struct Ledger {
-    journal: Journal<State>,
+pub struct ScopeLog {
+    journal: Journal<ScopeState>,
     session: SessionId,
     /// The turn of the event in hand.
     turn: TurnNumber,
 }
 
-impl Ledger {
-    pub fn new(journal: Journal<State>, session: SessionId, turn: TurnNumber) -> Result<Self> {
-        let mut ledger = Self { journal, session, turn };
-        if ledger.journal.found_loss() {
-            ledger.append(Record::Lost)?;
+impl ScopeLog {
+    pub fn new(journal: Journal<ScopeState>, session: SessionId, turn: TurnNumber) -> Result<Self> {
+        let mut log = Self { journal, session, turn };
+        if log.journal.found_loss() {
+            log.append(Record::Lost)?;
         }
-        Ok(ledger)
+        Ok(log)
     }
 
     /// Opens it for a command, up to date with Changes and with `.claude/scope`.
     pub fn open(session: &SessionId, project: &Project) -> Result<Self> {
         let journal = Journal::open(&Store::of(SCOPE_COP.name)?, session, project)?;
         let turn = journal.conversation().turns.current();
-        let mut ledger = Self::new(journal, session.clone(), turn)?;
-        if ledger.has_scope() {
-            ledger.catch_up()?;
+        let mut log = Self::new(journal, session.clone(), turn)?;
+        if log.has_scope() {
+            log.catch_up()?;
         }
-        let state = ledger.state();
+        let state = log.state();
         let is_claudes_edit = state.is_mid_turn
             && state.disputed.iter().any(|dispute| dispute.path.as_bytes() == default_scope::PATH);
         // A bad file is left for the next prompt to report, as it does only once.
-        if !is_claudes_edit && let Ok(patterns) = default_scope::read(ledger.project()) {
-            ledger.adopt_default(patterns)?;
+        if !is_claudes_edit && let Ok(patterns) = default_scope::read(log.project()) {
+            log.adopt_default(patterns)?;
         }
-        Ok(ledger)
+        Ok(log)
     }
 
-    pub fn state(&self) -> &State {
+    pub fn state(&self) -> &ScopeState {
         self.journal.state()
     }
 
@@ -76,13 +81,18 @@ impl Ledger {
         !self.state().scope().is_empty()
     }
 
-    pub fn rules(&self) -> Rules {
+    pub fn rules(&self) -> ScopeRules {
         let (scope, approved) = (self.state().scope(), self.state().approved.clone());
-        Rules::new(self.project(), &self.conversation().options, scope, approved)
+        ScopeRules::new(self.project(), &self.conversation().options, scope, approved)
+    }
+
+    /// Finds the files that names stand for, for a speaker who is in `folder`.
+    pub fn name_resolver<'a>(&'a self, folder: &'a Path) -> NameResolver<'a> {
+        NameResolver::new(self.project(), self.state(), folder)
     }
 
     /// The rules, with what the user approved for one call alone.
-    fn for_call<'a>(&self, rules: &'a Rules, call: &CallId) -> Cow<'a, Rules> {
+    fn for_call<'a>(&self, rules: &'a ScopeRules, call: &CallId) -> Cow<'a, ScopeRules> {
         let mut rules = Cow::Borrowed(rules);
         for permit in self.state().permits.iter().filter(|permit| permit.call == *call) {
             rules.to_mut().approved.extend(permit.folders.iter().cloned());
@@ -126,22 +136,22 @@ impl Ledger {
     ) -> Result<Vec<ProjectPath>> {
         let rules = self.rules();
         let rules = self.for_call(&rules, &step.call);
-        self.note(Reach::of_paths(step, paths, |path| standing(&rules, path, false)))
+        self.note(OutsideStep::of_paths(step, paths, |path| standing(&rules, path, false)))
     }
 
     pub fn note_blocked(&mut self, step: Step, paths: Vec<ProjectPath>) -> Result<()> {
-        self.note(Reach::of_paths(step, paths, |_| Standing::Blocked)).map(drop)
+        self.note(OutsideStep::of_paths(step, paths, |_| FileStanding::Blocked)).map(drop)
     }
 
     /// Judges what Changes has recorded since the last time.
     pub fn catch_up(&mut self) -> Result<()> {
-        let Bookmark { cursor, last_step_at } = self.state().bookmark.clone();
+        let ChangesBookmark { cursor, last_step_at } = self.state().bookmark.clone();
         let Some(log) = changes::log(&self.session, &cursor).filter(|log| log.end() != cursor)
         else {
             return Ok(());
         };
         let read_until = if log.is_from_start() { last_step_at } else { Timestamp::MIN };
-        let mut bookmark = Bookmark { cursor: log.end(), last_step_at };
+        let mut bookmark = ChangesBookmark { cursor: log.end(), last_step_at };
         let rules = self.rules();
         for entry in log.entries::<Public>().filter(|entry| entry.at > read_until) {
             let store::Record::Own(record) = entry.record else { continue };
@@ -149,7 +159,7 @@ impl Ledger {
             match record {
                 Public::Step(step) => {
                     let rules = self.for_call(&rules, &step.call);
-                    self.note(reach_of(step, entry.turn, &rules))?;
+                    self.note(outside_part(step, entry.turn, &rules))?;
                 }
                 Public::Rewrite(mut rewrite) => {
                     rewrite.changes.retain(|change| rules.is_outside(&change.path));
@@ -162,42 +172,42 @@ impl Ledger {
         self.append(Record::CaughtUp(bookmark))
     }
 
-    fn note(&mut self, reach: Reach) -> Result<Vec<ProjectPath>> {
-        let flagged = reach.files.iter().filter(|file| file.standing == Standing::Flagged);
+    fn note(&mut self, outside: OutsideStep) -> Result<Vec<ProjectPath>> {
+        let flagged = outside.files.iter().filter(|file| file.standing == FileStanding::Flagged);
         let flagged = flagged.map(|file| file.path.clone()).collect();
-        if !reach.files.is_empty() {
-            let Step { call, agent, .. } = &reach.step;
+        if !outside.files.is_empty() {
+            let Step { call, agent, .. } = &outside.step;
             let of_agent = || self.conversation().turns.of_task(agent.as_ref()?);
             let turn = self.state().turn_of(call).or_else(of_agent).unwrap_or(self.turn);
-            self.journal.append(turn, Record::Reached(reach))?;
+            self.journal.append(turn, Record::Reached(outside))?;
         }
         Ok(flagged)
     }
 }
 
 /// The part of one of Changes' steps that lies outside the scope.
-fn reach_of(step: changes::Step, turn: TurnNumber, rules: &Rules) -> Reach {
+fn outside_part(step: changes::Step, turn: TurnNumber, rules: &ScopeRules) -> OutsideStep {
     let outside = step.changes.into_iter().filter(|change| rules.is_outside(&change.path));
     let (by_git, others): (Vec<_>, Vec<_>) = outside.partition(|change| change.by_git);
-    let file = |Change { path, before, after, uncertain, .. }| ReachedFile {
+    let file = |Change { path, before, after, uncertain, .. }| OutsideFile {
         standing: standing(rules, &path, uncertain),
         path,
-        seen: Some(Seen::File { before, after }),
+        seen: Some(SeenChange::File { before, after }),
     };
     let mut files: Vec<_> = others.into_iter().map(file).collect();
     if by_git.iter().any(|change| !rules.is_approved(&change.path)) {
-        let (path, seen) = (HEAD.into(), Some(Seen::HeadMoved { files: by_git.len() }));
-        files.push(ReachedFile { standing: standing(rules, &path, false), path, seen });
+        let (path, seen) = (HEAD.into(), Some(SeenChange::HeadMoved { files: by_git.len() }));
+        files.push(OutsideFile { standing: standing(rules, &path, false), path, seen });
     }
     let command = matches!(step.tool.as_str(), "Bash" | "PowerShell").then_some(step.summary);
     let step = Step { call: step.call, tool: step.tool, command, agent: step.agent };
-    Reach { step, files, changes_turn: Some(turn) }
+    OutsideStep { step, files, changes_turn: Some(turn) }
 }
 
-fn standing(rules: &Rules, path: &ProjectPath, is_uncertain: bool) -> Standing {
+fn standing(rules: &ScopeRules, path: &ProjectPath, is_uncertain: bool) -> FileStanding {
     match (rules.is_approved(path), is_uncertain) {
-        (true, _) => Standing::Approved,
-        (false, true) => Standing::Uncertain,
-        (false, false) => Standing::Flagged,
+        (true, _) => FileStanding::Approved,
+        (false, true) => FileStanding::Uncertain,
+        (false, false) => FileStanding::Flagged,
     }
 }

@@ -7,21 +7,21 @@ use notary_core::store::shared::changes::ContentHash;
 use notary_core::sys::{self, EntryKind};
 use notary_core::workspace::ProjectPath;
 
-use crate::ledger::Ledger;
+use crate::guard::log::ScopeLog;
 use crate::record::Fingerprint;
-use crate::stand_ins;
+use crate::record::pseudo_path;
 
 /// A larger file is told apart by its times.
 const MAX_HASHED_BYTES: u64 = 1 << 20;
 const FOLDER: &str = "folder";
 
-pub fn take(ledger: &Ledger, path: &ProjectPath) -> Fingerprint {
-    if stand_ins::is_scope(path) {
-        let state = ledger.state();
-        let settings = (state.scope(), &state.approved, &ledger.conversation().options);
+pub fn take(log: &ScopeLog, path: &ProjectPath) -> Fingerprint {
+    if pseudo_path::is_scope(path) {
+        let state = log.state();
+        let settings = (state.scope(), &state.approved, &log.conversation().options);
         return Some(format!("{:.16}", ContentHash::of(&serde_json::to_vec(&settings).ok()?)));
     }
-    on_disk(&ledger.project().absolute(path))
+    on_disk(&log.project().absolute(path))
 }
 
 pub fn is_folder(fingerprint: &Fingerprint) -> bool {

@@ -1,0 +1,13 @@
+//! Holds Claude's calls to the scope, and keeps the log of what left it.
+//!
+//! The guard decides and records. It does not choose which event calls for what, which is the
+//! hook's job, and it draws nothing.
+
+pub mod calls;
+pub mod findings;
+mod fingerprints;
+pub mod log;
+pub mod notes;
+mod own_command;
+pub mod talk;
+mod targets;
