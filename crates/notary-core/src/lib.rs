@@ -5,6 +5,7 @@ pub mod error;
 pub mod event;
 pub mod git;
 pub mod hook;
+pub mod prose;
 pub mod shell;
 pub mod store;
 pub mod sys;

@@ -2,14 +2,15 @@
 
 mod admissions;
 mod general;
+mod hedges;
 mod lexicon;
-mod prose;
 mod results;
 mod subjects;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
+use notary_core::prose::{self, Block, Sentence};
 use serde::{Deserialize, Serialize};
 use tokens::Token;
 
@@ -71,11 +72,20 @@ pub(crate) struct Answer {
 
 pub(crate) fn read(markdown: &str) -> Answer {
     let mut answer = Answer::default();
+    let mut is_under_plan = false;
     for sentence in sentences(markdown) {
+        match sentence.block {
+            Block::Heading => is_under_plan = lexicon::plans(&sentence.text),
+            Block::Text => {
+                is_under_plan = sentence.text.ends_with(':') && lexicon::plans(&sentence.text);
+            }
+            Block::Item | Block::Task { .. } => {}
+        }
+        let is_planned = sentence.block == Block::Task { is_done: false }
+            || (sentence.block == Block::Item && is_under_plan);
         let tokens = tokens::split(&sentence.text);
         answer.admits_failure |= admissions::admits_failure(&tokens);
-        if sentence.is_planned || sentence.text.ends_with('?') || sentence.text.contains("[GUESS]")
-        {
+        if is_planned || sentence.text.ends_with('?') || sentence.text.contains("[GUESS]") {
             continue;
         }
         let subjects = subjects(&tokens);
@@ -87,7 +97,7 @@ pub(crate) fn read(markdown: &str) -> Answer {
     answer
 }
 
-pub(crate) fn sentences(markdown: &str) -> impl Iterator<Item = prose::Sentence> {
+pub(crate) fn sentences(markdown: &str) -> impl Iterator<Item = Sentence> {
     let end =
         (0..=MAX_ANSWER_BYTES.min(markdown.len())).rfind(|&end| markdown.is_char_boundary(end));
     let sentences = prose::sentences(&markdown[..end.unwrap_or(0)]).into_iter();
@@ -102,7 +112,7 @@ fn subjects(tokens: &[Token]) -> Vec<Subject> {
         if general::is_at(tokens, index) {
             found.push(Subject::default());
         }
-        if !found.is_empty() && lexicon::is_asserted(tokens, index) {
+        if !found.is_empty() && hedges::is_asserted(tokens, index) {
             subjects.extend(found);
         }
     }

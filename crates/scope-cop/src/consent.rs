@@ -2,23 +2,20 @@
 //! a yes that is missed costs a press of Allow, and one that is imagined costs the scope.
 
 mod assent;
-mod file_names;
+mod clauses;
 mod lexicon;
 mod orders;
 mod request;
 pub mod resolver;
-mod sentences;
 #[cfg(test)]
 mod tests;
 
+use notary_core::prose::IsKnown;
 use notary_core::workspace::ProjectPath;
 
 use self::assent::Assent;
 use self::orders::Stance;
 use crate::record::request::Request;
-
-/// Tells that a word is a file's name though it does not look like one, such as `bin/deploy`.
-type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
 
 /// A prompt of the user's, as far as it bears on files.
 pub struct Prompt {
@@ -29,7 +26,7 @@ pub struct Prompt {
 impl Prompt {
     /// `request` is what Claude's last answer asked for.
     pub fn read(text: &str, request: &Request, is_known: IsKnown) -> Self {
-        let sentences = sentences::of(text, is_known);
+        let sentences = clauses::sentences(text, is_known);
         Self { assent: Assent::of(&sentences, request), files: orders::stances(&sentences) }
     }
 

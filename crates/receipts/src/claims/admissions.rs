@@ -1,6 +1,8 @@
 //! Where an answer owns up to a failure, or mixes a success with something less.
 
-use super::lexicon::{is_failure, is_negation, is_problem, is_zero};
+use notary_core::prose::is_negation;
+
+use super::lexicon::{is_failure, is_problem, is_zero};
 use super::tokens::{Token, text};
 
 #[rustfmt::skip]

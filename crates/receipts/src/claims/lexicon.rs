@@ -1,6 +1,5 @@
-//! The words that name a check, and those that take a statement back.
+//! The words that name a check, a problem or a plan.
 
-use super::tokens::{Token, text};
 use crate::checks::runners::Topic;
 
 #[rustfmt::skip]
@@ -12,22 +11,12 @@ const PROBLEMS: &[&str] = &[
 const FAILURES: &[&str] = &[
     "fail", "fails", "failed", "failing", "failure", "failures", "regression", "regressions",
 ];
-/// After one of these, the rest of the clause is a hope, a plan, a condition or someone else's word.
+/// Words in a heading or a lead-in that make the list below it a plan.
 #[rustfmt::skip]
-const HEDGES: &[&str] = &[
-    "should", "would", "will", "might", "may", "could", "can", "must", "shall", "probably",
-    "likely", "hopefully", "presumably", "maybe", "perhaps", "seems", "seem", "appears", "appear",
-    "think", "believe", "expect", "expects", "hope", "assume", "assuming", "if", "unless",
-    "whether", "once", "until", "when", "whenever", "ensure", "ensures", "sure", "verify",
-    "confirm", "check", "need", "needs", "want", "let", "let's", "please", "require", "requires",
-    "claimed", "said", "says", "reported", "claims", "what", "what's", "where", "why", "how",
-    "which", "previously", "earlier", "originally", "initially", "before", "goal", "try", "wait",
-    "waiting", "e.g", "predicted",
-];
-/// These take back what stands just before them.
-#[rustfmt::skip]
-const AFTERTHOUGHTS: &[&str] = &[
-    "if", "unless", "once", "only", "vacuously", "earlier", "previously", "regardless",
+const PLANNING: &[&str] = &[
+    "next step", "to do", "todo", "to verify", "to test", "test plan", "expected", "criteria",
+    "checklist", "should", "will ", "'ll ", "would", "make sure", "ensure", "before merging",
+    "requirements", "goal", "definition of done",
 ];
 
 pub(super) fn topic(word: &str) -> Option<Topic> {
@@ -51,12 +40,10 @@ pub(super) fn topic(word: &str) -> Option<Topic> {
     })
 }
 
-pub(super) fn is_negation(word: &str) -> bool {
-    word.ends_with("n't")
-        || matches!(
-            word,
-            "not" | "never" | "cannot" | "neither" | "nor" | "none" | "nothing" | "unable"
-        )
+/// Whether the list under this heading or lead-in holds things to do or to expect.
+pub(super) fn plans(lead_in: &str) -> bool {
+    let lead_in = lead_in.to_lowercase().replace("as expected", "");
+    PLANNING.iter().any(|words| lead_in.contains(words))
 }
 
 /// A word for something that is wrong.
@@ -70,66 +57,4 @@ pub(super) fn is_failure(word: &str) -> bool {
 
 pub(super) fn is_zero(word: &str) -> bool {
     matches!(word, "no" | "0" | "zero" | "without")
-}
-
-fn is_hedge(word: &str) -> bool {
-    word.ends_with("'ll") || word.ends_with("'d") || HEDGES.contains(&word)
-}
-
-/// Whether the statement whose key word is at `index` is made outright, and of the present.
-pub(super) fn is_asserted(tokens: &[Token], index: usize) -> bool {
-    let ends_clause = |token: &Token| matches!(token.text.as_str(), ";" | "—" | "|" | "but");
-    let start = tokens[..index].iter().rposition(ends_clause).map_or(0, |end| end + 1);
-    if text(tokens, 1, 0) == ":"
-        && matches!(
-            text(tokens, 0, 0),
-            "goal" | "expected" | "todo" | "next" | "target" | "plan" | "before"
-        )
-    {
-        return false;
-    }
-    let mut depth = 0_u32;
-    let mut is_same_phrase = true;
-    for at in (start..index).rev() {
-        match text(tokens, at, 0) {
-            ")" => depth += 1,
-            "(" => depth = depth.saturating_sub(1),
-            _ if depth > 0 => {}
-            "," | ":" => is_same_phrase = false,
-            "and"
-                if at + 1 < index
-                    && (tokens[at + 1].topic.is_some()
-                        || matches!(text(tokens, at, 1), "all" | "the")) =>
-            {
-                is_same_phrase &= tokens[at.saturating_sub(1)].topic.is_some();
-            }
-            // A condition reaches past its comma.
-            "if" | "unless" | "once" | "when" | "assuming" | "until" if at == start => {
-                return false;
-            }
-            "let" | "let's" | "verify" | "ensure" | "sure"
-                if tokens[at + 1].is_word() && !is_reported(&tokens[at..index]) =>
-            {
-                return false;
-            }
-            "should" | "will" | "would" if text(tokens, at, 1) == "see" => return false,
-            "confirm"
-                if text(tokens, at, -1) == "can" && matches!(text(tokens, at, -2), "i" | "we") =>
-            {
-                return true;
-            }
-            "check"
-                if at > start
-                    && !matches!(text(tokens, at, -1), "to" | "and" | "then" | "," | ":") => {}
-            word if is_same_phrase && (is_hedge(word) || is_negation(word)) => return false,
-            _ => {}
-        }
-    }
-    let mut rest = tokens[index + 1..].iter().take_while(|token| token.is_word()).take(4);
-    !rest.any(|token| AFTERTHOUGHTS.contains(&token.text.as_str()))
-}
-
-/// Whether a purpose gives way to its result: "to verify the fix I ran the suite, and it passes".
-fn is_reported(tokens: &[Token]) -> bool {
-    tokens.iter().any(|token| matches!(token.text.as_str(), "i" | ":"))
 }

@@ -1,9 +1,9 @@
-//! A sentence as words and marks, each knowing the check that it names, if any.
+//! Gives each of a sentence's tokens the check that it names, if it names one.
 
 use std::path::Path;
 
 use notary_core::event::Dialect;
-use notary_core::shell;
+use notary_core::{prose, shell};
 
 use super::lexicon;
 use crate::checks::runners::Topic;
@@ -53,69 +53,29 @@ pub(super) fn text(tokens: &[Token], index: usize, offset: isize) -> &str {
 }
 
 pub(super) fn split(sentence: &str) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::with_capacity(sentence.len() / 4);
-    let mut rest = sentence;
-    while let Some(first) = rest.chars().next() {
-        let after = &rest[first.len_utf8()..];
-        let closing = match first {
-            '`' | '"' => after.split_once(first),
-            '“' => after.split_once('”'),
-            '\'' | '‘' => after
-                .split_once(['\'', '’'])
-                .filter(|(_, rest)| !rest.starts_with(char::is_alphabetic)),
-            _ => None,
-        };
-        if let Some((inside, after)) = closing {
-            let topic = if first == '`' { topic_of_code(inside) } else { None };
-            tokens.push(Token { text: CODE.to_owned(), topic, code: inside.to_lowercase() });
-            rest = after;
-        } else if first.is_alphanumeric() {
-            let (word, after) = rest.split_at(word_length(rest));
-            push_word(&mut tokens, folded(word));
-            rest = after;
-        } else {
-            let mark = match first {
-                ',' | ';' | ':' | '(' | ')' | '|' | '+' => Some(first),
-                '&' | '/' | '·' => Some(','),
-                '—' | '–' | '→' => Some('—'),
-                '-' if after.starts_with(' ') => Some('—'),
-                '✅' | '✓' | '✔' | '☑' | '🟢' => Some('✓'),
-                '❌' | '✗' | '✘' | '🔴' => Some('✗'),
-                _ => None,
-            };
-            tokens.extend(mark.map(|mark| Token {
-                text: mark.to_string(),
-                topic: None,
-                code: String::new(),
-            }));
-            rest = after;
+    let mut tokens = Vec::new();
+    let code =
+        |text: &str, topic| Token { text: CODE.to_owned(), topic, code: text.to_lowercase() };
+    for token in prose::tokens(sentence) {
+        match token {
+            prose::Token::Word(word) => push_word(&mut tokens, word),
+            prose::Token::File(name) => tokens.push(code(&name, None)),
+            prose::Token::Code(text) => tokens.push(code(text, topic_of_code(text))),
+            prose::Token::Quotation(text) => tokens.push(code(text, None)),
+            prose::Token::Mark(mark) => {
+                let mark = match mark {
+                    ',' | ';' | ':' | '(' | ')' | '|' | '+' | '—' => mark,
+                    '&' | '/' | '·' => ',',
+                    '→' => '—',
+                    '✅' | '✓' | '✔' | '☑' | '🟢' => '✓',
+                    '❌' | '✗' | '✘' | '🔴' => '✗',
+                    _ => continue,
+                };
+                tokens.push(Token { text: mark.to_string(), topic: None, code: String::new() });
+            }
         }
     }
     tokens
-}
-
-/// A mark belongs to a word if more of the word follows: `don't`, `1,204`, `test:ci`, `a/b.rs`.
-fn word_length(text: &str) -> usize {
-    let is_inside = |at: usize, letter: char| {
-        let next = text[at + letter.len_utf8()..].chars().next().unwrap_or(' ');
-        match letter {
-            ',' => next.is_ascii_digit() && text[..at].ends_with(|c: char| c.is_ascii_digit()),
-            '\'' | '’' | '-' | '.' | '/' | ':' => next.is_alphanumeric(),
-            _ => letter.is_alphanumeric() || letter == '_',
-        }
-    };
-    text.char_indices()
-        .find(|&(at, letter)| !is_inside(at, letter))
-        .map_or(text.len(), |(at, _)| at)
-}
-
-/// In lower case, and with a plain apostrophe.
-fn folded(word: &str) -> String {
-    if word.is_ascii() {
-        word.to_ascii_lowercase()
-    } else {
-        word.to_lowercase().replace('’', "'")
-    }
 }
 
 fn push_word(tokens: &mut Vec<Token>, folded: String) {

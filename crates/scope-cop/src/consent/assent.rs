@@ -1,11 +1,11 @@
 //! Whether a prompt says yes to whatever Claude asked.
 
 use super::Request;
+use super::clauses::{Clause, Sentence};
 use super::lexicon::{
     AFTER_YES, ALL, BESIDES, CHOICE, EDIT, HARMLESS, HESITATION, LEAD_IN, LEFT_ALONE, MEANS,
     OWN_PLAN, POSTPONED, PROHIBITION, SOME, THANKS, THE_SAME, WEAK_YES, YES, after,
 };
-use super::sentences::{Clause, Sentence};
 
 /// A yes that comes later than this is an answer to something else.
 const MAX_WORDS_BEFORE: usize = 8;

@@ -1,4 +1,8 @@
-//! The words that the rules know: lowercase, with no apostrophes. `§` stands for a file's name.
+//! The words that the rules of consent know, in lower case and without apostrophes.
+//!
+//! In a phrase, `§` stands for a file's name. A list that starts with `¬` holds every negation.
+
+use notary_core::prose;
 
 /// Phrases with commas between them.
 #[derive(Clone, Copy)]
@@ -31,7 +35,7 @@ pub const YES: Phrases = Phrases(
      good to go, sounds great, sounds fine, thats fine, that is fine, thats ok, thats okay, \
      fine by me, fine with me, ok by me, works for me, be my guest, by all means, you may, \
      you can, feel free, you have permission, you have my permission, you have my approval, \
-     make it so, green light, +1, 👍, ✅, 👌, yesss, that works, im fine with, im ok with, \
+     make it so, green light, + 1, 👍, ✅, 👌, yesss, that works, im fine with, im ok with, \
      im okay with, do what you need, do whatever you need, i said yes, add it to the scope",
 );
 /// As often the start of a new subject as an answer. With them are the yeses of other languages,
@@ -149,9 +153,9 @@ pub const NARRATION: Phrases = Phrases(
 pub const OWN_PLAN: Phrases = Phrases("ill, i will, im going to, i am going to, i can, let me");
 
 pub const PROHIBITION: Phrases = Phrases(
-    "no, nope, nah, not, dont, never, nor, neither, nothing, none, without, except, excluding, \
+    "¬, no, nope, nah, dont, without, except, excluding, \
      apart from, aside from, other than, instead of, rather than, leave, leaving, skip, avoid, \
-     stop, keep, cannot, mustnt, shouldnt, you cant, hands off, stay out, stay away, deny, denied",
+     stop, keep, mustnt, shouldnt, you cant, hands off, stay out, stay away, deny, denied",
 );
 pub const LEFT_ALONE: Phrases = Phrases(
     "alone, unchanged, untouched, off limits, off-limits, as is, as it is, read-only, stays",
@@ -222,7 +226,8 @@ impl Phrases {
         // A search for the first word is far quicker than splitting the whole list.
         let starts = self.0.match_indices(first.as_str()).map(|(at, _)| at);
         let starts = starts.filter(|&at| at == 0 || self.0[..at].ends_with(", "));
-        starts.filter_map(|at| length(self.0[at..].split(',').next()?)).max()
+        let longest = starts.filter_map(|at| length(self.0[at..].split(',').next()?)).max();
+        longest.or((self.0.starts_with('¬') && prose::is_negation(first)).then_some(1))
     }
 
     pub fn starts(self, words: &[String]) -> bool {

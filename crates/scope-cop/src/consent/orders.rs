@@ -1,11 +1,11 @@
 //! What a prompt says about each file that it names.
 
+use super::clauses::{Clause, Sentence};
 use super::lexicon::{
     AFTER_YES, ASIDE, DERIVE, EDIT, FAULT, FILE, LEAD_IN, LEFT_ALONE, NARRATION, NEEDS_EDIT,
     NO_ASIDE, NOT_EDIT, OWN_PLAN, POLITE_QUESTION, POSTPONED, PREDICATE, PROHIBITION, REFERENCE,
     REFERENCE_OR_NOUN, TAKE_AWAY, THE_SAME, WEAK_YES, YES, after,
 };
-use super::sentences::{Clause, Sentence};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stance {

@@ -1,11 +1,12 @@
 //! The files that an answer of Claude's names, and how plainly it asks for each.
 
-use super::IsKnown;
+use notary_core::prose::IsKnown;
+
+use super::clauses::{self, Clause, Sentence};
 use super::lexicon::{
     ANY_EDIT, CHOICE, DELETE, EDIT, LEAVE, NEED, NO_NEED, Phrases, REPORT, STOPPED, THE_SAME,
     UNLESS_ALLOWED, after,
 };
-use super::sentences::{self, Clause, Sentence};
 use crate::record::request::{Rank, Request};
 
 /// An answer that names more is a report, not a request.
@@ -26,7 +27,7 @@ enum Question {
 
 impl Request {
     pub fn in_answer(text: &str, is_known: IsKnown) -> Self {
-        let sentences = sentences::of(text, is_known);
+        let sentences = clauses::sentences(text, is_known);
         let ending = || sentences.iter().rev().filter(|it| !it.is_item).take(ENDING);
         let last_question = ending().chain(sentences.last()).filter_map(question).min();
         let is_asking = last_question.is_some()

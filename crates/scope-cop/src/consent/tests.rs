@@ -477,8 +477,8 @@ fn text_past_the_limit_approves_nothing() {
     let many = (0..41).map(|n| format!("f{n}.md")).collect::<Vec<_>>().join(", ");
     assert_eq!(approved(&format!("I need {many}. OK?"), "yes").split(' ').count(), 40);
     let padded = |bytes| format!("yes{}", " ".repeat(bytes - 3));
-    assert_eq!(approved(ONE, &padded(sentences::MAX_TEXT_BYTES)), "config.ini");
-    assert_eq!(approved(ONE, &padded(sentences::MAX_TEXT_BYTES + 1)), "");
+    assert_eq!(approved(ONE, &padded(clauses::MAX_TEXT_BYTES)), "config.ini");
+    assert_eq!(approved(ONE, &padded(clauses::MAX_TEXT_BYTES + 1)), "");
     assert_eq!(approved(ONE, &format!("yes. {}", "word ".repeat(401))), "");
     assert_eq!(approved(ONE, &format!("yes. {}", "Edit a.js. ".repeat(201))), "");
 }

@@ -1,48 +1,70 @@
-//! From Markdown to the sentences that the writer says in their own voice.
+//! Finds the sentences that the writer of some Markdown says in their own voice.
+
+use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-pub(crate) struct Sentence {
-    /// Inline code keeps its backquotes, and a table's cells are parted by ` | `.
+pub struct Sentence {
+    /// Emphasis is dropped, inline code keeps its backquotes, and ` | ` parts a table's cells.
     pub text: String,
-    /// Whether it is in a list of things to do or to expect.
-    pub is_planned: bool,
+    pub block: Block,
 }
 
-/// Words in a heading or a lead-in that make the list below it a plan.
-#[rustfmt::skip]
-const PLANNING: &[&str] = &[
-    "next step", "to do", "todo", "to verify", "to test", "test plan", "expected", "criteria",
-    "checklist", "should", "will ", "'ll ", "would", "make sure", "ensure", "before merging",
-    "requirements", "goal", "definition of done",
-];
+/// The kind of block that a sentence stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Block {
+    Text,
+    Heading,
+    Item,
+    /// An item with a box to tick.
+    Task {
+        is_done: bool,
+    },
+}
 
-/// Leaves out code blocks, block quotes, struck text and unchecked to-do items.
-pub(super) fn sentences(markdown: &str) -> Vec<Sentence> {
+/// Leaves out code blocks, block quotes, struck text and the heads of tables.
+pub fn sentences(markdown: &str) -> Vec<Sentence> {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
-    let mut reader = Reader::default();
+    let mut reader = SentenceReader::default();
     // In inline code, the parser makes two spaces of a CRLF.
     let markdown = markdown.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    for event in Parser::new_ext(&markdown, options) {
-        reader.take(event);
+    for (event, range) in Parser::new_ext(&markdown, options).into_offset_iter() {
+        reader.take(match event {
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => {
+                Event::Text(literal_marks(&markdown, range, 1).into())
+            }
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => {
+                Event::Text(literal_marks(&markdown, range, 2).into())
+            }
+            event => event,
+        });
     }
     reader.end_line();
     reader.sentences
 }
 
+/// The marks of an emphasis if they are really part of a path, as in `__init__.py`. Else nothing.
+fn literal_marks(markdown: &str, emphasis: Range<usize>, width: usize) -> &str {
+    let (before, after) = (&markdown[..emphasis.start], &markdown[emphasis.end..]);
+    let has_extension =
+        after.strip_prefix('.').is_some_and(|it| it.starts_with(char::is_lowercase));
+    let is_in_path = before.ends_with('/') || after.starts_with('/') || has_extension;
+    if is_in_path { &markdown[emphasis][..width] } else { "" }
+}
+
 #[derive(Default)]
-struct Reader {
+struct SentenceReader {
     sentences: Vec<Sentence>,
     line: String,
     muted_depth: usize,
     list_depth: usize,
     /// Whether the open list item has a box, and if that is checked.
     checkbox: Option<bool>,
-    lead_in_plans: bool,
+    is_in_heading: bool,
 }
 
-impl Reader {
+impl SentenceReader {
     fn take(&mut self, event: Event<'_>) {
         match event {
             Event::Start(Tag::CodeBlock(_) | Tag::BlockQuote(_) | Tag::Strikethrough) => {
@@ -66,12 +88,12 @@ impl Reader {
                 self.end_line();
                 self.checkbox = None;
             }
+            Event::Start(Tag::Heading { .. }) => self.is_in_heading = true,
             Event::End(TagEnd::Heading(_)) => {
-                let plans = plans(&self.line);
                 self.end_line();
-                self.lead_in_plans = plans;
+                self.is_in_heading = false;
             }
-            // A line that starts in lower case goes on with a wrapped sentence.
+            // A long line that ends in lower case is taken for a sentence that was wrapped.
             Event::SoftBreak
                 if self.line.ends_with(|c: char| c.is_lowercase() || c == ',')
                     && self.line.len() > 60 =>
@@ -91,23 +113,15 @@ impl Reader {
         if line.is_empty() {
             return;
         }
-        let is_planned = self
-            .checkbox
-            .map_or(self.list_depth > 0 && self.lead_in_plans, |is_checked| !is_checked);
-        let sentences = split(line);
-        if self.list_depth == 0 {
-            self.lead_in_plans =
-                sentences.last().is_some_and(|last| last.ends_with(':') && plans(last));
-        }
-        self.sentences.extend(
-            sentences.into_iter().map(|text| Sentence { text: text.to_owned(), is_planned }),
-        );
+        let block = match self.checkbox {
+            Some(is_done) => Block::Task { is_done },
+            None if self.is_in_heading => Block::Heading,
+            None if self.list_depth > 0 => Block::Item,
+            None => Block::Text,
+        };
+        let sentence = |text: &str| Sentence { text: text.to_owned(), block };
+        self.sentences.extend(split(line).into_iter().map(sentence));
     }
-}
-
-fn plans(lead_in: &str) -> bool {
-    let lead_in = lead_in.to_lowercase().replace("as expected", "");
-    PLANNING.iter().any(|words| lead_in.contains(words))
 }
 
 fn split(line: &str) -> Vec<&str> {

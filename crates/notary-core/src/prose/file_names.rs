@@ -1,6 +1,7 @@
-//! Picking a file's name out of running text.
+//! Picks a file's name out of running text. It goes by the name's look, and reads no disk.
 
-use super::IsKnown;
+/// Tells that a word is a file's name though it does not look like one, such as `bin/deploy`.
+pub type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
 
 /// Without a folder before it, a word with any other ending is more likely code, as `user.name` is.
 const EXTENSIONS: &str = "astro bash bat c cc cfg cjs clj cmake conf cpp cs csproj css csv dart \
@@ -12,38 +13,31 @@ const WHOLE_NAMES: &str = "Makefile Dockerfile Gemfile Rakefile Procfile Jenkins
     .claude/scope";
 const PRODUCTS: &str = "node.js next.js nuxt.js vue.js react.js express.js three.js d3.js chart.js";
 
-/// The name in a word, without the marks around it or a line number after it.
-pub fn in_word(word: &str, is_known: IsKnown) -> Option<String> {
-    let word = word.split_once("](").map_or(word, |(_, link)| link);
-    let word = word.trim_start_matches(|c| "([<\"'`*“‘".contains(c));
-    let word = trim_end(word);
+/// If `text` starts with a file's name, returns that and the text after it and its line number.
+pub fn at_start<'a>(text: &'a str, is_known: IsKnown) -> Option<(String, &'a str)> {
+    let ends_word = |c: char| c.is_whitespace() || ",;—，".contains(c);
+    let word = trim_end(text.split(ends_word).next()?);
+    let rest = &text[word.len()..];
     let word =
         trim_end(word.strip_suffix("'s").or_else(|| word.strip_suffix("’s")).unwrap_or(word));
     let word = word.split_once("#L").map_or(word, |(name, _)| name);
-    let word = match word
-        .rmatch_indices(':')
-        .map(|(at, _)| at)
-        .take_while(|&at| is_place(&word[at..]))
-        .last()
-    {
-        Some(at) => &word[..at],
-        None => word,
-    };
+    let colons = word.rmatch_indices(':').map(|(at, _)| at);
+    let word = &word[..colons.take_while(|&at| is_place(&word[at..])).last().unwrap_or(word.len())];
     let is_candidate =
         word.contains(['.', '/', '\\']) || word.starts_with(char::is_uppercase) && word.len() > 4;
-    if !is_candidate || word.contains("://") || word.contains(['*', '=', '{', '<', '>']) {
+    if !is_candidate || word.contains("://") || word.contains(['*', '=', '{', '<', '>', '"', '`']) {
         return None;
     }
     let name = word.replace('\\', "/");
     let unmarked = name.strip_prefix('@').filter(|_| !is_known(&name)).unwrap_or(&name);
-    (looks_like_file(unmarked) || is_known(unmarked)).then(|| unmarked.to_owned())
+    (looks_like_file(unmarked) || is_known(unmarked)).then(|| (unmarked.to_owned(), rest))
 }
 
 fn trim_end(word: &str) -> &str {
     word.trim_end_matches(|c| ".,;:!?)]>\"'`*”’—…".contains(c))
 }
 
-/// As in `a.js:12:5` or `a.js:12-20`.
+/// Whether this is a place in a file, as in `a.js:12:5` or `a.js:12-20`.
 fn is_place(text: &str) -> bool {
     text.chars().all(|c| c.is_ascii_digit() || matches!(c, ':' | '-'))
 }

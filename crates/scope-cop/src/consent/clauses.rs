@@ -1,0 +1,169 @@
+//! Splits the sentences of a prompt or an answer into clauses, which the rules of consent read.
+//!
+//! A *clause* is a run of words between two marks or joining words. Code blocks and quotations are
+//! nobody's own words, and are left out.
+
+use notary_core::prose::{self, Block, IsKnown, Token};
+
+use super::lexicon::{AFTER_LIST, FILE, IDIOMS};
+
+/// Text past any of these is mostly pasted, and is not read at all.
+pub const MAX_TEXT_BYTES: usize = 32 * 1024;
+const MAX_SENTENCE_WORDS: usize = 400;
+const MAX_FILE_NAMES: usize = 200;
+
+/// Each of these starts a clause.
+const JOINTS: &[&str] = &["and", "but", "then", "except", "though", "however"];
+/// Stands for quoted words.
+const QUOTATION: &str = "…";
+
+#[derive(Debug, Default)]
+pub struct Sentence {
+    pub clauses: Vec<Clause>,
+    pub is_question: bool,
+    /// Whether it is in a list, and so goes on from the sentence before the list.
+    pub is_item: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Clause {
+    /// Never empty. Each file's name is [`FILE`] here.
+    pub words: Vec<String>,
+    pub files: Vec<String>,
+}
+
+impl Clause {
+    /// Each file, with the index of its word.
+    pub fn placed_files(&self) -> impl Iterator<Item = (usize, &String)> {
+        (0..self.words.len()).filter(|&at| self.words[at] == FILE).zip(&self.files)
+    }
+}
+
+pub fn sentences(text: &str, is_known: IsKnown) -> Vec<Sentence> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Vec::new();
+    }
+    let mut builder = ClauseBuilder::default();
+    for sentence in prose::sentences(&as_markdown(text)) {
+        builder.is_item = matches!(sentence.block, Block::Item | Block::Task { .. });
+        builder.read(&sentence.text, is_known);
+        builder.end_sentence(false);
+    }
+    let words =
+        |sentence: &Sentence| sentence.clauses.iter().map(|it| it.words.len()).sum::<usize>();
+    let files =
+        builder.sentences.iter().flat_map(|it| &it.clauses).flat_map(|it| &it.files).count();
+    let is_prose = files <= MAX_FILE_NAMES
+        && builder.sentences.iter().all(|it| words(it) <= MAX_SENTENCE_WORDS);
+    if is_prose { builder.sentences } else { Vec::new() }
+}
+
+/// A prompt is not quite Markdown. Each line stands alone, an indented line was pasted, `<log>`
+/// opens no block of HTML, and a backslash parts folders. A link's target may be a file's name.
+fn as_markdown(text: &str) -> String {
+    let mut markdown = String::new();
+    for line in text.lines() {
+        let trimmed = line.trim();
+        let (bullet, item) = trimmed.split_once(' ').unwrap_or_default();
+        let is_number = bullet.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u8>().is_ok());
+        if is_number || matches!(bullet, "-" | "*" | "+" | "•" | "|") {
+            markdown.extend(["- ", item, "\n\n"]);
+        } else if !line.starts_with("    ") && !line.starts_with('\t') {
+            markdown.extend([trimmed, "\n\n"]);
+        }
+    }
+    markdown.replace('\\', "/").replace('<', "\\<").replace("](", "] (")
+}
+
+#[derive(Default)]
+struct ClauseBuilder {
+    sentences: Vec<Sentence>,
+    clauses: Vec<Clause>,
+    /// The words since the last punctuation mark.
+    run: Clause,
+    is_item: bool,
+}
+
+impl ClauseBuilder {
+    fn read(&mut self, text: &str, is_known: IsKnown) {
+        for token in prose::tokens_with_names(text, is_known) {
+            match token {
+                Token::Word(word) => self.run.words.push(word.replace(['\'', '.'], "")),
+                Token::File(name) => self.file(name),
+                Token::Code(text) | Token::Quotation(text) if !text.contains(' ') => {
+                    self.read(text, is_known);
+                }
+                Token::Code(name) | Token::Quotation(name) if is_known(name) => {
+                    self.file(name.to_owned());
+                }
+                Token::Code(_) | Token::Quotation(_) => self.run.words.push(QUOTATION.to_owned()),
+                Token::Mark(mark) => self.mark(mark),
+            }
+        }
+    }
+
+    fn file(&mut self, name: String) {
+        self.run.words.push(FILE.to_owned());
+        self.run.files.push(name);
+    }
+
+    fn mark(&mut self, mark: char) {
+        match mark {
+            '?' | '？' => self.end_sentence(true),
+            ';' | '。' | '…' => self.end_sentence(false),
+            // In "a.js: yes" the colon joins.
+            ':' if self.run.words.last().is_some_and(|word| word == FILE) => {}
+            ',' | '，' | ':' | '(' | ')' | '—' | '|' | '→' => self.end_run(),
+            '&' => self.run.words.push("and".to_owned()),
+            '+' | '👍' | '✅' | '👌' | '👎' | '❌' => self.run.words.push(mark.to_string()),
+            _ => {}
+        }
+    }
+
+    fn end_run(&mut self) {
+        let run = std::mem::take(&mut self.run);
+        let (mut files, mut rest) = (run.files.into_iter(), &run.words[..]);
+        let mut clause = Clause::default();
+        while let Some(first) = rest.first() {
+            let idiom =
+                IDIOMS.iter().find_map(|(idiom, word)| Some((idiom.length_at(rest)?, *word)));
+            let (length, word) = idiom.unwrap_or((1, first));
+            if JOINTS.contains(&word) {
+                self.push(std::mem::take(&mut clause));
+            }
+            clause.files.extend((word == FILE).then(|| files.next()).flatten());
+            clause.words.push(word.to_owned());
+            rest = &rest[length..];
+        }
+        self.push(clause);
+    }
+
+    /// A comma or an `and` between two files ends no clause.
+    fn push(&mut self, clause: Clause) {
+        let is_list = |word: &&String| matches!(word.as_str(), FILE | "and" | "or");
+        let listed = clause.words.iter().take_while(is_list).count();
+        let (start, rest) = clause.words.split_at(listed);
+        match self.clauses.last_mut() {
+            _ if clause.words.is_empty() => {}
+            Some(last)
+                if last.words.last().is_some_and(|word| word == FILE)
+                    && start.iter().any(|word| word == FILE)
+                    && (rest.is_empty()
+                        || AFTER_LIST.starts(rest)
+                        || last.words.iter().all(|word| is_list(&word) || word == "but")) =>
+            {
+                last.words.extend(clause.words);
+                last.files.extend(clause.files);
+            }
+            _ => self.clauses.push(clause),
+        }
+    }
+
+    fn end_sentence(&mut self, is_question: bool) {
+        self.end_run();
+        let clauses = std::mem::take(&mut self.clauses);
+        if !clauses.is_empty() {
+            self.sentences.push(Sentence { clauses, is_question, is_item: self.is_item });
+        }
+    }
+}
