@@ -1,4 +1,4 @@
-//! The command line. Each subcommand has a file.
+//! Defines the command line. Each subcommand has a file, and builds one report.
 
 mod allow;
 mod check;
@@ -10,12 +10,12 @@ mod slash;
 mod status;
 
 use clap::{Parser, Subcommand};
+use notary_core::error::{Error, Result};
 use notary_core::store::Store;
 use notary_core::ui::commands::{CompletionsArgs, ConfigArgs};
 use notary_core::ui::{Console, Exit, Target};
 use notary_core::workspace::Project;
 
-use crate::error::{Error, Result};
 use crate::guard::log::ScopeLog;
 use crate::record::pattern::{MAX_PATTERNS, Patterns};
 use crate::scope::default_scope;
@@ -70,9 +70,9 @@ impl Cli {
             Command::Clear => clear::run(target, console),
             Command::Explain(args) => args.run(target, console),
             Command::Check(args) => args.run(target, console),
-            Command::Config(args) => Ok(args.run(&SCOPE_COP, target, console)?),
+            Command::Config(args) => args.run(&SCOPE_COP, target, console),
             Command::Doctor => doctor::run(target, console),
-            Command::Completions(args) => Ok(args.run::<Self>(console)?),
+            Command::Completions(args) => args.run::<Self>(console),
             Command::Hook => {
                 hook::serve();
                 Ok(Exit::Done)
@@ -93,15 +93,28 @@ fn find_log(target: &Target) -> Result<Option<ScopeLog>> {
     found.map(|(session, conversation)| ScopeLog::open(&session, &conversation.project)).transpose()
 }
 
-/// All of the patterns, or the first that is bad.
+/// Returns all of the patterns, or the error of the first that is bad.
 fn read_patterns(reader: &PatternReader, arguments: &[String]) -> Result<Patterns> {
     let patterns = arguments.iter().flat_map(|argument| reader.each(argument));
-    let patterns = patterns.take(MAX_PATTERNS + 1).collect::<Result<Vec<_>, _>>()?;
-    match patterns.len() {
-        0 => Err(Error::NoPatterns),
-        1..=MAX_PATTERNS => Ok(patterns.into_iter().collect()),
-        _ => Err(Error::TooManyPatterns),
+    let patterns: Vec<_> =
+        patterns.take(MAX_PATTERNS + 1).collect::<Result<_>>().map_err(|error| {
+            let hint = format!("{} Nothing was changed.", error.hint().unwrap_or_default());
+            error.hinted(hint)
+        })?;
+    if patterns.is_empty() {
+        return Err(Error::new("no pattern was given")
+            .hinted("Name files, folders or globs, such as src/auth/**."));
     }
+    check_count(patterns.len())?;
+    Ok(patterns.into_iter().collect())
+}
+
+fn check_count(patterns: usize) -> Result<()> {
+    if patterns > MAX_PATTERNS {
+        return Err(Error::new(format!("a scope holds at most {MAX_PATTERNS} patterns"))
+            .hinted("Name folders, and quote globs to keep them from the shell."));
+    }
+    Ok(())
 }
 
 /// The rules for a command that needs no conversation, and the project that they are for.

@@ -1,5 +1,7 @@
-//! What the user's words approve. It reads English by fixed rules, and in doubt approves nothing:
-//! a yes that is missed costs a press of Allow, and one that is imagined costs the scope.
+//! Works out which files the user's words approve.
+//!
+//! It reads English by fixed rules, and in doubt approves nothing: a yes that is missed costs a
+//! press of Allow, and a yes that is imagined costs the scope. It writes nothing to the log.
 
 mod assent;
 mod clauses;

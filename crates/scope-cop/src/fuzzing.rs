@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` hold Scope Cop's private code to.
+//! Holds the checks that the targets in `fuzz/` run on Scope Cop's private code.
 
 use std::path::Path;
 

@@ -1,14 +1,14 @@
-//! `scope-cop hook`: what each event means for the scope.
+//! Hands each event of a conversation to the guard, and announces what the guard has flagged.
 
 use std::process::ExitCode;
 
 use notary_core::client::Reply;
+use notary_core::error::{Error, Result};
 use notary_core::event::{Event, EventKind};
 use notary_core::hook::{self, Hook};
 use notary_core::workspace::ProjectPath;
 
 use crate::SCOPE_COP;
-use crate::error::{HookError, Result};
 use crate::guard::log::ScopeLog;
 use crate::guard::{calls, notes, talk};
 use crate::record::Record;
@@ -16,10 +16,18 @@ use crate::record::pseudo_path;
 use crate::scope::default_scope;
 
 pub fn serve() -> ExitCode {
-    hook::serve(&SCOPE_COP, |hook, reply| handle(hook, reply).map_err(HookError))
+    hook::serve(&SCOPE_COP, handle)
 }
 
 fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
+    record(hook, reply).map_err(|error: Error| {
+        let cure = error.hint().unwrap_or("`scope-cop doctor` may tell why.");
+        let hint = format!("While this lasts, a scope may not be enforced. {cure}");
+        error.hinted(hint)
+    })
+}
+
+fn record(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let event = &hook.input.event;
     let (journal, turn) = hook.journal(reply)?;
     let mut log = ScopeLog::new(journal, hook.input.session.clone(), turn)?;
@@ -43,7 +51,7 @@ fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
         wind_up(&mut log, event, reply)?;
     }
     drop(log);
-    Ok(hook.expire_logs()?)
+    hook.expire_logs()
 }
 
 fn react(log: &mut ScopeLog, event: &Event, reply: &mut Reply) -> Result<()> {

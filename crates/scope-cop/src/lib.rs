@@ -5,7 +5,6 @@
 
 mod commands;
 mod consent;
-mod error;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod guard;

@@ -1,9 +1,14 @@
-//! What Scope Cop writes to a conversation's log.
+//! Defines everything that Scope Cop stores in a conversation's log. It imports only the core.
+//!
+//! A variant that a later version wrote costs the one value that holds it, and never widens the
+//! scope.
 
 pub mod pattern;
 pub mod pseudo_path;
 pub mod request;
 pub mod state;
+#[cfg(test)]
+mod tests;
 
 use jiff::Timestamp;
 use notary_core::event::ids::{CallId, TaskId};
@@ -11,6 +16,7 @@ use notary_core::event::turns::TurnNumber;
 use notary_core::store::Cursor;
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use self::pattern::Patterns;
@@ -64,6 +70,9 @@ pub enum Approver {
     Reply,
     /// A prompt that told Claude to change the file. It says nothing of earlier edits.
     Instruction,
+    /// A later version wrote it. It can take an approval back, and gives none.
+    #[serde(other)]
+    Unknown,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -95,8 +104,10 @@ pub struct CallWatch {
 pub enum WatchStage {
     /// It runs only if the user says yes in a dialog.
     Asked,
-    Running,
     Background,
+    /// A stage that a later version wrote reads as this one, whose end approves nothing.
+    #[serde(other)]
+    Running,
 }
 
 /// Differs if the path has changed. `None` for a path that does not exist.
@@ -131,14 +142,17 @@ pub struct OutsideFile {
     pub seen: Option<SeenChange>,
 }
 
+/// The numbers give the order of the pane, which lists first what awaits the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FileStanding {
-    Flagged,
-    Blocked,
-    /// It changed while a command ran, but perhaps not because of it.
-    Uncertain,
-    Approved,
+    Flagged = 0,
+    Blocked = 1,
+    Approved = 3,
+    /// The file changed while a command ran, but perhaps not because of it. A standing that a
+    /// later version wrote reads as this one.
+    #[serde(other)]
+    Uncertain = 2,
 }
 
 /// What Changes saw.
@@ -153,6 +167,9 @@ pub enum SeenChange {
     HeadMoved {
         files: usize,
     },
+    /// A later version wrote it.
+    #[serde(untagged, skip_serializing)]
+    Unknown(IgnoredAny),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,12 +1,13 @@
-//! `scope-cop allow`.
+//! `scope-cop allow` approves paths outside the scope, or takes an approval back.
 
-use notary_core::ui::{Console, Exit, Target};
-use serde_json::json;
+use notary_core::error::Result;
+use notary_core::ui::view::{Line, View};
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::Serialize;
 
 use super::{open_log, read_patterns};
-use crate::error::Result;
 use crate::record::Approver;
-use crate::record::pattern::Pattern;
+use crate::record::pattern::{Pattern, Patterns};
 use crate::scope::reader::PatternReader;
 
 /// Approve paths outside the scope, before or after they are changed
@@ -23,14 +24,23 @@ impl AllowArgs {
         let reader = PatternReader::of_arguments(log.project()).reaching_outside();
         let patterns = read_patterns(&reader, &self.paths)?;
         log.approve(patterns.clone(), Approver::Command)?;
-
-        if target.json {
-            console.json(&json!({ "approved": log.state().approved }))?;
-        } else if patterns.iter().all(Pattern::is_carve_out) {
-            console.say("That approval is taken back.")?;
-        } else {
-            console.say(format!("Approved for this conversation: {patterns}"))?;
-        }
+        console.report(&AllowReport { approved: &log.state().approved, given: patterns })?;
         Ok(Exit::Done)
+    }
+}
+
+#[derive(Serialize)]
+struct AllowReport<'a> {
+    approved: &'a Patterns,
+    #[serde(skip)]
+    given: Patterns,
+}
+
+impl Report for AllowReport<'_> {
+    fn view(&self) -> View {
+        if self.given.iter().all(Pattern::is_carve_out) {
+            return Line::plain("That approval is taken back.").into();
+        }
+        Line::plain(format!("Approved for this conversation: {}", self.given)).into()
     }
 }

@@ -1,19 +1,19 @@
-//! `scope-cop check`.
+//! `scope-cop check` holds what git shows as changed against the scope. It needs no conversation.
 
 use std::collections::BTreeSet;
 
 use git2::{DiffOptions, Repository, Tree};
+use notary_core::error::{Error, Result};
 use notary_core::git::Git;
 use notary_core::store::Store;
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Exit, Target};
+use notary_core::ui::{Console, Exit, Report, Target};
 use notary_core::workspace::{Project, ProjectPath};
-use serde_json::json;
+use serde::Serialize;
 
 use super::{read_patterns, rules_in_force};
 use crate::SCOPE_COP;
-use crate::error::{Error, Result};
 use crate::record::pattern::Patterns;
 use crate::scope::reader::PatternReader;
 use crate::scope::rules::ScopeRules;
@@ -35,22 +35,26 @@ impl CheckArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let (project, rules) = self.rules(target)?;
         if rules.scope.is_empty() {
-            return Err(Error::NoScope);
+            return Err(Error::new("there is no scope to check against")
+                .hinted("Name the patterns, or list them in .claude/scope."));
         }
-        let git =
-            Git::around(&project)?.ok_or_else(|| Error::NoRepository(project.root().into()))?;
+        let git = Git::around(&project)?.ok_or_else(|| {
+            Error::new(format!("{} is not in a git repository", project.root().display()))
+                .hinted("Run it in one, or name one with --project.")
+        })?;
         let changed = changed_paths(&git, self.base.as_deref())?;
-        let outside: Vec<_> = changed.iter().filter(|path| rules.forbids(path)).collect();
-
-        if target.json {
-            let entry = |path| json!({ "rule": rules.judge(path).name(), "path": path.to_text() });
-            let outside: Vec<_> = outside.iter().copied().map(entry).collect();
-            console.json(
-                &json!({ "scope": rules.scope, "changed": changed.len(), "outside": outside }),
-            )?;
-        } else {
-            console.show(view(&outside, changed.len(), &rules))?;
-        }
+        let row = |path| {
+            let rule = rules.judge(path);
+            let line =
+                Line::of(Tone::Warning, path.to_string()).then(Tone::Dim, format!(": {rule}"));
+            OutsidePath { path: path.to_text(), rule: rule.name(), line }
+        };
+        let outside: Vec<_> = changed.iter().filter(|path| rules.forbids(path)).map(row).collect();
+        console.report(&CheckReport {
+            scope: &rules.scope,
+            changed: changed.len(),
+            outside: &outside,
+        })?;
         Ok(if outside.is_empty() { Exit::Done } else { Exit::Refused })
     }
 
@@ -87,22 +91,45 @@ fn starting_tree<'r>(repository: &'r Repository, base: Option<&str>) -> Result<O
     let commit =
         |revision| repository.revparse_single(revision).and_then(|it| it.peel_to_commit()).ok();
     let Some(base) = base else { return Ok(commit("HEAD").map(|head| head.tree()).transpose()?) };
-    let start = commit(base).ok_or_else(|| Error::UnknownBase(base.to_owned()))?;
+    let start = commit(base).ok_or_else(|| {
+        Error::new(format!("git knows no commit `{base}`"))
+            .hinted("Fetch it first. In CI, a branch is often origin/<name>.")
+    })?;
     let fork = commit("HEAD").and_then(|head| repository.merge_base(start.id(), head.id()).ok());
-    let fork = fork.ok_or_else(|| Error::UnrelatedBase(base.to_owned()))?;
+    let fork = fork.ok_or_else(|| {
+        Error::new(format!("`{base}` and HEAD share no history"))
+            .hinted("If this is a shallow clone, run `git fetch --unshallow`.")
+    })?;
     Ok(Some(repository.find_commit(fork)?.tree()?))
 }
 
-fn view(outside: &[&ProjectPath], changed: usize, rules: &ScopeRules) -> View {
-    let mut view = View::default();
-    for path in outside {
-        view.push(
-            Line::of(Tone::Warning, path.to_string())
-                .then(Tone::Dim, format!(": {}", rules.judge(path))),
-        );
+#[derive(Serialize)]
+struct CheckReport<'a> {
+    scope: &'a Patterns,
+    changed: usize,
+    outside: &'a [OutsidePath],
+}
+
+#[derive(Serialize)]
+struct OutsidePath {
+    path: String,
+    rule: &'static str,
+    #[serde(skip)]
+    line: Line,
+}
+
+impl Report for CheckReport<'_> {
+    fn view(&self) -> View {
+        let mut view = View::default();
+        self.outside.iter().for_each(|path| view.push(path.line.clone()));
+        let (changed, scope) = (text::count(self.changed, "file"), self.scope);
+        let outside = match self.outside.len() {
+            0 => "none".to_owned(),
+            count => count.to_string(),
+        };
+        view.push(Line::plain(format!(
+            "{changed} changed, {outside} outside the scope ({scope})."
+        )));
+        view
     }
-    let (changed, scope) = (text::count(changed, "file"), &rules.scope);
-    let outside = if outside.is_empty() { "none".to_owned() } else { outside.len().to_string() };
-    view.push(Line::plain(format!("{changed} changed, {outside} outside the scope ({scope}).")));
-    view
 }

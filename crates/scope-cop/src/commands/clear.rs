@@ -1,10 +1,11 @@
-//! `scope-cop clear`.
+//! `scope-cop clear` drops the conversation's scope, or else sets the project's aside.
 
-use notary_core::ui::{Console, Exit, Target};
-use serde_json::json;
+use notary_core::error::Result;
+use notary_core::ui::view::{Line, View};
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::Serialize;
 
 use super::open_log;
-use crate::error::Result;
 use crate::record::Record;
 use crate::record::pattern::Patterns;
 use crate::scope::default_scope::PATH;
@@ -17,16 +18,26 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     if sets_default_aside {
         log.append(Record::Set(Patterns::default()))?;
     }
-
-    let scope = log.state().scope();
-    if target.json {
-        console.json(&json!({ "scope": scope }))?;
-    } else if sets_default_aside {
-        console.say(format!("No scope is set: {PATH} is set aside for this conversation."))?;
-    } else if scope.is_empty() {
-        console.say("No scope is set.")?;
-    } else {
-        console.say(format!("Back to {PATH}: {scope}. Clear again for no scope at all."))?;
-    }
+    console.report(&ClearReport { scope: log.state().scope(), sets_default_aside })?;
     Ok(Exit::Done)
+}
+
+#[derive(Serialize)]
+struct ClearReport {
+    scope: Patterns,
+    #[serde(skip)]
+    sets_default_aside: bool,
+}
+
+impl Report for ClearReport {
+    fn view(&self) -> View {
+        let words = if self.sets_default_aside {
+            format!("No scope is set: {PATH} is set aside for this conversation.")
+        } else if self.scope.is_empty() {
+            "No scope is set.".to_owned()
+        } else {
+            format!("Back to {PATH}: {}. Clear again for no scope at all.", self.scope)
+        };
+        Line::plain(words).into()
+    }
 }

@@ -1,10 +1,10 @@
-//! `scope-cop doctor`.
+//! `scope-cop doctor` adds a check of the user's patterns to the checks that every mod has.
 
+use notary_core::error::Result;
 use notary_core::store::Store;
 use notary_core::ui::commands::{self, Finding};
 use notary_core::ui::{Console, Exit, Target};
 
-use crate::error::Result;
 use crate::{SCOPE_COP, ui};
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
@@ -16,5 +16,5 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     } else {
         Finding::wrong("patterns", problems.join("; "), "Mend it there: until then it is not used.")
     };
-    Ok(commands::doctor(&SCOPE_COP, vec![finding], target.json, console)?)
+    commands::doctor(&SCOPE_COP, vec![finding], target.json, console)
 }

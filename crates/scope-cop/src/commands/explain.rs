@@ -1,11 +1,12 @@
-//! `scope-cop explain`.
+//! `scope-cop explain` names the rule that decides about one path.
 
-use notary_core::ui::view::{Line, Tone};
-use notary_core::ui::{Console, Exit, Target};
-use serde_json::json;
+use notary_core::error::Result;
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::Serialize;
 
 use super::rules_in_force;
-use crate::error::Result;
+use crate::record::pattern::Pattern;
 use crate::scope::reader::PatternReader;
 
 /// Say whether a path is inside the scope, and by which rule
@@ -22,29 +23,41 @@ impl ExplainArgs {
         let (project, rules) = rules_in_force(target)?;
         let path = PatternReader::of_arguments(&project).path(&self.path);
         let rule = rules.judge(&path);
-        let is_approved = !rule.is_inside() && rules.is_approved(&path);
-
-        if target.json {
-            console.json(&json!({
-                "path": path.to_text(),
-                "inside": rule.is_inside(),
-                "approved": is_approved,
-                "rule": rule.name(),
-                "pattern": rule.pattern(),
-            }))?;
-        } else {
-            let (tone, verdict) = match (rule.is_inside(), is_approved) {
-                (true, _) => (Tone::Good, "inside"),
-                (false, true) => (Tone::Good, "outside, but approved"),
-                (false, false) => (Tone::Warning, "outside"),
-            };
-            let name = if path.as_bytes().is_empty() { ".".to_owned() } else { path.to_string() };
-            console.show(
-                Line::plain(format!("{name} is "))
-                    .then(tone, verdict)
-                    .then(Tone::Plain, format!(": {rule}.")),
-            )?;
-        }
+        console.report(&ExplainReport {
+            path: path.to_text(),
+            inside: rule.is_inside(),
+            approved: !rule.is_inside() && rules.is_approved(&path),
+            rule: rule.name(),
+            pattern: rule.pattern(),
+            shown_path: path.to_string(),
+            reason: rule.to_string(),
+        })?;
         Ok(if rules.forbids(&path) { Exit::Refused } else { Exit::Done })
+    }
+}
+
+#[derive(Serialize)]
+struct ExplainReport<'a> {
+    path: String,
+    inside: bool,
+    approved: bool,
+    rule: &'static str,
+    pattern: Option<&'a Pattern>,
+    #[serde(skip)]
+    shown_path: String,
+    #[serde(skip)]
+    reason: String,
+}
+
+impl Report for ExplainReport<'_> {
+    fn view(&self) -> View {
+        let (tone, verdict) = match (self.inside, self.approved) {
+            (true, _) => (Tone::Good, "inside"),
+            (false, true) => (Tone::Good, "outside, but approved"),
+            (false, false) => (Tone::Warning, "outside"),
+        };
+        let name = if self.path.is_empty() { "." } else { &self.shown_path };
+        let line = Line::plain(format!("{name} is ")).then(tone, verdict);
+        line.then(Tone::Plain, format!(": {}.", self.reason)).into()
     }
 }

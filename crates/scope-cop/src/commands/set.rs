@@ -1,16 +1,16 @@
-//! `scope-cop set` and `scope-cop add`.
+//! `scope-cop set` and `scope-cop add` change the scope, and count the files that it covers.
 
+use notary_core::error::Result;
 use notary_core::text;
-use notary_core::ui::view::{Line, Tone};
-use notary_core::ui::{Console, Exit, Target};
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Report, Target};
 use notary_core::workspace::Project;
-use serde_json::json;
+use serde::Serialize;
 
-use super::{open_log, read_patterns};
-use crate::error::{Error, Result};
+use super::{check_count, open_log, read_patterns};
 use crate::guard::log::ScopeLog;
 use crate::record::Record;
-use crate::record::pattern::{MAX_PATTERNS, Pattern, Patterns, is_within};
+use crate::record::pattern::{Pattern, Patterns, is_within};
 use crate::scope::files;
 use crate::scope::reader::PatternReader;
 
@@ -23,47 +23,33 @@ pub struct SetArgs {
 
 impl SetArgs {
     pub fn set(&self, target: &Target, console: &mut Console) -> Result<Exit> {
-        self.extend(open_log(target)?, Patterns::default(), target, console)
+        self.extend(open_log(target)?, Patterns::default(), console)
     }
 
     pub fn add(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let log = open_log(target)?;
         let scope = log.state().scope();
-        self.extend(log, scope, target, console)
+        self.extend(log, scope, console)
     }
 
     fn extend(
         &self,
         mut log: ScopeLog,
         mut scope: Patterns,
-        target: &Target,
         console: &mut Console,
     ) -> Result<Exit> {
         let project = log.project().clone();
         let given = read_patterns(&PatternReader::of_arguments(&project), &self.patterns)?;
         scope.extend(given.iter().cloned());
-        if scope.iter().len() > MAX_PATTERNS {
-            return Err(Error::TooManyPatterns);
-        }
+        check_count(scope.iter().len())?;
         let scope = scope.into_scope();
         log.rescope(Record::Set(scope.clone()))?;
         // Counting can take seconds, and hooks wait for the log's lock.
         drop(log);
 
-        let FileCount { files, is_complete, unmatched } = FileCount::take(&project, &scope, &given);
-        if target.json {
-            console.json(&json!({
-                "scope": scope,
-                "files": files,
-                "is_count_complete": is_complete,
-                "unmatched": unmatched,
-            }))?;
-        } else {
-            let at_least = if is_complete { "" } else { "at least " };
-            let files = text::count(files, "file");
-            console.say(format!("Scope: {scope} (covers {at_least}{files})"))?;
-        }
-        for pattern in unmatched {
+        let report = SetReport::count(&project, &scope, &given);
+        console.report(&report)?;
+        for pattern in report.unmatched {
             console.warn(
                 Line::of(Tone::Warning, "Warning: ")
                     .then(Tone::Plain, format!("{pattern} matches no file yet.")),
@@ -73,27 +59,40 @@ impl SetArgs {
     }
 }
 
-struct FileCount<'a> {
+#[derive(Serialize)]
+struct SetReport<'a> {
+    scope: &'a Patterns,
     files: usize,
-    is_complete: bool,
+    is_count_complete: bool,
+    /// Those of the given patterns that match no file.
     unmatched: Vec<&'a Pattern>,
 }
 
-impl<'a> FileCount<'a> {
-    fn take(project: &Project, scope: &Patterns, given: &'a Patterns) -> Self {
+impl Report for SetReport<'_> {
+    fn view(&self) -> View {
+        let at_least = if self.is_count_complete { "" } else { "at least " };
+        let files = text::count(self.files, "file");
+        Line::plain(format!("Scope: {} (covers {at_least}{files})", self.scope)).into()
+    }
+}
+
+impl<'a> SetReport<'a> {
+    fn count(project: &Project, scope: &'a Patterns, given: &'a Patterns) -> Self {
         let mut starts: Vec<&str> = scope.iter().map(Pattern::base).collect();
         starts.sort_unstable();
         starts.dedup();
         let is_topmost =
             |start: &&&str| !starts.iter().any(|other| other != *start && is_within(start, other));
 
-        let mut census = Self { files: 0, is_complete: true, unmatched: given.iter().collect() };
+        let mut report =
+            Self { scope, files: 0, is_count_complete: true, unmatched: given.iter().collect() };
         for start in starts.iter().filter(is_topmost) {
-            census.is_complete &= files::visit(project, &project.root().join(start), |path| {
-                let path = path.to_text();
-                census.files += usize::from(scope.covering(&path).is_some());
-                census.unmatched.retain(|pattern| !pattern.matches(&path));
-            });
+            report.is_count_complete &=
+                files::visit(project, &project.root().join(start), |path| {
+                    let path = path.to_text();
+                    report.files += usize::from(scope.covering(&path).is_some());
+                    report.unmatched.retain(|pattern| !pattern.matches(&path));
+                });
         }
         // An ignored file or folder is passed over by a walk that starts above it.
         let is_passed_over = |pattern: &Pattern| {
@@ -102,7 +101,7 @@ impl<'a> FileCount<'a> {
                 base.read_dir().map_or(base.exists(), |mut entries| entries.next().is_some());
             pattern.matches(pattern.base()) && !pattern.base().is_empty() && has_entries
         };
-        census.unmatched.retain(|pattern| census.is_complete && !is_passed_over(pattern));
-        census
+        report.unmatched.retain(|pattern| report.is_count_complete && !is_passed_over(pattern));
+        report
     }
 }

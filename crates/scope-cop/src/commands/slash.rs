@@ -1,15 +1,16 @@
-//! `scope-cop ui`: answers the module in the client with the pane, the band and `/scope`.
+//! `scope-cop ui` serves the module in the client: it runs `/scope`, acts on buttons, and answers
+//! with the pane and the band.
 
 use clap::CommandFactory;
+use notary_core::error::Result;
 use notary_core::text;
-use notary_core::ui::Exit;
 use notary_core::ui::pane::{Request, Response, Trigger};
 use notary_core::ui::view::{Line, Tone};
+use notary_core::ui::{Exit, Report};
 use serde::{Deserialize, Serialize};
 
 use crate::SCOPE_COP;
 use crate::commands::Cli;
-use crate::error::Result;
 use crate::guard::log::ScopeLog;
 use crate::record::Approver;
 use crate::record::pattern::Pattern;
@@ -69,7 +70,7 @@ pub fn serve() -> Result<Exit> {
         response.pane = wants_pane.then(|| report.view());
     }
     response.band = response.band.or(receipt);
-    Ok(response.print()?)
+    response.print()
 }
 
 /// `/scope <patterns>` is short for `set`, but a subcommand's name wins.

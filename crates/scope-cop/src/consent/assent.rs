@@ -1,4 +1,4 @@
-//! Whether a prompt says yes to whatever Claude asked.
+//! Tells whether a prompt says yes to whatever Claude asked.
 
 use super::Request;
 use super::clauses::{Clause, Sentence};

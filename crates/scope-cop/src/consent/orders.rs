@@ -1,4 +1,4 @@
-//! What a prompt says about each file that it names.
+//! Works out what a prompt says about each file that it names, which is that file's *stance*.
 
 use super::clauses::{Clause, Sentence};
 use super::lexicon::{

@@ -1,4 +1,4 @@
-//! The files that an answer of Claude's names, and how plainly it asks for each.
+//! Finds the files that an answer of Claude's names, and how plainly it asks for each.
 
 use notary_core::prose::IsKnown;
 

@@ -1,4 +1,4 @@
-//! Which file a name in a sentence stands for. A name that could be several stands for none.
+//! Finds the file that a name in a sentence stands for. A name that fits several stands for none.
 
 use std::cell::OnceCell;
 use std::path::Path;

@@ -1,12 +1,14 @@
-//! A tool call: stopping it or asking before it runs, and seeing what it did.
+//! Follows a tool call: stops it or asks before it runs, and afterwards sees what it did.
+//!
+//! A *watch* lasts from the start to the end of a call that names paths outside the scope.
 
 use notary_core::client::Reply;
+use notary_core::error::Result;
 use notary_core::event::ids::CallId;
 use notary_core::event::{Action, Call, Event, Outcome, Status};
 use notary_core::workspace::ProjectPath;
 
 use super::{fingerprints, notes, targets};
-use crate::error::Result;
 use crate::guard::log::ScopeLog;
 use crate::record::pattern::{Pattern, Patterns};
 use crate::record::pseudo_path;

@@ -1,4 +1,6 @@
-//! Where each path outside the scope now stands: a pure fold over the whole log.
+//! Works out where each path outside the scope now stands, as a pure fold over the whole log.
+//!
+//! Only the pane, the band and `status` need this. Hooks use the smaller `ScopeState`.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +36,6 @@ pub struct FileHistory {
     is_undone: bool,
 }
 
-#[derive(Default)]
 pub struct Findings {
     /// Newest turn first. A file that is back as it was, or is now inside, is not among them.
     pub paths: Vec<Finding>,
@@ -96,7 +97,7 @@ impl Fold {
                     self.rewrite(change);
                 }
             }
-            Own(Record::Approved { patterns, by }) => {
+            Own(Record::Approved { patterns, by }) if by != Approver::Unknown => {
                 for (finding, _) in self.by_path.values_mut() {
                     let applies = match finding.standing {
                         FileStanding::Approved => false,

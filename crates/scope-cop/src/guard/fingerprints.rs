@@ -1,4 +1,4 @@
-//! Telling whether a call changed a path, with no copy of it.
+//! Tells whether a call changed a path, without keeping a copy of the file.
 
 use std::io::Read;
 use std::path::Path;

@@ -1,9 +1,10 @@
-//! A conversation's log, open for a hook or a command to add to.
+//! Opens a conversation's log for a hook or a command, and judges each step as it is added.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use jiff::Timestamp;
+use notary_core::error::Result;
 use notary_core::event::ids::{CallId, SessionId};
 use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::{self, Change, Public};
@@ -12,7 +13,6 @@ use notary_core::workspace::{Project, ProjectPath};
 
 use crate::SCOPE_COP;
 use crate::consent::resolver::NameResolver;
-use crate::error::Result;
 use crate::record::pattern::Patterns;
 use crate::record::pseudo_path::HEAD;
 use crate::record::state::ScopeState;
@@ -106,7 +106,7 @@ impl ScopeLog {
     }
 
     pub fn append(&mut self, record: Record) -> Result<()> {
-        Ok(self.journal.append(self.turn, record)?)
+        self.journal.append(self.turn, record)
     }
 
     /// Appends a record that changes the scope. What came before is judged by the old one.

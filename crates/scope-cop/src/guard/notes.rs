@@ -1,11 +1,11 @@
-//! The words that hooks say to Claude and to the user.
+//! Holds the sentences that hooks say to Claude and to the user.
 
+use notary_core::error::Error;
 use notary_core::text;
 use notary_core::workspace::ProjectPath;
 
 use crate::record::pattern::{Pattern, Patterns};
 use crate::record::pseudo_path;
-use crate::scope::default_scope::BadFile;
 use crate::scope::rules::ScopeRules;
 
 /// With the sentences around them, these keep the briefing under 100 words.
@@ -58,8 +58,11 @@ pub fn lost(scope: &Patterns) -> String {
     )
 }
 
-pub fn bad_default(bad: &BadFile) -> String {
-    format!("Scope Cop: {bad}. Until it is mended it is not used. {}", bad.cure())
+pub fn bad_default(bad: &Error) -> String {
+    format!(
+        "Scope Cop: {bad}. Until it is mended it is not used. {}",
+        bad.hint().unwrap_or_default()
+    )
 }
 
 pub fn question(paths: &[ProjectPath], rules: &ScopeRules) -> String {

@@ -1,12 +1,12 @@
-//! Claude's answers and the user's prompts: asking for a file, and saying yes or no.
+//! Records what Claude's answers ask for, and what the user's prompts approve or take back.
 
 use std::path::Path;
 
 use notary_core::client::Reply;
+use notary_core::error::Result;
 
 use super::notes;
 use crate::consent::{Prompt, is_short_for};
-use crate::error::Result;
 use crate::guard::log::ScopeLog;
 use crate::record::pattern::Pattern;
 use crate::record::request::Request;

@@ -1,4 +1,4 @@
-//! Patterns in their one stored spelling, and the paths that they match. No disk is read.
+//! Defines patterns in their one stored spelling, and the paths that they match. It reads no disk.
 
 use std::cell::OnceCell;
 use std::fmt;

@@ -1,4 +1,4 @@
-//! Paths that stand in the findings for what is no one file.
+//! A *pseudo-path* stands among the flagged paths for something that is no single file.
 
 use notary_core::workspace::ProjectPath;
 

@@ -1,4 +1,4 @@
-//! What Claude's last answer asked for. It is kept until the user replies.
+//! A *request* is what Claude's last answer asked for. It is kept until the user replies.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,7 @@ pub struct Request {
     pub edits: BTreeSet<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rank {
     /// "I read a.js", "I changed a.js".
@@ -26,6 +26,9 @@ pub enum Rank {
     Named,
     /// "I need to change a.js."
     Wanted,
+    /// A later version wrote it. No yes approves such a file.
+    #[serde(other)]
+    Unknown,
 }
 
 impl Request {

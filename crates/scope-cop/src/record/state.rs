@@ -1,4 +1,4 @@
-//! What a hook needs to know of the conversation so far. Every list in it is bounded.
+//! Folds the log to what a hook needs to know. Every hook loads it, so each list in it is bounded.
 
 use std::collections::VecDeque;
 
@@ -8,10 +8,12 @@ use notary_core::store::{self, Common, Entry, Fold};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use crate::record::pattern::Patterns;
+use crate::record::pattern::{Pattern, Patterns};
 use crate::record::pseudo_path;
 use crate::record::request::Request;
-use crate::record::{CallPermit, CallWatch, ChangesBookmark, FileStanding, OutsideStep, Record};
+use crate::record::{
+    Approver, CallPermit, CallWatch, ChangesBookmark, FileStanding, OutsideStep, Record,
+};
 
 const MAX_APPROVALS: usize = 500;
 const MAX_WATCHES: usize = 32;
@@ -83,8 +85,9 @@ impl ScopeState {
                 self.default_scope.get_or_insert_default();
                 self.bad_default = Some(why.clone());
             }
-            Record::Approved { patterns, .. } => {
-                self.approved.extend(patterns.iter().cloned());
+            Record::Approved { patterns, by } => {
+                let counts = |it: &&Pattern| it.is_carve_out() || *by != Approver::Unknown;
+                self.approved.extend(patterns.iter().filter(counts).cloned());
                 self.approved.keep_last(MAX_APPROVALS);
             }
             Record::Permitted(permit) => remember(&mut self.permits, permit.clone(), MAX_WATCHES),

@@ -1,5 +1,7 @@
-//! A scope's own tests. From a test's path it guesses the sources that the test could be of, and
-//! asks the scope about each, which works for any glob.
+//! Finds a scope's *own tests*, which are the tests of the sources that it covers.
+//!
+//! From a test's path it guesses the sources that the test could be of, and asks the scope about
+//! each. That works for any glob, and reads no disk.
 
 use std::iter;
 

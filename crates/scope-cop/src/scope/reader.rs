@@ -1,5 +1,6 @@
-//! From a pattern as typed to its stored spelling. The disk is asked where links lead, and what a
-//! spelling means where it could mean two things.
+//! Turns a pattern as it was typed into its stored spelling.
+//!
+//! It asks the disk where links lead, and what a spelling means where it could mean two things.
 
 #[cfg(test)]
 mod tests;
@@ -7,6 +8,7 @@ mod tests;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use notary_core::error::{Error, Result};
 use notary_core::text;
 use notary_core::workspace::{Project, ProjectPath, real_path};
 
@@ -15,40 +17,8 @@ use crate::record::pattern::{Pattern, WILDCARDS, is_floating};
 
 const MAX_PATTERN_BYTES: usize = 1024;
 
-#[derive(Debug, thiserror::Error)]
-#[error("`{}` {flaw}", text::excerpt(.typed, 80))]
-pub struct BadPattern {
-    typed: String,
-    flaw: Flaw,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Flaw {
-    #[error("names no path")]
-    Empty,
-    #[error("is over {MAX_PATTERN_BYTES} bytes long")]
-    TooLong,
-    #[error("holds a control character")]
-    Control,
-    #[error("has a quote that is never closed")]
-    OpenQuote,
-    #[error("leads outside the project")]
-    Outside,
-    #[error("has `..` after a wildcard")]
-    Climbs,
-    #[error("is not a valid glob: {}", .0.kind())]
-    Glob(globset::Error),
-}
-
-impl BadPattern {
-    pub fn cure(&self) -> &'static str {
-        match self.flaw {
-            Flaw::Outside => "A scope lies within the project; `allow` takes a path elsewhere.",
-            Flaw::Empty => "Put the path right after any `!`, as in !src/generated.",
-            _ => "Name a file, a folder or a glob, such as src/auth or 'src/**/*.{js,ts}'.",
-        }
-    }
-}
+const HOW_TO_NAME: &str =
+    "Name a file, a folder or a glob, such as src/auth or 'src/**/*.{js,ts}'.";
 
 pub struct PatternReader<'a> {
     project: &'a Project,
@@ -80,15 +50,16 @@ impl<'a> PatternReader<'a> {
     }
 
     /// The patterns in an argument or a line.
-    pub fn each(&self, text: &str) -> impl Iterator<Item = Result<Pattern, BadPattern>> {
+    pub fn each(&self, text: &str) -> impl Iterator<Item = Result<Pattern>> {
         let words = if !text.is_empty() && self.exists(text) {
             vec![text]
         } else {
             typed::items(text).into_iter().flat_map(|item| self.words(item)).collect()
         };
-        words
-            .into_iter()
-            .map(|word| self.pattern(word).map_err(|flaw| BadPattern { typed: word.into(), flaw }))
+        words.into_iter().map(|word| {
+            let about_word = |flaw: &str| format!("`{}` {flaw}", text::excerpt(word, 80));
+            self.pattern(word).map_err(|error| error.reworded(about_word))
+        })
     }
 
     /// Where one path leads. Nothing in it is a wildcard.
@@ -111,21 +82,22 @@ impl<'a> PatternReader<'a> {
         if stands_alone && !self.exists(&bare(&item[..name_end])) { words } else { vec![item] }
     }
 
-    fn pattern(&self, word: &str) -> Result<Pattern, Flaw> {
+    fn pattern(&self, word: &str) -> Result<Pattern> {
         if word.len() > MAX_PATTERN_BYTES {
-            return Err(Flaw::TooLong);
+            return Err(flaw(format!("is over {MAX_PATTERN_BYTES} bytes long")));
         }
         if word.contains(char::is_control) {
-            return Err(Flaw::Control);
+            return Err(flaw("holds a control character"));
         }
         let word = typed::unquote(word);
         let unsigned = word.strip_prefix('!');
         let path = self.unquoted(unsigned.unwrap_or(&word));
         if path.trim().is_empty() {
-            return Err(Flaw::Empty);
+            return Err(Error::new("names no path")
+                .hinted("Put the path right after any `!`, as in !src/generated."));
         }
         if path.starts_with(['"', '\'', '“']) && !self.exists(&path) {
-            return Err(Flaw::OpenQuote);
+            return Err(flaw("has a quote that is never closed"));
         }
         let pattern = self.placed(&path)?;
         let is_on_disk = |end: usize| self.project.root().join(&pattern.body()[..=end]).exists();
@@ -133,13 +105,15 @@ impl<'a> PatternReader<'a> {
             is_on_disk(pattern.body()[at..].find('/').map_or(pattern.body().len() - 1, |n| at + n))
         });
         if pattern.body().trim_end_matches("/**").contains(['*', '?', '[', '{', '}']) {
-            pattern.compile(!has_literal_brackets).map_err(Flaw::Glob)?;
+            pattern
+                .compile(!has_literal_brackets)
+                .map_err(|error| flaw(format!("is not a valid glob: {}", error.kind())))?;
         }
         Ok(if unsigned.is_some() { pattern.carved_out() } else { pattern })
     }
 
     /// Resolves the part before the first wildcard, as the paths to be judged are resolved.
-    fn placed(&self, path: &str) -> Result<Pattern, Flaw> {
+    fn placed(&self, path: &str) -> Result<Pattern> {
         let (start, path) = self.start(path);
         let literal_end = match path.find(WILDCARDS) {
             Some(at) => path[..at].rfind('/').map_or(0, |slash| slash + 1),
@@ -148,7 +122,8 @@ impl<'a> PatternReader<'a> {
         let (literal, glob) = path.split_at(literal_end);
         let base = self.project.locate(&start.join(from_home(literal)));
         if base.is_outside() && !self.may_leave_project {
-            return Err(Flaw::Outside);
+            return Err(Error::new("leads outside the project")
+                .hinted("A scope lies within the project; `allow` takes a path elsewhere."));
         }
 
         let mut parts = Vec::from_iter(Some(base.to_text()).filter(|base| !base.is_empty()));
@@ -160,7 +135,7 @@ impl<'a> PatternReader<'a> {
         }
         for part in glob.split('/').filter(|part| !matches!(*part, "" | ".")) {
             match part.strip_prefix("**") {
-                _ if part == ".." => return Err(Flaw::Climbs),
+                _ if part == ".." => return Err(flaw("has `..` after a wildcard")),
                 // To a glob `**.js` is `*.js`, which nobody means by it.
                 Some(ending) if !ending.is_empty() => {
                     parts.extend(["**".into(), format!("*{ending}")]);
@@ -201,6 +176,11 @@ impl<'a> PatternReader<'a> {
     fn exists(&self, path: &str) -> bool {
         self.folder.join(path).symlink_metadata().is_ok()
     }
+}
+
+/// Takes the rest of a sentence that starts with the pattern.
+fn flaw(predicate: impl Into<String>) -> Error {
+    Error::new(predicate.into()).hinted(HOW_TO_NAME)
 }
 
 fn from_home(path: &str) -> PathBuf {

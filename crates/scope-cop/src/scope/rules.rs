@@ -1,4 +1,4 @@
-//! Whether a path is inside the scope, and by which rule. It takes paths that are already resolved.
+//! Decides whether a path is inside the scope, and by which rule. Paths come to it resolved.
 
 #[cfg(test)]
 mod tests;

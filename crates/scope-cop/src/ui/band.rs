@@ -1,4 +1,4 @@
-//! The band: one line on what Claude asks for, or on what has left the scope since the last prompt.
+//! Draws the band, which is one line on Claude's request or on what has newly left the scope.
 
 use notary_core::text;
 use notary_core::ui::view::{Button, Line, Tone};
@@ -34,7 +34,7 @@ impl StatusReport {
     }
 
     fn news(&self, standing: FileStanding) -> Vec<ProjectPath> {
-        let news = self.findings.paths.iter().filter(|it| it.is_news && it.standing == standing);
+        let news = self.outside.iter().filter(|it| it.is_news && it.standing == standing);
         news.map(|finding| finding.path.clone()).collect()
     }
 }

@@ -1,9 +1,10 @@
-//! The pane, which `status` prints too.
+//! Draws the pane, which `status` prints too.
 
 use notary_core::text;
+use notary_core::ui::Report;
 use notary_core::ui::view::{Line, Tone, View};
 
-use super::{Source, StatusReport, allow};
+use super::{ScopeSource, StatusReport, allow};
 use crate::guard::findings::Finding;
 use crate::record::FileStanding;
 use crate::record::pseudo_path;
@@ -11,17 +12,16 @@ use crate::scope::default_scope;
 use crate::scope::settings::Mode;
 
 const LISTED_FINDINGS: usize = 100;
-const LISTED_GAPS: usize = 5;
 
-impl StatusReport {
-    pub fn view(&self) -> View {
+impl Report for StatusReport {
+    fn view(&self) -> View {
         let mut view = self.heading();
         for problem in &self.problems {
             view.push(Line::of(Tone::Bad, format!("Not used: {problem}")).wrapping());
         }
         view.gap();
         // A small screen shows six rows, so what awaits the user comes first.
-        let mut findings: Vec<_> = self.findings.paths.iter().collect();
+        let mut findings: Vec<_> = self.outside.iter().chain(&self.uncertain).collect();
         findings.sort_by_key(|finding| finding.standing);
         for path in self.requested.iter().filter(|path| findings.iter().all(|it| it.path != **path))
         {
@@ -39,29 +39,19 @@ impl StatusReport {
             let words = "Nothing has left the scope. A file that does will appear here, with its turn and step.";
             view.push(Line::plain(words).wrapping());
         }
-        if self.rules.approved.iter().any(|pattern| !pattern.is_carve_out()) {
+        if self.approved.iter().any(|pattern| !pattern.is_carve_out()) {
             view.gap();
-            view.push(field("Approved", &self.rules.approved.to_string()));
+            view.push(field("Approved", &self.approved.to_string()));
         }
-        for why in self.unseen() {
+        for why in &self.unseen {
             view.gap();
             view.push(Line::of(Tone::Dim, why).wrapping());
         }
         view
     }
+}
 
-    /// Why the list may be short of the truth.
-    pub(super) fn unseen(&self) -> Vec<String> {
-        let is_alone = self.has_changes == Some(false) && self.source.is_some();
-        let alone = is_alone.then(|| {
-            "Without the Changes mod, Scope Cop cannot see what scripts, build tools and MCP tools \
-             change. It sees edit tools, and plain shell writes such as >, sed -i and rm."
-                .to_owned()
-        });
-        let gaps = self.findings.gaps.iter().rev().take(LISTED_GAPS);
-        gaps.map(|(turn, why)| format!("Turn {turn}: {why}")).chain(alone).collect()
-    }
-
+impl StatusReport {
     fn heading(&self) -> View {
         let mut view = View::default();
         let Some(source) = self.source else {
@@ -73,15 +63,15 @@ impl StatusReport {
         };
 
         let origin = match source {
-            Source::Conversation => "set in this conversation".to_owned(),
-            Source::File => format!("from {}", default_scope::PATH),
+            ScopeSource::Conversation => "set in this conversation".to_owned(),
+            ScopeSource::File => format!("from {}", default_scope::PATH),
         };
         let (mode, effect) = match self.mode {
             Mode::Flag => ("flag", "edits outside go through, and are shown"),
             Mode::Ask => ("ask", "edits outside need your yes in a dialog"),
             Mode::Block => ("block", "edits outside are denied"),
         };
-        let scope = self.rules.scope.to_string();
+        let scope = self.scope.to_string();
         view.push(field("Scope", &scope).then(Tone::Dim, format!(" ({origin})")));
         view.push(field("Mode", mode).then(Tone::Dim, format!(" ({effect})")));
         view

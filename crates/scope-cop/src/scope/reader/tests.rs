@@ -15,7 +15,7 @@ fn project() -> (tempfile::TempDir, Project) {
     (folder, project)
 }
 
-fn read(project: &Project, text: &str) -> Result<Patterns, BadPattern> {
+fn read(project: &Project, text: &str) -> Result<Patterns> {
     PatternReader::of_arguments(project).each(text).collect()
 }
 
