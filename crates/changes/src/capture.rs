@@ -3,6 +3,5 @@
 
 pub mod activity;
 pub mod recorder;
-pub mod repository;
 pub mod scan;
 pub mod shell_line;

@@ -54,9 +54,14 @@ impl ProjectFolder {
         self.0.join("activity.json")
     }
 
-    /// The newest manifest.
+    /// Where git's HEAD was before the last command.
+    pub fn head_mark(&self) -> PathBuf {
+        self.0.join("head.json")
+    }
+
+    /// The newest manifest. Its name has its layout's number, so that an older one counts as none.
     pub fn manifest(&self) -> PathBuf {
-        self.0.join("latest.manifest")
+        self.0.join("latest-3.manifest")
     }
 
     /// A hard link to the manifest that a call started from, which keeps that one alive.

@@ -1,69 +1,110 @@
-//! Reading the user's repository. Nothing here takes a lock, refreshes the index, writes an object
-//! or runs a filter.
+//! The only code that knows git. Each question is one function, which answers truly or fails: a
+//! repository that cannot be read is never taken for one that tracks nothing.
 //!
-//! Starting libgit2 costs milliseconds, so what hooks need often is read from the files themselves.
+//! A *work tree* is a folder with a `.git` in it. Questions take absolute paths, and go to the
+//! nearest work tree, so they hold in submodules, linked worktrees and nested repositories.
+//!
+//! The `git` program answers all that is about a repository, at the cost of a process, because
+//! libgit2 cannot read reftables, SHA-256 objects, or sparse and split indexes. libgit2 does the
+//! work that needs only [`bytes`]. A hook may call anything here but what is in [`typed_command`].
 
+pub mod bytes;
+mod head;
+mod index;
+mod objects;
+mod program;
+mod status;
+#[cfg(all(test, unix))]
+mod tests;
+pub mod typed_command;
+
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use git2::Repository;
-
+pub use self::head::{HeadMark, head};
+pub use self::index::IndexStamp;
+pub use self::objects::{ObjectFormat, ObjectId, object_format};
+use self::program::Dialogue;
+pub use self::status::{Status, status_without_filters};
 use crate::error::{Error, Result};
-use crate::workspace::{Project, ProjectPath, real_path};
+use crate::sys::{self, Stat};
+use crate::workspace::ProjectPath;
 
-/// The nearest folder, from this one up, that is a repository's work tree.
+/// The nearest work tree, from this folder up. One that cannot be read counts, and git says why.
 pub fn root(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
-}
-
-/// The repository's own folder, which for a worktree or a submodule is elsewhere.
-pub fn git_dir(work_tree: &Path) -> PathBuf {
-    let dot_git = work_tree.join(".git");
-    let pointer = fs_err::read_to_string(&dot_git).unwrap_or_default();
-    pointer.strip_prefix("gitdir: ").map_or(dot_git, |path| work_tree.join(path.trim_end()))
-}
-
-/// The commit that the repository around `folder` is on, if there is one.
-pub fn head(folder: &Path) -> Option<String> {
-    let git_dir = git_dir(root(folder)?);
-    let read = |path: PathBuf| Some(fs_err::read_to_string(path).ok()?.trim_end().to_owned());
-    let head = read(git_dir.join("HEAD"))?;
-    let Some(branch) = head.strip_prefix("ref: ") else { return Some(head) };
-    let shared = git_dir.join(read(git_dir.join("commondir")).unwrap_or_default());
-    read(shared.join(branch)).or_else(|| {
-        let packed = read(shared.join("packed-refs"))?;
-        packed
-            .lines()
-            .find_map(|line| Some(line.strip_suffix(branch)?.strip_suffix(' ')?.to_owned()))
+    folder.ancestors().find(|folder| match folder.join(".git").metadata() {
+        Ok(found) if found.is_dir() => folder.join(".git/HEAD").try_exists().unwrap_or(true),
+        Ok(found) => found.is_file() && found.len() > 0,
+        Err(_) => false,
     })
 }
 
-/// The repository around a project, which may be one of its subfolders.
-pub struct Git {
-    repository: Repository,
+/// Answers questions about the files of any number of repositories. It keeps what git has said,
+/// failures too, so it is for one scan or one command. Making one costs nothing.
+#[derive(Default)]
+pub struct Repositories(Mutex<HashMap<PathBuf, Option<Arc<Repository>>>>);
+
+#[derive(Default)]
+struct Repository {
     work_tree: PathBuf,
-    project: Project,
+    tracked: Answer<Vec<ProjectPath>>,
+    staged: Answer<HashMap<ProjectPath, index::Entry>>,
+    object_format: Answer<ObjectFormat>,
+    check_ignore: Answer<Dialogue>,
+    cat_file: Answer<Dialogue>,
 }
 
-impl Git {
-    /// `None` outside a repository.
-    pub fn around(project: &Project) -> Result<Option<Self>> {
-        let Some(work_tree) = root(project.root()) else { return Ok(None) };
-        let repository = Repository::open(work_tree)?;
-        Ok(Some(Self { repository, work_tree: real_path(work_tree), project: project.clone() }))
+impl Repositories {
+    pub fn were_consulted(&self) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).values().any(Option::is_some)
     }
 
-    pub fn repository(&self) -> &Repository {
-        &self.repository
+    /// The repository that holds a folder's entries, and the folder as that repository names it.
+    fn of_entries(&self, folder: &Path) -> Option<(Arc<Repository>, ProjectPath)> {
+        let mut by_folder = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !by_folder.contains_key(folder) {
+            let repository = root(folder).and_then(|work_tree| {
+                let new = || Repository { work_tree: work_tree.into(), ..Repository::default() };
+                by_folder.entry(work_tree.into()).or_insert_with(|| Some(Arc::new(new()))).clone()
+            });
+            by_folder.insert(folder.into(), repository);
+        }
+        let repository = by_folder[folder].clone()?;
+        let name = ProjectPath::from_path(folder.strip_prefix(&repository.work_tree).ok()?);
+        Some((repository, name))
     }
 
-    /// One of git's paths, as the project names it.
-    pub fn project_path(&self, in_repository: &[u8]) -> ProjectPath {
-        self.project.relative(&self.work_tree.join(ProjectPath::new(in_repository).to_path()))
+    /// The same for a file or folder itself. A submodule is an entry of the repository around it.
+    fn of(&self, path: &Path) -> Option<(Arc<Repository>, ProjectPath)> {
+        let (repository, folder) = self.of_entries(path.parent()?)?;
+        Some((repository, folder.join(path.file_name()?.as_encoded_bytes())))
     }
 }
 
-impl From<git2::Error> for Error {
-    fn from(error: git2::Error) -> Self {
-        Self::new(format!("git: {}", error.message()))
-    }
+type Answer<T> = OnceLock<Result<T, Arc<Error>>>;
+
+fn ask_once<T>(answer: &Answer<T>, ask: impl FnOnce() -> Result<T>) -> Result<&T> {
+    answer.get_or_init(|| ask().map_err(Arc::new)).as_ref().map_err(|failure| {
+        failure.hint().into_iter().fold(Error::new(Arc::clone(failure)), Error::hinted)
+    })
+}
+
+/// The work tree's own part of its repository, which for a worktree or a submodule is elsewhere.
+fn git_dir(work_tree: &Path) -> Result<PathBuf> {
+    let dot_git = work_tree.join(".git");
+    if dot_git.is_dir() { Ok(dot_git) } else { follow(&dot_git, "gitdir: ") }
+}
+
+/// The folder that one of git's pointer files names.
+fn follow(pointer: &Path, prefix: &str) -> Result<PathBuf> {
+    let text = fs_err::read(pointer)?;
+    let target = text.trim_ascii_end().strip_prefix(prefix.as_bytes());
+    let target = target.ok_or_else(|| Error::new(format!("{} is damaged", pointer.display())))?;
+    Ok(pointer.with_file_name(ProjectPath::new(target).to_path()))
+}
+
+/// How a file of git's stands. While that stays the same, so does what git keeps in the file.
+fn stamp(work_tree: &Path, file: &str) -> Result<Option<Stat>> {
+    Ok(sys::if_present(sys::stat(&git_dir(work_tree)?.join(file)))?)
 }

@@ -28,7 +28,9 @@ pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let mut recorder = EventRecorder { journal, turn, settings, disk, session };
 
     if recorder.journal.state().began.is_none() {
-        recorder.append(Record::Began { commit: git::head(recorder.disk.project.root()) })?;
+        // Where git fails, the receipt only goes without the commit that the work began on.
+        let commit = git::head(recorder.disk.project.root()).unwrap_or_default();
+        recorder.append(Record::Began { commit: commit.map(|id| id.to_string()) })?;
     }
     // At a call's end, Changes may have written its step before Receipts has its own record of the call.
     if !matches!(event.kind, EventKind::CallEnd { .. })

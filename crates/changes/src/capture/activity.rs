@@ -9,13 +9,13 @@ use std::io::{self, Read, Seek, Write};
 use jiff::{SignedDuration, Timestamp};
 use notary_core::event::ids::{CallId, SessionId, TaskId};
 use notary_core::event::turns::TurnNumber;
+use notary_core::git::HeadMark;
 use notary_core::store::Lock;
 use notary_core::store::shared::changes::{Change, FileState, Risk};
 use notary_core::sys;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use super::repository::head::HeadMark;
 use super::shell_line::{Names, Naming};
 use crate::context::ProjectFolder;
 use crate::error::Result;
@@ -77,7 +77,7 @@ pub struct FileWatch {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TreeWatch {
     pub names: Names,
-    pub head: Option<HeadMark>,
+    pub head_mark: Option<HeadMark>,
     pub overlapped: bool,
     /// Why there was no scan before it, if there was none.
     pub blind: Option<String>,

@@ -9,18 +9,19 @@ mod walk;
 
 use std::io;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use notary_core::client;
+use notary_core::git::{IndexStamp, Repositories};
 use notary_core::store::shared::changes::{FileState, FolderChange};
 use notary_core::workspace::ProjectPath;
-use notary_core::{client, git, sys};
 
 use self::findings::StaleFile;
 use self::manifest::FileEntry;
 pub use self::manifest::Manifest;
 use self::walk::Walk;
-use super::repository::Repositories;
 use crate::context::ProjectContext;
 
 pub const MAX_FILES: usize = 500_000;
@@ -66,9 +67,8 @@ pub fn scan(
     time: Duration,
 ) -> io::Result<Result<Scan, OverLimit>> {
     let deadline = Instant::now() + time;
-    let repositories = Repositories::of(&context.project);
-    let index = git::root(context.project.root())
-        .and_then(|root| sys::stat(&git::git_dir(root).join("index")).ok());
+    let repositories = Repositories::default();
+    let index = IndexStamp::now(context.project.root()).ok();
     let own_folders =
         [client::env::client_config(), client::env::store_home()].into_iter().flatten();
     let walk = Walk {
@@ -78,7 +78,8 @@ pub fn scan(
             .map(|folder| context.project.locate(&folder))
             .filter(|path| !path.is_outside())
             .collect(),
-        index_moved: std::mem::replace(&mut manifest.index, index) != index,
+        index_moved: index.is_none() || index != manifest.index,
+        unanswered: Mutex::default(),
         started: nanoseconds(Timestamp::now()),
         deadline,
         files_seen: AtomicUsize::new(0),
@@ -87,6 +88,9 @@ pub fn scan(
         Ok(findings) => findings,
         Err(limit) => return Ok(Err(limit)),
     };
+    let unanswered = walk.unanswered.into_inner().unwrap_or_else(PoisonError::into_inner);
+    manifest.index = index.filter(|_| unanswered.is_empty());
+    findings.unseen.extend(coverage::unanswered_gap(&unanswered));
     read::read_all(&mut findings.stale, context, &repositories, deadline)?;
 
     let is_news = findings.folders_moved

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use notary_core::event::turns::TurnNumber;
+use notary_core::git::{self, ObjectFormat};
 use notary_core::store::shared::changes::FileState;
 use notary_core::ui::view::{Line, Tone};
 use notary_core::ui::{Console, Exit, Target};
@@ -37,7 +38,9 @@ impl DiffArgs {
         let (timeline, copies) = (session.timeline()?, &session.context.copies);
         // A slash command's text can reach the model, and only a view keeps its diffs from that.
         let json = (target.json && !console.is_slash_command()).then(Vec::new);
-        let mut printer = Printer { console, json, is_empty: true };
+        // A patch must not wait on a working git, and only a binary file's depends on its answer.
+        let format = git::object_format(session.context.project.root()).unwrap_or_default();
+        let mut printer = Printer { console, format, json, is_empty: true };
         let unseen = if let Some(turn) = self.turn {
             let selection = Selection { turn, paths: session.locate(&self.paths), hunk: None };
             for (file, _) in selection.resolve(&timeline, copies)? {
@@ -65,6 +68,7 @@ impl DiffArgs {
 
 struct Printer<'a> {
     console: &'a mut Console,
+    format: ObjectFormat,
     json: Option<Vec<serde_json::Value>>,
     is_empty: bool,
 }
@@ -84,7 +88,7 @@ impl Printer<'_> {
         if let Comparison::Unavailable(why) = comparison {
             self.console.warn(leave_out(why))?;
         } else if let Some(files) = &mut self.json {
-            let bytes = patch::patch(path, before, after, comparison);
+            let bytes = patch::patch(path, before, after, comparison, self.format)?;
             files.push(json!({ "path": path.to_text(), "patch": String::from_utf8_lossy(&bytes) }));
         } else if !self.console.is_piped() {
             self.console.show(present::with_sizes(
@@ -97,7 +101,7 @@ impl Printer<'_> {
         } else if path.is_outside() {
             self.console.warn(leave_out(&"a patch cannot name a file outside the project"))?;
         } else {
-            self.console.bytes(&patch::patch(path, before, after, comparison))?;
+            self.console.bytes(&patch::patch(path, before, after, comparison, self.format)?)?;
         }
         Ok(())
     }

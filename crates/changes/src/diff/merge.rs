@@ -1,6 +1,6 @@
 //! Taking changes back out of a file that has moved on since, by three-way merge.
 
-use git2::MergeFileInput;
+use notary_core::git;
 use notary_core::store::shared::changes::{Change, FileState};
 
 use super::Comparison;
@@ -67,16 +67,9 @@ pub fn reverse(
     };
     let (mode_before, mode_after, mode_now) =
         (text_mode(before)?, text_mode(after)?, text_mode(present)?);
-    // Unlike the rest of git2, `merge_file` does not start the library. This does.
-    drop(git2::Config::new());
-    let [base, ours, theirs] = [after, present, before].map(|side| {
-        let mut input = MergeFileInput::new();
-        input.content(&side.bytes);
-        input
-    });
-    let merged = git2::merge_file(&base, &ours, &theirs, None)
-        .ok()
-        .filter(git2::MergeFileResult::is_automergeable);
+    let Ok(Some(merged)) = git::bytes::merge(&after.bytes, &present.bytes, &before.bytes) else {
+        return Err(Unmergeable::Conflict);
+    };
     let mode = if mode_now == mode_after { mode_before } else { mode_now };
-    Ok(Snapshot::file(merged.ok_or(Unmergeable::Conflict)?.content().to_vec(), mode))
+    Ok(Snapshot::file(merged, mode))
 }

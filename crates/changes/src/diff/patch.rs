@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use bstr::ByteSlice;
-use git2::{DiffOptions, ObjectType, Oid, Patch};
+use notary_core::error::Result;
+use notary_core::git::{self, ObjectFormat};
 use notary_core::store::shared::changes::FileState;
 use notary_core::workspace::ProjectPath;
 
@@ -16,26 +16,24 @@ pub fn patch(
     before: FileState,
     after: FileState,
     comparison: &Comparison,
-) -> Vec<u8> {
+    format: ObjectFormat,
+) -> Result<Vec<u8>> {
     let (old, new) = (git_mode(before), git_mode(after));
     let (old_bytes, new_bytes) = match comparison {
         Comparison::Text(Diff { before, after, .. }) | Comparison::Binary { before, after } => {
             (before, after)
         }
-        Comparison::Unavailable(_) => return Vec::new(),
+        Comparison::Unavailable(_) => return Ok(Vec::new()),
     };
     // To git, a file that became a link is one thing deleted and another created.
     if old.zip(new).is_some_and(|(old, new)| (old == LINK_MODE) != (new == LINK_MODE)) {
         let deletion = Comparison::new(Ok(old_bytes.clone()), Ok(Vec::new()));
         let creation = Comparison::new(Ok(Vec::new()), Ok(new_bytes.clone()));
-        return [
-            patch(path, before, FileState::Absent, &deletion),
-            patch(path, FileState::Absent, after, &creation),
-        ]
-        .concat();
+        let deletion = patch(path, before, FileState::Absent, &deletion, format)?;
+        return Ok([deletion, patch(path, FileState::Absent, after, &creation, format)?].concat());
     }
     if old == new && old_bytes == new_bytes {
-        return Vec::new();
+        return Ok(Vec::new());
     }
 
     let (a, b) = (quoted("a/", path), quoted("b/", path));
@@ -49,14 +47,14 @@ pub fn patch(
         _ => Ok(()),
     };
     if old_bytes == new_bytes {
-        return text;
+        return Ok(text);
     }
-    let id = |mode: Option<u32>, bytes| {
-        mode.and_then(|_| Oid::hash_object(ObjectType::Blob, bytes).ok())
-            .map_or("0".repeat(40), |id| id.to_string())
+    let id = |mode: Option<u32>, bytes| -> Result<String> {
+        let id = format.blob_id(bytes)?.to_string();
+        Ok(if mode.is_some() { id } else { "0".repeat(id.len()) })
     };
     let same_mode = old.filter(|_| old == new).map(|mode| format!(" {mode:o}")).unwrap_or_default();
-    let _ = writeln!(text, "index {}..{}{same_mode}", id(old, old_bytes), id(new, new_bytes));
+    let _ = writeln!(text, "index {}..{}{same_mode}", id(old, old_bytes)?, id(new, new_bytes)?);
 
     if let Comparison::Text(diff) = comparison {
         // The tab tells git where a name with spaces ends.
@@ -68,9 +66,9 @@ pub fn patch(
         let _ = writeln!(text, "--- {}\n+++ {}", side(old, a), side(new, b));
         diff.hunks().iter().for_each(|hunk| hunk.write_to(&mut text));
     } else {
-        text.extend(binary_body(old_bytes, new_bytes).unwrap_or_default());
+        text.extend(git::bytes::binary_patch(old_bytes, new_bytes)?);
     }
-    text
+    Ok(text)
 }
 
 fn git_mode(state: FileState) -> Option<u32> {
@@ -79,14 +77,6 @@ fn git_mode(state: FileState) -> Option<u32> {
         FileState::Link { .. } => Some(LINK_MODE),
         FileState::Absent | FileState::Unknown(_) => None,
     }
-}
-
-fn binary_body(before: &[u8], after: &[u8]) -> Option<Vec<u8>> {
-    let mut options = DiffOptions::new();
-    options.force_binary(true).show_binary(true);
-    let whole =
-        Patch::from_buffers(before, None, after, None, Some(&mut options)).ok()?.to_buf().ok()?;
-    Some(whole[whole.find("GIT binary patch")?..].to_vec())
 }
 
 /// A name as git writes it: in C quotes if it holds anything but printable ASCII.

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use git2::StatusOptions;
 use jiff::Timestamp;
 use notary_core::error::Result;
-use notary_core::git::Git;
-use notary_core::workspace::ProjectPath;
+use notary_core::git::{self, typed_command};
+use notary_core::workspace::{Project, ProjectPath};
 
 use crate::evidence::code;
 use crate::evidence::disk::ProjectDisk;
@@ -27,7 +26,7 @@ pub(crate) fn since(
     ledger: &EvidenceLedger,
     disk: &ProjectDisk,
 ) -> Result<Drift> {
-    let uncommitted = Git::around(&disk.project)?.as_ref().map(uncommitted).transpose()?;
+    let uncommitted = uncommitted(&disk.project)?;
     let left = |path: &ProjectPath| receipt.files.get(path).and_then(|file| file.left);
     let is_newer = |path: &&ProjectPath| {
         let recorded = ledger.files.iter().find(|file| file.path == **path).map(|file| file.at);
@@ -50,10 +49,8 @@ fn written_at(path: &Path) -> Option<Timestamp> {
     Timestamp::try_from(metadata.modified().ok()?).ok()
 }
 
-fn uncommitted(git: &Git) -> Result<BTreeSet<ProjectPath>> {
-    let mut options = StatusOptions::new();
-    let statuses = git
-        .repository()
-        .statuses(Some(options.include_untracked(true).recurse_untracked_dirs(true)))?;
-    Ok(statuses.iter().map(|entry| git.project_path(entry.path_bytes())).collect())
+fn uncommitted(project: &Project) -> Result<Option<BTreeSet<ProjectPath>>> {
+    let Some(work_tree) = git::root(project.root()) else { return Ok(None) };
+    let files = typed_command::changed_files(work_tree, None)?;
+    Ok(Some(files.iter().map(|file| project.relative(file)).collect()))
 }

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use git2::{DiffOptions, Repository, Tree};
 use notary_core::error::{Error, Result};
-use notary_core::git::Git;
+use notary_core::git::{self, typed_command};
 use notary_core::store::Store;
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
@@ -38,11 +37,7 @@ impl CheckArgs {
             return Err(Error::new("there is no scope to check against")
                 .hinted("Name the patterns, or list them in .claude/scope."));
         }
-        let git = Git::around(&project)?.ok_or_else(|| {
-            Error::new(format!("{} is not in a git repository", project.root().display()))
-                .hinted("Run it in one, or name one with --project.")
-        })?;
-        let changed = changed_paths(&git, self.base.as_deref())?;
+        let changed = changed_paths(&project, self.base.as_deref())?;
         let row = |path| {
             let rule = rules.judge(path);
             let line =
@@ -73,34 +68,14 @@ impl CheckArgs {
     }
 }
 
-fn changed_paths(git: &Git, base: Option<&str>) -> Result<BTreeSet<ProjectPath>> {
-    let repository = git.repository();
-    let mut options = DiffOptions::new();
-    options.include_untracked(true).recurse_untracked_dirs(true).include_typechange(true);
-    let start = starting_tree(repository, base)?;
-    let staged = repository.diff_tree_to_index(start.as_ref(), None, Some(&mut options))?;
-    let unstaged = repository.diff_index_to_workdir(None, Some(&mut options))?;
-    // Renames are not looked for, so each is there as a deletion and an addition.
-    let paths =
-        staged.deltas().chain(unstaged.deltas()).filter_map(|delta| delta.new_file().path_bytes());
-    Ok(paths.map(|path| git.project_path(path)).collect())
-}
-
-/// Where HEAD left `base`, so that what others have since added to `base` does not count.
-fn starting_tree<'r>(repository: &'r Repository, base: Option<&str>) -> Result<Option<Tree<'r>>> {
-    let commit =
-        |revision| repository.revparse_single(revision).and_then(|it| it.peel_to_commit()).ok();
-    let Some(base) = base else { return Ok(commit("HEAD").map(|head| head.tree()).transpose()?) };
-    let start = commit(base).ok_or_else(|| {
-        Error::new(format!("git knows no commit `{base}`"))
-            .hinted("Fetch it first. In CI, a branch is often origin/<name>.")
+fn changed_paths(project: &Project, base: Option<&str>) -> Result<BTreeSet<ProjectPath>> {
+    let work_tree = git::root(project.root()).ok_or_else(|| {
+        Error::new(format!("{} is not in a git repository", project.root().display()))
+            .hinted("Run it in one, or name one with --project.")
     })?;
-    let fork = commit("HEAD").and_then(|head| repository.merge_base(start.id(), head.id()).ok());
-    let fork = fork.ok_or_else(|| {
-        Error::new(format!("`{base}` and HEAD share no history"))
-            .hinted("If this is a shallow clone, run `git fetch --unshallow`.")
-    })?;
-    Ok(Some(repository.find_commit(fork)?.tree()?))
+    let fork = base.map(|base| typed_command::fork_point(work_tree, base)).transpose()?;
+    let files = typed_command::changed_files(work_tree, fork)?;
+    Ok(files.iter().map(|file| project.relative(file)).collect())
 }
 
 #[derive(Serialize)]

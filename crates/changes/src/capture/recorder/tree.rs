@@ -3,17 +3,16 @@
 use std::path::Path;
 
 use notary_core::event::ids::CallId;
+use notary_core::git::{HeadMark, Repositories};
 use notary_core::shell::{Command, Effect, Script};
 use notary_core::store::shared::changes::{Change, FileState, Step};
 use notary_core::sys::native_spelling;
 use notary_core::text;
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{ProjectPath, real_path};
 
 use super::blame::Blame;
 use super::{Ending, Recorder};
 use crate::capture::activity::{CallPhase, TreeWatch, Watch, WatchedCall};
-use crate::capture::repository::Repositories;
-use crate::capture::repository::head::HeadMark;
 use crate::capture::scan::{self, HOOK_TIME, Manifest, Scan, baseline};
 use crate::capture::shell_line::Names;
 use crate::error::Result;
@@ -43,7 +42,7 @@ impl Recorder<'_> {
             names: script
                 .map(|script| Names::of(script, &self.context.project))
                 .unwrap_or_default(),
-            head: HeadMark::now(git_folder.unwrap_or(&self.event.cwd)),
+            head_mark: self.mark_head(git_folder.unwrap_or(&self.event.cwd))?,
             overlapped: false,
             moves_in: seen.is_some_and(|(script, manifest)| self.moves_in(script, manifest)),
             targets: seen.map_or_else(Vec::new, |(script, manifest)| {
@@ -52,6 +51,18 @@ impl Recorder<'_> {
             }),
             blind: scanned.err(),
         })
+    }
+
+    /// The project's last mark is kept, since git need not be asked while that one holds.
+    fn mark_head(&self, folder: &Path) -> Result<Option<HeadMark>> {
+        let file = self.context.folder.head_mark();
+        let earlier = fs_err::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        // Where git fails, no change is put down to it, and so each can be reverted.
+        let mark = HeadMark::now(&real_path(folder), earlier.as_ref()).unwrap_or_default();
+        if mark != earlier {
+            fs_err::write(file, serde_json::to_vec(&mark)?)?;
+        }
+        Ok(mark)
     }
 
     /// Scans after a call and logs what it changed. With a `next` phase, the watch goes on from here.
@@ -137,12 +148,14 @@ impl Recorder<'_> {
         step.folders = scan.folders;
         step.folders.retain(|folder| blame.owns_folder(folder, &step.changes));
 
-        if let Some(head) = watch.head.as_ref().filter(|_| !step.changes.is_empty()) {
-            let moved_over = head.files_moved_over(&self.context.project);
-            let repositories = Repositories::of(&self.context.project);
-            for change in step.changes.iter_mut().filter(|change| moved_over.contains(&change.path))
-            {
-                change.by_git = self.is_all_in_git(change, &repositories);
+        if let Some(mark) = watch.head_mark.as_ref().filter(|_| !step.changes.is_empty())
+            && let Ok(moved_over) = mark.files_moved_over()
+        {
+            let repositories = Repositories::default();
+            for change in &mut step.changes {
+                let file = self.context.project.absolute(&change.path);
+                change.by_git =
+                    moved_over.contains(&file) && self.is_all_in_git(change, &file, &repositories);
             }
             step.moved_head = step.changes.iter().any(|change| change.by_git);
         }
@@ -150,7 +163,7 @@ impl Recorder<'_> {
     }
 
     /// Uncommitted work that a reset threw away is no part of the move: only Changes has it now.
-    fn is_all_in_git(&self, change: &Change, repositories: &Repositories<'_>) -> bool {
+    fn is_all_in_git(&self, change: &Change, file: &Path, repositories: &Repositories) -> bool {
         [change.before, change.after].into_iter().all(|state| {
             state == FileState::Absent
                 || self
@@ -158,7 +171,7 @@ impl Recorder<'_> {
                     .copies
                     .bytes_of(state)
                     .ok()
-                    .is_none_or(|bytes| repositories.has_bytes(&change.path, &bytes))
+                    .is_none_or(|bytes| matches!(repositories.holds(file, &bytes), Ok(true)))
         })
     }
 

@@ -7,6 +7,7 @@ mod files;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use notary_core::git::{IndexStamp, ObjectId};
 use notary_core::store::shared::changes::{ContentHash, FileState, Unknown};
 use notary_core::sys::{self, EntryKind, Stat};
 use notary_core::workspace::ProjectPath;
@@ -15,14 +16,15 @@ use serde::{Deserialize, Serialize};
 use self::files::Files;
 
 /// Goes into the checksum, so that a manifest of another layout reads as damaged.
-const LAYOUT: &str = "notary manifest 2";
+const LAYOUT: &str = "notary manifest 3";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
 pub struct Manifest {
     pub(super) root: FolderEntry,
     /// Git's index, as it was when the tracked files in uncovered folders were last looked up.
-    pub(super) index: Option<Stat>,
+    /// `None` if they are to be looked up again.
+    pub(super) index: Option<IndexStamp>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -76,7 +78,7 @@ pub(super) enum Content {
 pub(super) enum CopyStatus {
     Saved,
     /// Borrowed: the id of a blob in git's objects.
-    InGit([u8; 20]),
+    InGit(ObjectId),
     Forbidden,
     OverBudget,
 }

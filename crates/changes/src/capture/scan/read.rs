@@ -3,6 +3,7 @@
 use std::io;
 use std::time::Instant;
 
+use notary_core::git::Repositories;
 use notary_core::store::shared::changes::{ContentHash, FileState, Unknown};
 use notary_core::workspace::ProjectPath;
 use rayon::prelude::*;
@@ -10,7 +11,6 @@ use rayon::prelude::*;
 use super::COPY_BUDGET_MB;
 use super::findings::{Earlier, StaleFile};
 use super::manifest::{Content, CopyStatus, FileEntry};
-use crate::capture::repository::Repositories;
 use crate::context::ProjectContext;
 use crate::copies::disk::Snapshot;
 
@@ -22,19 +22,11 @@ const LEAST_COST: u64 = 10 << 10;
 pub(super) fn read_all(
     stale: &mut [StaleFile<'_>],
     context: &ProjectContext,
-    repositories: &Repositories<'_>,
+    repositories: &Repositories,
     deadline: Instant,
 ) -> io::Result<()> {
-    let Allotment { copies, if_not_in_git } = allot(stale, context, repositories);
+    let copies = allot(stale, context, repositories);
     stale.par_iter_mut().zip(copies).try_for_each(|(stale, copy)| {
-        // Asked here, so that this wait for git overlaps with other files' reading.
-        let differs =
-            |blob| repositories.blob_size(&stale.path, blob) != Some(stale.file.stat.size);
-        let copy = if matches!(copy, CopyStatus::InGit(blob) if differs(blob)) {
-            if_not_in_git
-        } else {
-            copy
-        };
         stale.file.content = if Instant::now() > deadline {
             Content::Unknown(Unknown::Unseen)
         } else {
@@ -44,35 +36,29 @@ pub(super) fn read_all(
     })
 }
 
-/// Makes sure that what a changed file held is among the copies, if it was only borrowed.
+/// Makes sure that what a changed file held is among the copies, if it was only borrowed. If git
+/// cannot give it back, the step names the file among those that have no copy.
 pub(super) fn secure(
     path: &ProjectPath,
     file: &FileEntry,
     context: &ProjectContext,
-    repositories: &Repositories<'_>,
+    repositories: &Repositories,
 ) -> io::Result<()> {
     if let Content::Known { hash, copy: CopyStatus::InGit(blob) } = file.content
-        && let Some(bytes) =
-            repositories.blob(path, blob).filter(|bytes| ContentHash::of(bytes).0 == hash)
+        && let Ok(Some(bytes)) = repositories.blob(&context.project.absolute(path), blob)
+        && ContentHash::of(&bytes).0 == hash
     {
         context.copies.save(ContentHash(hash), &bytes)?;
     }
     Ok(())
 }
 
-/// How each stale file is to be kept.
-struct Allotment {
-    copies: Vec<CopyStatus>,
-    /// For one that was to be borrowed, if git turns out to hold it in another form.
-    if_not_in_git: CopyStatus,
-}
-
-/// Past the budget, what git cannot give back comes first.
+/// How each stale file is to be kept. Past the budget, what git cannot give back comes first.
 fn allot(
     stale: &[StaleFile<'_>],
     context: &ProjectContext,
-    repositories: &Repositories<'_>,
-) -> Allotment {
+    repositories: &Repositories,
+) -> Vec<CopyStatus> {
     let settings = &context.settings;
     let mut copies: Vec<_> =
         stale
@@ -88,14 +74,15 @@ fn allot(
         })
         .collect();
     let mut budget = (COPY_BUDGET_MB << 20).min(settings.max_store_bytes);
-    let all_fit = eligible.iter().map(|&index| bytes(index)).sum::<u64>() <= budget;
-    let if_not_in_git = if all_fit { CopyStatus::Saved } else { CopyStatus::OverBudget };
     if eligible.iter().map(|&index| bytes(index).max(LEAST_COST)).sum::<u64>() <= budget {
-        return Allotment { copies, if_not_in_git };
+        return copies;
     }
 
-    let blob_of =
-        |index: usize| repositories.clean_blob(&stale[index].path, &stale[index].file.stat);
+    // Nothing is borrowed from a git that fails.
+    let blob_of = |index: usize| {
+        let file = context.project.absolute(&stale[index].path);
+        repositories.unchanged_blob(&file, &stale[index].file.stat).unwrap_or_default()
+    };
     let mut queue: Vec<_> = eligible.into_iter().map(|index| (blob_of(index), index)).collect();
     queue.sort_by_key(|&(blob, index)| (blob.is_some(), bytes(index)));
     for (blob, index) in queue {
@@ -105,7 +92,7 @@ fn allot(
             None => copies[index] = blob.map_or(CopyStatus::OverBudget, CopyStatus::InGit),
         }
     }
-    Allotment { copies, if_not_in_git }
+    copies
 }
 
 fn read(

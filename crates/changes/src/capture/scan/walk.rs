@@ -2,11 +2,15 @@
 
 mod listing;
 
+use std::collections::BTreeMap;
 use std::mem;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use bstr::ByteSlice;
+use notary_core::error::Error;
+use notary_core::git::Repositories;
 use notary_core::store::shared::changes::{FolderChange, Unknown};
 use notary_core::sys::{self, EntryKind, Stat, TEMPORARY_PREFIX};
 use notary_core::workspace::ProjectPath;
@@ -15,17 +19,18 @@ use rayon::prelude::*;
 use super::findings::{Earlier, Findings, StaleFile, uncovered_loss};
 use super::manifest::{Content, CopyStatus, FileEntry, FolderEntry, Listing, Name, Reach};
 use super::{MAX_FILES, OverLimit};
-use crate::capture::repository::Repositories;
 use crate::context::ProjectContext;
 use crate::copies::disk;
 
 pub(super) struct Walk<'a> {
     pub context: &'a ProjectContext,
-    pub repositories: &'a Repositories<'a>,
+    pub repositories: &'a Repositories,
     /// The client's config folder and the store, where they lie in the project.
     pub excluded: Vec<ProjectPath>,
     /// Whether git may track other files than it did at the last scan.
     pub index_moved: bool,
+    /// The folders of which git could not say what it tracks in them, and why.
+    pub unanswered: Mutex<BTreeMap<ProjectPath, Error>>,
     /// Nanoseconds since 1970.
     pub started: i64,
     pub deadline: Instant,

@@ -1,12 +1,12 @@
 //! The line above the prompt after a turn that changed code.
 
 use notary_core::event::turns::TurnNumber;
+use notary_core::git::Repositories;
 use notary_core::text;
 use notary_core::ui::view::{Button, Line, Tone};
 use notary_core::workspace::role;
 
 use super::state::{PaneAction, PaneState};
-use crate::capture::repository::Repositories;
 use crate::context::ProjectContext;
 use crate::timeline::{ChangeKind, FileChange, Timeline};
 
@@ -39,19 +39,17 @@ fn describe(turn: TurnNumber, timeline: &Timeline, context: &ProjectContext) -> 
     let is_sure = files.iter().any(|file| !file.is_uncertain());
     files.retain(|file| file.is_uncertain() != is_sure);
 
-    let repositories = Repositories::of(&context.project);
+    let repositories = Repositories::default();
     let is_beyond_git = |file: &&FileChange<'_>| {
         let deleted = file
             .pieces
             .last()
             .map(|piece| piece.change.before)
             .filter(|_| file.kind() == ChangeKind::Deleted);
-        deleted.is_some_and(|state| {
-            !context
-                .copies
-                .bytes_of(state)
-                .is_ok_and(|bytes| repositories.has_bytes(file.path, &bytes))
-        })
+        let Some(state) = deleted else { return false };
+        let Ok(bytes) = context.copies.bytes_of(state) else { return true };
+        // Where git cannot be asked, it cannot be counted on to bring the file back either.
+        !matches!(repositories.holds(&context.project.absolute(file.path), &bytes), Ok(true))
     };
     let open = || files.iter().filter(|file| !file.marks.is_kept);
     let beyond_git = open().filter(is_beyond_git).count();

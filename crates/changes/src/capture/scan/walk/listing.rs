@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::PoisonError;
 
 use bstr::{ByteSlice, ByteVec};
 use notary_core::sys::{self, Stat};
@@ -36,14 +37,27 @@ impl Walk<'_> {
         // A folder that is left out for a marker in it may have lost that.
         let may_differ = self.index_moved || (folder.stat != stat && !coverage::is_suspect(path));
         let is_unjudged = folder.stat.is_none() || (may_differ && folder.reach != Reach::All);
-        if is_unjudged && descent.is_tracked_only {
-            folder.reach = coverage::tracked(path, self.repositories);
-        } else if is_unjudged && descent.depth > 0 {
+        if is_unjudged && descent.depth > 0 {
             let has = |marker: &str| match &listing {
                 Some(names) => names.iter().any(|name| name.0 == marker),
                 None => handle.stat(marker.as_ref()).is_ok(),
             };
-            folder.reach = coverage::reach(path, has, self.repositories);
+            let is_dependency = descent.is_tracked_only || coverage::is_dependency(path, has);
+            let reach = if descent.is_tracked_only {
+                coverage::tracked(&absolute, self.repositories)
+            } else {
+                coverage::reach(path, &absolute, is_dependency, self.repositories)
+            };
+            folder.reach = match reach {
+                Ok(reach) => reach,
+                Err(_) if folder.stat.is_none() && !is_dependency => Reach::All,
+                // A scan of all dependencies would spend the budget that the user's own files need.
+                Err(why) => {
+                    let unanswered = self.unanswered.lock();
+                    unanswered.unwrap_or_else(PoisonError::into_inner).insert(path.clone(), why);
+                    Reach::Only(Vec::new())
+                }
+            };
         }
 
         // What git has stopped tracking stays in view, or `git rm` would not be seen.
