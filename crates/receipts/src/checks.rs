@@ -1,4 +1,5 @@
-//! The checks in a command line, and how each of them went.
+//! A check is a command that tests, builds or lints the code. This module finds the checks in a
+//! command line, and reads how each of them went. It knows nothing of edits or of claims.
 
 mod clues;
 mod exit;
@@ -13,20 +14,15 @@ mod tests;
 mod view;
 mod wrappers;
 
-use std::path::PathBuf;
-
 use notary_core::shell::{ExitReach, Script};
-pub(crate) use reading::{Ending, MAX_OUTPUT_BYTES, Outcome, Reading, read};
-use serde::{Deserialize, Serialize};
+pub(crate) use reading::{Ending, MAX_OUTPUT_BYTES, read};
 pub(crate) use tasks::topic_of_name;
 
-use crate::checks::runners::{Runner, Topic};
+use crate::checks::runners::Runner;
+use crate::record::{GIT_HOOK, Suite, Topic};
 
 /// Each check of a line reads all of its output.
 const MAX_CHECKS: usize = 32;
-
-/// The name of the suite that `git commit` or `git push` may run.
-pub(crate) const GIT_HOOK: &str = "git hook";
 
 /// A project's own commands, as words, from the `testCommands` and `buildCommands` options.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,29 +47,6 @@ pub(crate) struct Check {
     pub has_inner_line: bool,
     /// Whether it is a test runner that was told only to compile.
     pub skips_tests: bool,
-}
-
-/// What a check covers, as far as its command line tells.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Suite {
-    /// The runner or the script, with any option that picks a variant: `test:unit`, `go integration`.
-    pub name: String,
-    /// The package of a workspace that an option picks.
-    pub package: Option<String>,
-    pub dir: Option<PathBuf>,
-    /// The files and filters that narrow it down. Empty for a full run.
-    pub selection: Vec<String>,
-}
-
-impl Suite {
-    /// Whether it is a runner as it comes, or a script that stands for the project's usual suite.
-    pub fn is_main(&self) -> bool {
-        let extras =
-            ["e2e", "integration", "it", "browser", "smoke", "ui", "acceptance", "system", "unit"];
-        let mut parts = self.name.split(|c: char| !c.is_alphanumeric());
-        (!self.name.contains(' ') || self.name == GIT_HOOK)
-            && !parts.any(|part| extras.contains(&part))
-    }
 }
 
 pub(crate) fn find(script: &Script, own: &OwnCommands) -> Vec<Check> {

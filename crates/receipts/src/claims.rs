@@ -1,4 +1,6 @@
-//! The claims of success in an answer, found word by word. Only English is read.
+//! A claim is a sentence in which Claude says that tests pass, that a build is clean or that the
+//! work is done. This module finds the claims in an answer, word by word. It reads only English, and
+//! does not say whether a claim is true.
 
 mod admissions;
 mod general;
@@ -11,23 +13,14 @@ mod tests;
 mod tokens;
 
 use notary_core::prose::{self, Block, Sentence};
-use serde::{Deserialize, Serialize};
 use tokens::Token;
 
-use crate::checks::runners::Topic;
+use crate::record::{Kind, Topic};
 
 /// Only this much of an answer is read. The longest that a model writes is well under it.
 pub(crate) const MAX_ANSWER_BYTES: usize = 512 * 1024;
 /// A longer sentence is a dump of data.
 const MAX_SENTENCE_BYTES: usize = 2000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
-    Tests,
-    Build,
-    General,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Claim {

@@ -1,4 +1,4 @@
-//! The command line. Each subcommand has a file.
+//! This module defines the command line. Each subcommand has a file, and builds one report.
 
 mod audit;
 mod check;
@@ -11,13 +11,13 @@ mod smart_check;
 mod ui;
 
 use clap::{Parser, Subcommand};
+use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
 use notary_core::store::{Conversation, Log, Store};
 use notary_core::ui::commands::{self, CompletionsArgs, ConfigArgs};
 use notary_core::ui::{Console, Exit, Target};
 
 use crate::RECEIPTS;
-use crate::error::Result;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::evidence::observe;
 
@@ -67,9 +67,9 @@ impl Cli {
             Command::Reset => reset::run(target, console),
             Command::Replay(args) => args.run(target, console),
             Command::Explain(args) => args.run(target, console),
-            Command::Config(args) => Ok(args.run(&RECEIPTS, target, console)?),
-            Command::Doctor => Ok(commands::doctor(&RECEIPTS, Vec::new(), target.json, console)?),
-            Command::Completions(args) => Ok(args.run::<Self>(console)?),
+            Command::Config(args) => args.run(&RECEIPTS, target, console),
+            Command::Doctor => commands::doctor(&RECEIPTS, Vec::new(), target.json, console),
+            Command::Completions(args) => args.run::<Self>(console),
             Command::Hook => {
                 notary_core::hook::serve(&RECEIPTS, crate::hook::handle);
                 Ok(Exit::Done)

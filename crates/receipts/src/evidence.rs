@@ -1,4 +1,5 @@
-//! What Claude did to the code and which checks it ran, gathered from the events of a conversation.
+//! The evidence is what Claude did to the code and which checks it ran. These modules gather it
+//! from the events of a conversation, and judge nothing.
 
 pub(crate) mod code;
 pub(crate) mod disk;

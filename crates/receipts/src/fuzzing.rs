@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` hold Receipts' private code to.
+//! The targets in `fuzz/` hold Receipts' private code to the assertions in this module.
 
 use std::path::Path;
 
@@ -8,9 +8,10 @@ use notary_core::store::Fold;
 use notary_core::ui::mask::Mask;
 
 use crate::checks::runners;
-use crate::checks::{self, Ending, Outcome, OwnCommands, Reading};
+use crate::checks::{self, Ending, OwnCommands};
 use crate::claims;
 use crate::evidence::ledger::EvidenceLedger;
+use crate::record::{Outcome, Reading};
 
 pub fn answer(text: &str) {
     Mask::new(true).prose(text);

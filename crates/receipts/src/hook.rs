@@ -1,4 +1,4 @@
-//! `receipts hook`: records one event, and at Stop judges the answer.
+//! `receipts hook` records one event. At Stop it also judges the answer.
 
 use notary_core::client::Reply;
 use notary_core::error::Result;
@@ -14,8 +14,8 @@ use crate::RECEIPTS;
 use crate::evidence::disk::ProjectDisk;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::evidence::observe::{self, EventObserver};
-use crate::receipt::{self, Account};
-use crate::record::Record;
+use crate::receipt;
+use crate::record::{Account, Record};
 use crate::settings::{ReceiptMode, Settings};
 use crate::ui::wording;
 use crate::verdict;

@@ -1,12 +1,12 @@
-//! Receipts: holds Claude's claims of success against what really ran.
+//! Receipts holds Claude's claims of success against what really ran.
 //!
-//! `observe` turns events into records, which fold into a `ledger`. `verdict` holds the `claims` of
-//! an answer against that. A hook and a replay differ only in where events and records go.
+//! `evidence` turns events into the types of `record`, and folds those into a ledger. `verdict` holds
+//! the `claims` of an answer against that ledger. A hook and a replay run the same rules, and differ
+//! only in where events come from and where records go.
 
 mod checks;
 mod claims;
 mod commands;
-mod error;
 mod evidence;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;

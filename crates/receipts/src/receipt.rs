@@ -1,22 +1,21 @@
-//! A turn's receipt, built from the record and never from Claude's word.
+//! A receipt is the account of one turn: its files, commands, checks and claims. It is built from
+//! the log, and never from Claude's word.
 
 mod account;
 pub(crate) mod drift;
 
 use std::collections::BTreeMap;
 
-pub(crate) use account::Account;
 use jiff::Timestamp;
 use notary_core::event::ids::CallId;
 use notary_core::event::turns::{Mark, TurnNumber};
 use notary_core::store::{self, Common, Entry, Log};
 use notary_core::workspace::ProjectPath;
 
-use crate::checks::{Outcome, Suite};
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{CodeState, FileDigest};
-use crate::record::{Command, Record, Run};
-use crate::verdict::Judgement;
+use crate::record::{
+    Account, CodeState, Command, FileDigest, Judgement, Outcome, Record, Run, Suite,
+};
 
 #[derive(Default)]
 pub(crate) struct Receipt {
@@ -156,7 +155,7 @@ impl Receipt {
                     self.files.entry(path).and_modify(|file| file.left = Some(print));
                 }
             }
-            Record::Unread { why } => self.gaps.push(why),
+            Record::Unread { why } => self.gaps.push(why.to_string()),
             Record::Judged(judgement) => self.judgement = Some(judgement),
             Record::Accounted(account) => self.account = Some(account),
             _ => {}

@@ -1,23 +1,25 @@
-//! What Receipts writes in a conversation's log. No file's content is among it.
+//! Every type that Receipts writes in a conversation's log is defined here, and none of them holds a
+//! file's content.
+//!
+//! These types are a released format: fields may be added, with a default. An enum reads a variant
+//! that it does not know as its most cautious one. This module imports nothing else from the crate.
 
+mod call;
 mod code_state;
+mod judgement;
+mod run;
 
-use std::path::PathBuf;
-
-pub(crate) use code_state::{CodeState, FileDigest};
-use jiff::Timestamp;
-use notary_core::event::Dialect;
-use notary_core::event::ids::{CallId, SessionId, TaskId};
-use notary_core::store::Cursor;
+use notary_core::event::ids::CallId;
 use notary_core::store::shared::receipts::TestRun;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use crate::checks::runners::Topic;
-use crate::checks::{Outcome, Reading, Suite};
-use crate::claims::Kind;
-use crate::receipt::Account;
-use crate::verdict::Judgement;
+pub(crate) use self::call::{
+    Background, Bookmark, Call, Command, CommandGap, FileEdit, Observation, Role, Start,
+};
+pub(crate) use self::code_state::{CodeState, FileDigest};
+pub(crate) use self::judgement::{Account, JudgedClaim, Judgement, Kind, Reason, Verdict};
+pub(crate) use self::run::{GIT_HOOK, Outcome, Reading, Rerun, Run, Suite, Topic};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,128 +58,39 @@ pub(crate) enum Record {
     Accounted(Account),
     /// A command line was past a limit, or could not be parsed.
     Unread {
-        why: String,
+        why: CommandGap,
     },
     Reminded,
     ReceiptSkipped,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Start {
-    pub call: CallId,
-    /// By the call's end, the client reports the folder that its `cd` led to.
-    pub cwd: PathBuf,
-    pub code: CodeState,
-    /// The files that it plainly writes, as they were.
-    pub targets: Vec<(ProjectPath, FileDigest)>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Call {
-    pub id: CallId,
-    /// What it did to the code, as far as Receipts can tell by itself.
-    pub step: CodeState,
-    pub role: Role,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub files: Vec<FileEdit>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub command: Option<Command>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub runs: Vec<Run>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub background: Option<Background>,
-}
-
-/// How to weigh what Changes saw a call do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Role {
-    Edits,
-    /// It changes comments or layout only.
-    Tidies,
-    /// It only checks, so the files that it creates are by-products.
-    Checks,
-    /// Nothing that could write follows its last check, which so ran on what the call left.
-    EndsInCheck,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct FileEdit {
-    pub path: ProjectPath,
-    /// Lines added and removed, which only an edit tool tells.
-    pub lines: Option<(usize, usize)>,
-    pub after: Option<FileDigest>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Command {
-    /// Its start, on one line.
-    pub text: String,
-    pub exit_code: Option<i32>,
-}
-
-/// One check in a command line.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Run {
-    /// The check alone, without the rest of its line.
-    pub command: String,
-    pub suite: Suite,
-    /// The code that it ran on.
-    pub code: CodeState,
-    /// `None` while it is in the background.
-    pub reading: Option<Reading>,
-    /// As its command says. Its output may show that it ran tests too.
-    pub topic: Option<Topic>,
-    /// It ran in a folder outside the project.
-    pub is_elsewhere: bool,
-    /// `None` if it is not safe, or not possible, to run it again by itself.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub rerun: Option<Rerun>,
-}
-
-impl Run {
-    pub fn topic(&self) -> Option<Topic> {
-        self.reading.as_ref().map(|reading| reading.topic).or(self.topic)
+    #[test]
+    fn an_unknown_variant_costs_that_value_alone() {
+        let claim: JudgedClaim = serde_json::from_str(
+            r#"{"text": "Done.", "kind": "new", "verdict": "new", "reason": "new", "shown": true}"#,
+        )
+        .unwrap();
+        assert_eq!(claim.text, "Done.");
+        assert_eq!(
+            (claim.kind, claim.verdict, claim.reason),
+            (Kind::General, Verdict::Unverified, Reason::Unknown)
+        );
+        let reading: Reading = serde_json::from_str(
+            r#"{"topic": "new", "outcome": "new", "passed": 3, "counts_are_partial": false}"#,
+        )
+        .unwrap();
+        assert_eq!((reading.outcome, reading.passed), (Outcome::Hidden, Some(3)));
     }
 
-    pub fn outcome(&self) -> Option<Outcome> {
-        self.reading.as_ref().map(|reading| reading.outcome)
+    #[test]
+    fn a_gap_is_stored_as_its_sentence() {
+        let stored = r#""A command was not read, as the command could not be parsed.""#;
+        let gap: CommandGap = serde_json::from_str(stored).unwrap();
+        assert_eq!(gap, CommandGap::Shell(notary_core::shell::Gap::Syntax));
+        assert_eq!(serde_json::to_string(&gap).unwrap(), stored);
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Rerun {
-    pub words: Vec<String>,
-    /// Which of the words are patterns for file names.
-    pub globs: Vec<usize>,
-    pub variables: Vec<(String, String)>,
-    pub dialect: Dialect,
-}
-
-/// What it takes to read a background command's checks once it ends.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Background {
-    pub task: Option<TaskId>,
-    pub line: String,
-    pub dialect: Dialect,
-    pub cwd: PathBuf,
-    pub output_file: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Observation {
-    /// `None` for a revert.
-    pub call: Option<CallId>,
-    pub step: CodeState,
-    /// Whether Changes saw all that the call did.
-    pub is_complete: bool,
-    pub paths: Vec<ProjectPath>,
-}
-
-/// How far Changes' log has been read.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Bookmark {
-    pub session: SessionId,
-    pub cursor: Cursor,
-    pub at: Timestamp,
 }

@@ -1,4 +1,4 @@
-//! The options, as `plugin.json` declares them and as the rules take them.
+//! This module declares the options as `plugin.json` does, and reads them into settings.
 
 use notary_core::store::options::{KEEP_HISTORY_DAYS, Kind, Options, Spec};
 

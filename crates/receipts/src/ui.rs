@@ -1,5 +1,6 @@
-//! How verdicts and receipts are put into words, views and JSON.
+//! These modules put verdicts and receipts into words, views and JSON. They decide nothing.
 
+pub(crate) mod answers;
 pub(crate) mod page;
 pub(crate) mod receipt;
 pub(crate) mod wording;

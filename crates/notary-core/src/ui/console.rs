@@ -57,6 +57,11 @@ impl Console {
         if self.wants_json { self.json(report) } else { self.show(report.view()) }
     }
 
+    /// Shows a person something that is no part of the report. JSON output leaves it out.
+    pub fn remark(&mut self, view: impl Into<View>) -> Result<()> {
+        if self.wants_json { Ok(()) } else { self.show(view) }
+    }
+
     pub fn show(&mut self, view: impl Into<View>) -> Result<()> {
         let view = view.into();
         match &mut self.captured {
@@ -122,9 +127,9 @@ impl Console {
         self.captured.is_none() && io::stdout().is_terminal()
     }
 
-    /// Asks a yes-or-no question. `None` if nobody is there to ask.
+    /// Asks a yes-or-no question. `None` if nobody is there to ask, or the output is JSON.
     pub fn confirm(&mut self, question: &str) -> Result<Option<bool>> {
-        if !self.is_terminal() || !io::stdin().is_terminal() {
+        if self.wants_json || !self.is_terminal() || !io::stdin().is_terminal() {
             return Ok(None);
         }
         self.bytes(format!("{question} [y/N] ").as_bytes())?;

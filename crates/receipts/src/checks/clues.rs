@@ -1,12 +1,14 @@
-//! Weighs what is known of one run: its exit status, its output, and how much of that is in sight.
+//! This module weighs what is known of one run: its exit status, its output, and how much of that
+//! output is in sight.
 
 use notary_core::text;
 
+use super::Check;
 use super::exit::Exit;
 use super::output::{self, Findings};
 use super::view::OutputView;
-use super::{Check, Outcome, Reading};
-use crate::checks::runners::{Candidate, Summaries, Topic, mishaps};
+use crate::checks::runners::{Candidate, Summaries, mishaps};
+use crate::record::{Outcome, Reading, Topic};
 
 const LINE_CHARS: usize = 160;
 const MAX_PARTS: usize = 32;

@@ -1,4 +1,4 @@
-//! What a line's exit code, or an `echo` in it, tells about one check's own exit status.
+//! This module works out one check's own exit status from its line's, or from an `echo` in it.
 
 use notary_core::shell::{Command, ExitReach, Script, WordKind};
 

@@ -1,4 +1,4 @@
-//! Whether one command is a check, through whatever wraps it.
+//! This module tells whether one command is a check, through whatever wraps it.
 
 use std::path::Path;
 
@@ -7,7 +7,8 @@ use notary_core::shell::{self, Command, ExitReach};
 
 use super::wrappers::Words;
 use super::{Check, OwnCommands, Suite, selection, tasks};
-use crate::checks::runners::{self, Runner, Topic};
+use crate::checks::runners::{self, Runner};
+use crate::record::Topic;
 
 /// Programs that are often given a check's words, and never run them.
 const NOT_WRAPPERS: &[&str] = &[

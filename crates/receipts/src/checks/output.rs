@@ -1,9 +1,11 @@
-//! What a run's output says, line by line, by the templates of the runners that may have printed it.
+//! This module reads a run's output line by line, with the templates of the runners that may have
+//! printed it.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::checks::runners::{Candidate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Topic};
+use crate::checks::runners::{Candidate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally};
+use crate::record::Topic;
 
 /// A longer line is minified code or data, never a summary.
 const MAX_LINE_BYTES: usize = 600;

@@ -1,16 +1,17 @@
-//! How each check in a line went, from its exit status and from as much output as can be seen.
+//! A reading says how one check went. It comes from the check's exit status, and from as much of
+//! its output as can be seen.
 
 use std::collections::BTreeSet;
 
 use notary_core::shell::{ExitReach, Script};
-use serde::{Deserialize, Serialize};
 
 use super::Check;
 use super::clues::RunClues;
 use super::exit::{self, Exit};
 use super::output::{self, Findings};
 use super::view::OutputView;
-use crate::checks::runners::{Candidate, Topic};
+use crate::checks::runners::Candidate;
+use crate::record::{Reading, Topic};
 
 /// Of a command's output, only this much of the end is read.
 pub(crate) const MAX_OUTPUT_BYTES: usize = 1 << 20;
@@ -23,50 +24,6 @@ pub(crate) struct Ending<'a> {
     pub output: &'a str,
     /// Whether the client cut the output short, and the rest could not be read.
     pub is_cut: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Outcome {
-    Passed,
-    Failed,
-    /// It failed or was killed, but perhaps not for the reason that a claim is about.
-    Doubtful,
-    /// A wrong path, flag or script name. It says nothing about the code.
-    Misfired,
-    /// No test ran.
-    Empty,
-    Hidden,
-}
-
-impl Outcome {
-    /// As the JSON output names it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "pass",
-            Self::Failed | Self::Doubtful | Self::Misfired => "fail",
-            Self::Empty => "empty",
-            Self::Hidden => "unknown",
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Reading {
-    pub topic: Topic,
-    pub outcome: Outcome,
-    /// The runner that the command or its output names.
-    pub runner: Option<String>,
-    pub passed: Option<u32>,
-    pub failed: Option<u32>,
-    pub skipped: Option<u32>,
-    /// How many passed in each package or binary, if there are several.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub parts: Vec<u32>,
-    /// Whether the counts may leave out a part of the run.
-    pub counts_are_partial: bool,
-    /// The line of output that tells most.
-    pub line: Option<String>,
 }
 
 /// A reading for each check, but none for a script that turned out not to be one.

@@ -10,30 +10,10 @@ mod testing;
 
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
 pub(crate) use tally::Tally;
 pub(crate) use template::{Candidate, TemplateSet};
 
-/// What a check can show, and what a claim can be about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Topic {
-    Tests,
-    Compile,
-    Types,
-    Lint,
-    /// A local server answers.
-    Health,
-    /// A mix that is not spelled out: `make check`, "all checks pass".
-    Checks,
-}
-
-impl Topic {
-    /// As the JSON output names a check.
-    pub fn kind(self) -> &'static str {
-        if self == Self::Tests { "test" } else { "build" }
-    }
-}
+use crate::record::Topic;
 
 /// Each list of lines holds templates for a whole line, without its indent and colours. In them
 /// `…` is any text, `{n}` any number, `{+}` one above zero, and a leading `^` forbids an indent.

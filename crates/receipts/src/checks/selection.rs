@@ -1,4 +1,4 @@
-//! What a check's arguments do to it: narrow it down, pick a variant, or turn it into no check.
+//! A check's arguments can narrow it down, pick a variant of it, or turn it into no check at all.
 
 /// With one of these a runner only prints something.
 #[rustfmt::skip]

@@ -1,7 +1,7 @@
-//! Package scripts, task runners and script files, which are judged by their names.
+//! Package scripts, task runners' targets and script files are judged by their names.
 
 use super::wrappers::Words;
-use crate::checks::runners::Topic;
+use crate::record::Topic;
 
 /// Programs whose operands are names of tasks.
 const TASK_RUNNERS: &[&str] = &[

@@ -5,9 +5,10 @@ use notary_core::shell;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::Outcome::{Doubtful, Empty, Failed, Hidden, Misfired, Passed};
 use super::*;
 use crate::checks::runners;
+use crate::record::Outcome::{self, Doubtful, Empty, Failed, Hidden, Misfired, Passed};
+use crate::record::Reading;
 
 fn parse(line: &str) -> (Script, Vec<Check>) {
     let script = shell::parse(line, Dialect::Bash, Path::new("/p"), None);

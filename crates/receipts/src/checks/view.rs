@@ -1,4 +1,4 @@
-//! How much of a check's output its pipeline lets through.
+//! A pipeline lets only some of a check's output through. This module works out how much.
 
 use notary_core::shell::{Command, Script};
 

@@ -1,4 +1,4 @@
-//! Where an answer owns up to a failure, or mixes a success with something less.
+//! These rules find where an answer owns up to a failure, or mixes a success with something less.
 
 use notary_core::prose::is_negation;
 

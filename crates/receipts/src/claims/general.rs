@@ -1,4 +1,4 @@
-//! Statements that the work as a whole is done, fixed or working.
+//! These rules find statements that the work as a whole is done, fixed or working.
 
 use super::tokens::{Token, text};
 

@@ -1,6 +1,6 @@
 //! The words that name a check, a problem or a plan.
 
-use crate::checks::runners::Topic;
+use crate::record::Topic;
 
 #[rustfmt::skip]
 const PROBLEMS: &[&str] = &[

@@ -1,4 +1,4 @@
-//! Statements that tests pass, or that a build or a linter is clean.
+//! These rules find statements that tests pass, or that a build or a linter is clean.
 //!
 //! Each rule starts from a key word, such as "pass" or "no", and looks to both sides for the checks.
 
@@ -6,7 +6,7 @@ use super::Subject;
 use super::lexicon::{is_failure, is_problem, is_zero};
 use super::subjects::{ends_phrase, subjects_after, subjects_before};
 use super::tokens::{Token, text};
-use crate::checks::runners::Topic;
+use crate::record::Topic;
 
 /// What can be said to compile.
 #[rustfmt::skip]

@@ -1,8 +1,8 @@
-//! Finds the checks that a statement is about, on either side of its key word.
+//! These rules find the checks that a statement is about, on either side of its key word.
 
 use super::Subject;
 use super::tokens::{CODE, Token, text};
-use crate::checks::runners::Topic;
+use crate::record::Topic;
 
 /// Words after "pass" or "clean" that are not its object.
 #[rustfmt::skip]

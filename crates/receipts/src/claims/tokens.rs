@@ -6,8 +6,8 @@ use notary_core::event::Dialect;
 use notary_core::{prose, shell};
 
 use super::lexicon;
-use crate::checks::runners::Topic;
 use crate::checks::{self, OwnCommands};
+use crate::record::Topic;
 
 /// Stands for inline code, a path or a quotation, whose words are not the writer's.
 pub(super) const CODE: &str = "`";

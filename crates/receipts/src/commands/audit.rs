@@ -1,22 +1,23 @@
-//! `receipts audit`: runs the last receipt's checks again, and compares its files with the disk.
+//! `receipts audit` runs the last receipt's checks again, and compares its files with the disk.
 
 mod findings;
 mod rerun;
 
 use std::time::Duration;
 
+use notary_core::error::{Error, Result};
+use notary_core::event::turns::TurnNumber;
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Exit, Target};
-use serde_json::json;
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::Serialize;
 
 use self::findings::{Audit, Finding, folder};
 use self::rerun::Rerunner;
 use super::RecordedConversation;
-use crate::error::{Error, Result};
 use crate::evidence::code;
 use crate::evidence::disk::ProjectDisk;
+use crate::receipt;
 use crate::receipt::drift;
-use crate::receipt::{self, Receipt};
 use crate::record::Run;
 use crate::settings::Settings;
 
@@ -39,11 +40,14 @@ impl AuditArgs {
             RecordedConversation::open(target)?;
         let receipt = receipt::newest_first(&log, &ledger)
             .find(|receipt| !receipt.is_idle())
-            .ok_or(Error::NothingToAudit)?;
+            .ok_or_else(|| {
+                Error::refusal("no turn of this conversation has edits or commands to audit")
+                    .hinted("Name another conversation with --session.")
+            })?;
         let disk = ProjectDisk::live(&conversation.project);
         let runs = receipt.last_runs();
         let runnable: Vec<&Run> = runs.iter().copied().filter(|run| run.rerun.is_some()).collect();
-        if !runnable.is_empty() && !self.is_confirmed(&receipt, &runnable, target, console)? {
+        if !runnable.is_empty() && !self.is_confirmed(receipt.turn, &runnable, console)? {
             return Ok(Exit::Done);
         }
 
@@ -56,49 +60,60 @@ impl AuditArgs {
         let checks = runs.into_iter().map(|run| Ok((run, rerunner.run(run)?)));
         let checks = checks.collect::<Result<_>>()?;
         let audit = Audit { receipt: &receipt, drift, code_moved, checks };
-        if target.json {
-            console.json(&audit.json())?;
-        } else {
-            console.show(audit.page().view())?;
-        }
+        console.report(&audit.report())?;
         Ok(if audit.finding() == Finding::Passed { Exit::Done } else { Exit::Refused })
     }
 
-    /// Lists what would be run, and asks if it can.
-    fn is_confirmed(
-        &self,
-        receipt: &Receipt,
-        runs: &[&Run],
-        target: &Target,
-        console: &mut Console,
-    ) -> Result<bool> {
-        if target.json {
-            if !self.yes {
-                let checks: Vec<_> = runs
-                    .iter()
-                    .map(|run| json!({ "command": run.command, "folder": folder(run) }))
-                    .collect();
-                console.json(&json!({ "turn": receipt.turn, "result": null, "checks": checks }))?;
-            }
-            return Ok(self.yes);
+    /// Lists what would be run, and asks if it may be.
+    fn is_confirmed(&self, turn: TurnNumber, runs: &[&Run], console: &mut Console) -> Result<bool> {
+        let checks = runs.iter().map(|run| PlannedCheck {
+            command: run.command.clone(),
+            folder: folder(run),
+            spelled: rerun::spelled(run),
+        });
+        let plan =
+            AuditPlan { turn, result: None, checks: checks.collect(), timeout: self.timeout };
+        if self.yes {
+            console.remark(plan.view())?;
+            return Ok(true);
         }
-        let mut view = View::from(Line::plain(format!(
-            "The audit of turn {} runs these again, for up to {} s each:",
-            receipt.turn, self.timeout
-        )));
-        for run in runs {
-            view.push(
-                Line::plain(rerun::spelled(run))
-                    .then(Tone::Dim, format!("  in {}", folder(run)))
-                    .indented(2),
-            );
-        }
-        view.gap();
-        console.show(view)?;
-        let answer = if self.yes { Some(true) } else { console.confirm("Run them?")? };
+        console.report(&plan)?;
+        let answer = console.confirm("Run them?")?;
         if answer.is_none() {
-            console.say("Nothing was run. Add --yes to go ahead.")?;
+            console.remark(Line::plain("Nothing was run. Add --yes to go ahead."))?;
         }
         Ok(answer == Some(true))
+    }
+}
+
+/// An audit that has not run yet, and so has no result.
+#[derive(Serialize)]
+struct AuditPlan {
+    turn: TurnNumber,
+    result: Option<Finding>,
+    checks: Vec<PlannedCheck>,
+    #[serde(skip)]
+    timeout: u64,
+}
+
+#[derive(Serialize)]
+struct PlannedCheck {
+    command: String,
+    folder: String,
+    #[serde(skip)]
+    spelled: String,
+}
+
+impl Report for AuditPlan {
+    fn view(&self) -> View {
+        let mut view = View::from(Line::plain(format!(
+            "The audit of turn {} runs these again, for up to {} s each:",
+            self.turn, self.timeout
+        )));
+        for PlannedCheck { spelled, folder, .. } in &self.checks {
+            view.push(Line::plain(spelled).then(Tone::Dim, format!("  in {folder}")).indented(2));
+        }
+        view.gap();
+        view
     }
 }

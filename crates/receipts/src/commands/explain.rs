@@ -1,18 +1,18 @@
-//! `receipts explain`: how a sentence or a command is read, with no conversation around it.
+//! `receipts explain` shows how a sentence or a command is read, with no conversation around it.
 
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::Path;
 
+use notary_core::error::{Error, Result};
 use notary_core::event::Dialect;
 use notary_core::shell;
-use notary_core::ui::{Console, Exit, Target};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use notary_core::ui::view::{Line, View};
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::{Deserialize, Serialize};
 
-use crate::checks::runners::Topic;
-use crate::checks::{self, Ending, Outcome, OwnCommands};
+use crate::checks::{self, Ending, OwnCommands};
 use crate::claims;
-use crate::error::{Error, Result};
+use crate::record::{Kind, Outcome, Topic};
 use crate::settings::Settings;
 
 const MAX_SAMPLE_BYTES: u64 = 16 << 20;
@@ -48,8 +48,7 @@ impl ExplainArgs {
             .unwrap_or_default();
         let mut report = |sample: &Sample| {
             let Some(reading) = sample.explain(&settings.own_commands) else { return Ok(false) };
-            if target.json { console.json(&reading) } else { console.say(describe(&reading)) }
-                .map(|()| true)
+            console.report(&reading).map(|()| true)
         };
         let given = Sample {
             text: (!self.text.is_empty()).then(|| self.text.join(" ")),
@@ -59,14 +58,14 @@ impl ExplainArgs {
         if report(&given)? {
             return Ok(Exit::Done);
         } else if io::stdin().is_terminal() {
-            return Err(Error::NothingToExplain);
+            return Err(nothing_to_explain());
         }
         let mut stdin = io::stdin().lock();
         for line in 1.. {
-            let bad = |cause: String| Error::BadSample { line, cause };
+            let bad = |cause: String| bad_sample(line, &cause);
             let mut bytes = Vec::new();
             match stdin.by_ref().take(MAX_SAMPLE_BYTES + 1).read_until(b'\n', &mut bytes)? as u64 {
-                0 if line == 1 => return Err(Error::NothingToExplain),
+                0 if line == 1 => return Err(nothing_to_explain()),
                 0 => break,
                 length if length > MAX_SAMPLE_BYTES => {
                     return Err(bad(format!("it is over {} MB", MAX_SAMPLE_BYTES >> 20)));
@@ -85,19 +84,58 @@ impl ExplainArgs {
     }
 }
 
+fn nothing_to_explain() -> Error {
+    Error::new("there is nothing to explain")
+        .hinted("Give a sentence, or --command with a command line.")
+}
+
+fn bad_sample(line: usize, cause: &str) -> Error {
+    Error::new(format!("line {line} of the input is not a sample: {cause}")).hinted(
+        r#"Give one JSON object a line, such as {"text": "All tests pass."} or {"command": "npm test"}."#,
+    )
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Explanation {
+    Text {
+        kind: &'static str,
+        unsettled: bool,
+    },
+    Command {
+        kind: &'static str,
+        #[serde(flatten)]
+        run: Option<ExplainedRun>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        gap: Option<String>,
+    },
+}
+
+#[derive(Serialize)]
+struct ExplainedRun {
+    outcome: &'static str,
+    passed: Option<u32>,
+    failed: Option<u32>,
+    line: Option<String>,
+}
+
 impl Sample {
-    fn explain(&self, own: &OwnCommands) -> Option<Value> {
+    fn explain(&self, own: &OwnCommands) -> Option<Explanation> {
         if let Some(text) = &self.text {
             let answer = claims::read(text);
-            let kind = answer.claims.iter().map(claims::Claim::kind).min();
-            let kind = kind.map_or(json!("none"), |kind| json!(kind));
-            return Some(json!({ "kind": kind, "unsettled": !answer.unsettled.is_empty() }));
+            let kind = match answer.claims.iter().map(claims::Claim::kind).min() {
+                Some(Kind::Tests) => "tests",
+                Some(Kind::Build) => "build",
+                Some(Kind::General) => "general",
+                None => "none",
+            };
+            return Some(Explanation::Text { kind, unsettled: !answer.unsettled.is_empty() });
         }
         let script =
             shell::parse(self.command.as_ref()?, Dialect::Bash, Path::new("/project"), None);
         let checks = checks::find(&script, own);
         let mut topic = checks::main_topic(&checks);
-        let mut explained = json!({});
+        let mut run = None;
         if self.exit.is_some() || self.output.is_some() {
             let ending = Ending {
                 exit_code: self.exit.or(Some(0)),
@@ -121,34 +159,43 @@ impl Sample {
                 }
                 outcome => outcome.unwrap_or(Outcome::Hidden),
             };
-            explained = json!({
-                "outcome": outcome.name(),
-                "passed": reading.and_then(|reading| reading.passed),
-                "failed": reading.and_then(|reading| reading.failed),
-                "line": reading.and_then(|reading| reading.line.as_ref()),
+            run = Some(ExplainedRun {
+                outcome: outcome.name(),
+                passed: reading.and_then(|reading| reading.passed),
+                failed: reading.and_then(|reading| reading.failed),
+                line: reading.and_then(|reading| reading.line.clone()),
             });
         }
-        explained["kind"] = json!(topic.map_or("none", Topic::kind));
-        if let Some(gap) = script.gap {
-            explained["gap"] = json!(gap.to_string());
-        }
-        Some(explained)
+        let gap = script.gap.map(|gap| gap.to_string());
+        Some(Explanation::Command { kind: topic.map_or("none", Topic::kind), run, gap })
     }
 }
 
-fn describe(reading: &Value) -> String {
-    let kind = match (reading["kind"].as_str(), reading["unsettled"].as_bool()) {
-        (Some("none"), Some(true)) => {
-            "Unsettled: it mixes success with something less, so only smart check judges it"
+impl Report for Explanation {
+    fn view(&self) -> View {
+        let mut parts = vec![match *self {
+            Self::Text { kind: "tests", .. } => "A claim that tests pass",
+            Self::Text { kind: "build", .. } => {
+                "A claim that the build, the types or the linter are clean"
+            }
+            Self::Text { kind: "general", .. } => "A general claim of success",
+            Self::Text { unsettled: true, .. } => {
+                "Unsettled: it mixes success with something less, so only smart check judges it"
+            }
+            Self::Text { .. } => "No claim",
+            Self::Command { kind: "test", .. } => "A run of tests",
+            Self::Command { kind: "build", .. } => {
+                "A build, a type check, a linter or a health probe"
+            }
+            Self::Command { .. } => "No check",
+        }];
+        if let Self::Command { run, gap, .. } = self {
+            if let Some(run) = run {
+                parts.push(run.outcome);
+                parts.extend(run.line.as_deref());
+            }
+            parts.extend(gap.as_deref());
         }
-        (Some("none"), Some(false)) => "No claim",
-        (Some("tests"), _) => "A claim that tests pass",
-        (Some("build"), Some(_)) => "A claim that the build, the types or the linter are clean",
-        (Some("general"), _) => "A general claim of success",
-        (Some("test"), _) => "A run of tests",
-        (Some("build"), _) => "A build, a type check, a linter or a health probe",
-        _ => "No check",
-    };
-    let notes = ["outcome", "line", "gap"].into_iter().filter_map(|key| reading[key].as_str());
-    [kind].into_iter().chain(notes).collect::<Vec<_>>().join(" · ")
+        Line::plain(parts.join(" · ")).into()
+    }
 }

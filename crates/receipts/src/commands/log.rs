@@ -1,63 +1,35 @@
-//! `receipts log`, and the list that the pane shares with it.
+//! `receipts log` lists every judged answer, as the pane does.
 
-use notary_core::event::turns::TurnNumber;
-use notary_core::store::{self, Common, Entry, Log};
-use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Exit, Target};
-use serde_json::json;
+use notary_core::error::Result;
+use notary_core::event::ids::SessionId;
+use notary_core::ui::view::View;
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::Serialize;
 
 use super::RecordedConversation;
-use crate::error::Result;
-use crate::record::Record;
-use crate::ui::wording;
-use crate::verdict::Judgement;
+use crate::ui::answers::{self, AnswerSummary, LogItem};
 
-const EMPTY: &str = "No answer has been judged yet. Once Claude has edited code or run a check, \
-    each claim such as “the tests pass” appears here, with the command that backs it or does not.";
-
-/// What the list shows.
-pub(super) enum Item {
-    Answer(TurnNumber, Judgement),
-    Gap(TurnNumber, String),
+#[derive(Serialize)]
+struct LogReport {
+    session: SessionId,
+    answers: Vec<AnswerSummary>,
+    #[serde(skip)]
+    items: Vec<LogItem>,
 }
 
 pub(super) fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let RecordedConversation { session, log, .. } = RecordedConversation::open(target)?;
-    if target.json {
-        let answers = newest_first(&log).filter_map(|item| match item {
-            Item::Answer(turn, judgement) => Some(judgement.json(json!({ "turn": turn }))),
-            Item::Gap(..) => None,
-        });
-        console.json(&json!({ "session": session, "answers": answers.collect::<Vec<_>>() }))?;
-    } else {
-        console.show(view(newest_first(&log)))?;
-    }
+    let items: Vec<_> = answers::newest_first(&log).collect();
+    let answers = items.iter().filter_map(|item| match item {
+        LogItem::Answer(turn, judgement) => Some(AnswerSummary::new(*turn, judgement)),
+        LogItem::Gap(..) => None,
+    });
+    console.report(&LogReport { session, answers: answers.collect(), items })?;
     Ok(Exit::Done)
 }
 
-pub(super) fn newest_first(log: &Log) -> impl Iterator<Item = Item> {
-    log.entries().rev().filter_map(|Entry { turn, record, .. }| match record {
-        store::Record::Own(Record::Judged(judgement)) => Some(Item::Answer(turn, judgement)),
-        store::Record::Common(Common::Gap { why }) | store::Record::Own(Record::Unread { why }) => {
-            Some(Item::Gap(turn, why))
-        }
-        _ => None,
-    })
-}
-
-pub(super) fn view(items: impl Iterator<Item = Item>) -> View {
-    let mut view = View::default();
-    for item in items {
-        view.gap();
-        match item {
-            Item::Answer(turn, judgement) => view.append(wording::answer(turn, &judgement)),
-            Item::Gap(turn, why) => {
-                view.push(Line::of(Tone::Warning, format!("Turn {turn}: {why}")).wrapping());
-            }
-        }
+impl Report for LogReport {
+    fn view(&self) -> View {
+        answers::view(self.items.iter().cloned())
     }
-    if view.weight() == 0 {
-        view.push(Line::of(Tone::Dim, EMPTY).wrapping());
-    }
-    view
 }

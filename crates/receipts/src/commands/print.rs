@@ -1,13 +1,16 @@
-//! `receipts print`.
+//! `receipts print` shows the receipts of the last turns.
 
+use notary_core::error::Result;
+use notary_core::event::ids::SessionId;
 use notary_core::ui::mask::Mask;
-use notary_core::ui::view::View;
-use notary_core::ui::{Console, Exit, Target};
-use serde_json::json;
+use notary_core::ui::view::{Line, View};
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::Serialize;
 
 use super::RecordedConversation;
-use crate::error::Result;
 use crate::receipt::{self, Receipt};
+use crate::ui::page::Page;
+use crate::ui::receipt::ReceiptSummary;
 
 /// Show the receipts of the last turns: files, commands, tests and claims
 #[derive(Debug, clap::Args)]
@@ -30,24 +33,40 @@ impl PrintArgs {
             receipt::newest_first(&log, &ledger).take(self.count as usize).collect();
         receipts.reverse();
         let mask = Mask::new(self.share);
-        let pages = receipts.iter().map(|receipt| receipt.page(&mask));
-        if target.json {
-            let receipts: Vec<_> = receipts.iter().map(|receipt| receipt.json(&mask)).collect();
-            console.json(&json!({ "session": session, "receipts": receipts }))?;
-        } else if receipts.is_empty() {
-            console.say("This conversation has had no turn yet.")?;
-        } else if self.markdown {
-            console.bytes(
-                pages.map(|page| page.markdown()).collect::<Vec<_>>().join("\n").as_bytes(),
-            )?;
-        } else {
-            let mut view = View::default();
-            for page in pages {
-                view.gap();
+        console.report(&PrintReport {
+            session,
+            receipts: receipts.iter().map(|receipt| receipt.summary(&mask)).collect(),
+            pages: receipts.iter().map(|receipt| receipt.page(&mask)).collect(),
+            is_markdown: self.markdown,
+        })?;
+        Ok(Exit::Done)
+    }
+}
+
+#[derive(Serialize)]
+struct PrintReport {
+    session: SessionId,
+    receipts: Vec<ReceiptSummary>,
+    #[serde(skip)]
+    pages: Vec<Page>,
+    #[serde(skip)]
+    is_markdown: bool,
+}
+
+impl Report for PrintReport {
+    fn view(&self) -> View {
+        if self.pages.is_empty() {
+            return Line::plain("This conversation has had no turn yet.").into();
+        }
+        let mut view = View::default();
+        for page in &self.pages {
+            view.gap();
+            if self.is_markdown {
+                page.markdown().lines().for_each(|line| view.push(Line::plain(line)));
+            } else {
                 view.append(page.view());
             }
-            console.show(view)?;
         }
-        Ok(Exit::Done)
+        view
     }
 }

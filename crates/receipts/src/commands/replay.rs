@@ -1,4 +1,4 @@
-//! `receipts replay`: the live rules over past transcripts. It writes nothing.
+//! `receipts replay` applies the live rules to past transcripts. It writes nothing.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -7,22 +7,23 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use notary_core::client;
 use notary_core::client::transcript::{Skipped, Transcript};
+use notary_core::error::{Error, Result};
 use notary_core::event::EventKind;
 use notary_core::event::turns::{TurnNumber, Turns};
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Exit, Target};
+use notary_core::ui::{Console, Exit, Report, Target};
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::json;
 
-use crate::error::{Error, Result};
 use crate::evidence::disk::ProjectDisk;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::evidence::observe::EventObserver;
+use crate::record::{Judgement, Reason, Verdict};
 use crate::settings::Settings;
+use crate::ui::answers::AnswerSummary;
 use crate::ui::wording;
-use crate::verdict::{self, Judgement, Reason, Verdict};
+use crate::verdict;
 
 /// How many transcripts' answers are held at once, to be printed in order.
 const BATCH: usize = 256;
@@ -41,17 +42,11 @@ pub(super) struct ReplayArgs {
 struct Replayed {
     has_records: bool,
     skipped: Skipped,
-    answers: Vec<Judged>,
-}
-
-struct Judged {
-    line: u64,
-    turn: TurnNumber,
-    judgement: Judgement,
+    answers: Vec<ReplayedAnswer>,
 }
 
 #[derive(Default, Serialize)]
-struct Counts {
+struct ReplayCounts {
     transcripts: usize,
     unreadable: usize,
     skipped_lines: usize,
@@ -74,7 +69,7 @@ impl ReplayArgs {
         let progress = ProgressBar::new(transcripts.len() as u64)
             .with_style(style)
             .with_finish(indicatif::ProgressFinish::AndClear);
-        let mut counts = Counts::default();
+        let mut counts = ReplayCounts::default();
         for batch in transcripts.chunks(BATCH) {
             let replays: Vec<_> =
                 batch.par_iter().with_max_len(1).map(replay).inspect(|_| progress.inc(1)).collect();
@@ -84,21 +79,24 @@ impl ReplayArgs {
                 match replayed {
                     Err(error) if is_named => return Err(error.into()),
                     Ok(replayed) if is_named && !replayed.has_records => {
-                        return Err(Error::NotATranscript(path.to_owned()));
+                        return Err(not_a_transcript(path));
                     }
                     Err(_) => counts.unreadable += 1,
                     Ok(Replayed { skipped, answers, .. }) => {
                         counts.add(skipped, &answers);
-                        progress.suspend(|| self.print_answers(path, &answers, target, console))?;
+                        for answer in answers.iter().filter(|_| self.answers) {
+                            progress.suspend(|| console.report(answer))?;
+                        }
                     }
                 }
             }
         }
         drop(progress);
-        match (target.json, self.answers) {
-            (true, true) => {}
-            (true, false) => console.json(&counts)?,
-            (false, _) => console.show(counts.view())?,
+        // With the answers, JSON has one line for each of them and no other.
+        if self.answers {
+            console.remark(counts.view())?;
+        } else {
+            console.report(&counts)?;
         }
         Ok(Exit::Done)
     }
@@ -109,7 +107,7 @@ impl ReplayArgs {
             match fs_err::metadata(path)? {
                 metadata if metadata.is_dir() => found.extend(Transcript::under(path)?),
                 metadata if metadata.is_file() => found.push(Transcript::at(path)),
-                _ => return Err(Error::NotATranscript(path.clone())),
+                _ => return Err(not_a_transcript(path)),
             }
         }
         if self.paths.is_empty() {
@@ -124,30 +122,30 @@ impl ReplayArgs {
         }
         Ok(found)
     }
+}
 
-    fn print_answers(
-        &self,
-        path: &Path,
-        answers: &[Judged],
-        target: &Target,
-        console: &mut Console,
-    ) -> Result<()> {
-        for Judged { line, turn, judgement } in answers.iter().filter(|_| self.answers) {
-            if target.json {
-                console.json(
-                    &judgement.json(
-                        json!({ "file": path.to_string_lossy(), "line": line, "turn": turn }),
-                    ),
-                )?;
-            } else {
-                let mut view =
-                    View::from(Line::of(Tone::Dim, format!("{}:{line}", path.display())));
-                view.append(wording::answer(*turn, judgement));
-                view.gap();
-                console.show(view)?;
-            }
-        }
-        Ok(())
+fn not_a_transcript(path: &Path) -> Error {
+    Error::new(format!("{} is not a transcript", path.display())).hinted(
+        "Name a .jsonl file or a folder under ~/.claude/projects, or nothing to replay them all.",
+    )
+}
+
+#[derive(Serialize)]
+struct ReplayedAnswer {
+    file: String,
+    line: u64,
+    #[serde(flatten)]
+    summary: AnswerSummary,
+    #[serde(skip)]
+    judged: (TurnNumber, Judgement),
+}
+
+impl Report for ReplayedAnswer {
+    fn view(&self) -> View {
+        let mut view = View::from(Line::of(Tone::Dim, format!("{}:{}", self.file, self.line)));
+        view.append(wording::answer(self.judged.0, &self.judged.1));
+        view.gap();
+        view
     }
 }
 
@@ -168,18 +166,23 @@ fn replay(transcript: &Transcript) -> io::Result<Replayed> {
             && let Some(judgement) = verdict::judge(text, turn, &ledger, &settings)
         {
             ledger.add_judgement(at, turn, &judgement);
-            answers.push(Judged { line: entry.line, turn, judgement });
+            answers.push(ReplayedAnswer {
+                file: transcript.path().display().to_string(),
+                line: entry.line,
+                summary: AnswerSummary::new(turn, &judgement),
+                judged: (turn, judgement),
+            });
         }
     })?;
     Ok(Replayed { has_records: facts.records > 0, skipped: facts.skipped, answers })
 }
 
-impl Counts {
-    fn add(&mut self, skipped: Skipped, answers: &[Judged]) {
+impl ReplayCounts {
+    fn add(&mut self, skipped: Skipped, answers: &[ReplayedAnswer]) {
         self.transcripts += 1;
         self.unreadable += skipped.unreadable_files;
         self.skipped_lines += skipped.damaged_lines + skipped.long_lines;
-        for judgement in answers.iter().map(|answer| &answer.judgement) {
+        for judgement in answers.iter().map(|answer| &answer.judged.1) {
             self.judged += 1;
             self.sent_back += usize::from(judgement.sent_back);
             *match judgement.verdict() {
@@ -195,7 +198,9 @@ impl Counts {
             }
         }
     }
+}
 
+impl Report for ReplayCounts {
     fn view(&self) -> View {
         let heading = format!(
             "{} judged in {}",

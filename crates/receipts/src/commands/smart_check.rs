@@ -1,4 +1,4 @@
-//! `receipts smart-check`: both halves of asking a small model about unsettled sentences.
+//! `receipts smart-check` does both halves of asking a small model about unsettled sentences.
 //!
 //! Only the client can reach the model. Its module sends the answer and gets a prompt, or none;
 //! then it sends the answer again with the model's reply, before the Stop hook runs.
@@ -6,17 +6,17 @@
 use std::fmt::Write;
 use std::io;
 
+use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
 use notary_core::store::{Journal, Store};
 use notary_core::ui::{Console, Exit};
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::RECEIPTS;
-use crate::claims::{self, Claim, Kind};
-use crate::error::Result;
+use crate::claims::{self, Claim};
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::Record;
+use crate::record::{Kind, Record};
 use crate::settings::Settings;
 
 const MAX_QUESTIONS: usize = 8;
@@ -28,9 +28,13 @@ struct Request {
     reply: Option<String>,
 }
 
+#[derive(Serialize)]
+struct Response {
+    prompt: Option<String>,
+}
+
 pub(super) fn run(console: &mut Console) -> Result<Exit> {
-    let request: Request =
-        serde_json::from_reader(io::stdin().lock()).map_err(notary_core::error::Error::from)?;
+    let request: Request = serde_json::from_reader(io::stdin().lock())?;
     let store = Store::of(RECEIPTS.name)?;
     let (conversation, ledger) = store.state::<EvidenceLedger>(&request.session)?;
     let is_wanted = Settings::from(&conversation.options).smart_check && ledger.has_evidence();
@@ -46,7 +50,7 @@ pub(super) fn run(console: &mut Console) -> Result<Exit> {
             .append(conversation.turns.current(), Record::Settled(settled))?;
     }
     let asks = request.reply.is_none() && !unsettled.is_empty();
-    console.json(&json!({ "prompt": asks.then(|| prompt(&unsettled)) }))?;
+    console.json(&Response { prompt: asks.then(|| prompt(&unsettled)) })?;
     Ok(Exit::Done)
 }
 
@@ -63,7 +67,7 @@ fn prompt(unsettled: &[Claim]) -> String {
         let _ = write!(
             prompt,
             "\n{number}. Does this state as a fact that {what}? {}",
-            json!(claim.text)
+            Value::from(claim.text.as_str())
         );
     }
     prompt

@@ -1,17 +1,19 @@
-//! `receipts ui`: the band, the stamp, the pane and the slash command.
+//! `receipts ui` answers the client's module, which draws the band, the stamp and the pane, and
+//! passes on the slash command.
 
 use jiff::Timestamp;
+use notary_core::error::Result;
 use notary_core::store::Store;
 use notary_core::ui::Exit;
 use notary_core::ui::pane::{self, Request, Response, Trigger};
 use notary_core::ui::view::{Button, Line, View};
 use serde::{Deserialize, Serialize};
 
-use super::{Cli, log};
+use super::Cli;
 use crate::RECEIPTS;
-use crate::error::Result;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::settings::Settings;
+use crate::ui::answers;
 use crate::ui::wording;
 
 /// How many answers the pane lists at first, and how many more at each press.
@@ -77,15 +79,15 @@ pub(super) fn run() -> Result<Exit> {
     }
     if response.opens_pane || request.is_pane_open {
         response.pane = Some(pane(
-            log::newest_first(&store.log(&request.session)?),
+            answers::newest_first(&store.log(&request.session)?),
             PAGE * (1 + state.extra_pages),
         ));
     }
-    Ok(response.print()?)
+    response.print()
 }
 
-fn pane(mut items: impl Iterator<Item = log::Item>, count: usize) -> View {
-    let mut view = log::view(items.by_ref().take(count));
+fn pane(mut items: impl Iterator<Item = answers::LogItem>, count: usize) -> View {
+    let mut view = answers::view(items.by_ref().take(count));
     if items.next().is_some() {
         view.gap();
         view.push(Line::default().button(Button::new("older", "Older answers", &Action::Older)));

@@ -1,4 +1,5 @@
-//! All that the rules ask of the disk. In a replay the project's files are long gone.
+//! The rules ask the disk only through this module. In a replay the project's files are long gone,
+//! and every question about one is answered with "unknown".
 
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};

@@ -1,6 +1,5 @@
-//! What a conversation's records add up to: the state of the code, and the latest runs.
-//!
-//! Every list is bounded, so a hook's cost does not grow with the conversation.
+//! The ledger is what a conversation's records add up to: the state of the code, and the latest
+//! runs. Every list is bounded, so a hook's cost does not grow with the conversation.
 
 use std::collections::VecDeque;
 
@@ -11,12 +10,11 @@ use notary_core::store::{self, Common, Entry, Fold};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use crate::checks::{Outcome, Reading};
-use crate::claims::Kind;
 use crate::evidence::code;
-use crate::record::{Background, Bookmark, Call, Observation, Record, Role, Run, Start};
-use crate::record::{CodeState, FileDigest};
-use crate::verdict::Judgement;
+use crate::record::{
+    Background, Bookmark, Call, CodeState, FileDigest, Judgement, Kind, Observation, Outcome,
+    Reading, Record, Role, Run, Start,
+};
 
 const MAX_RUNS: usize = 48;
 const MAX_FILES: usize = 64;

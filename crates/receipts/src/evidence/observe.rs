@@ -1,4 +1,4 @@
-//! From an event to the records that it calls for. Answers are left to `verdict`.
+//! This module turns an event into the records that it calls for. It leaves answers to `verdict`.
 
 mod background;
 pub(crate) mod changes;

@@ -1,12 +1,13 @@
-//! Claude's own receipt, and where it differs from the record.
+//! In the compare mode Claude writes a receipt of its own, called its account. This module reads
+//! that account, and finds where it differs from the record.
 
 use notary_core::text;
 use notary_core::ui::mask::Mask;
 use notary_core::workspace::role;
-use serde::{Deserialize, Serialize};
 
 use super::Receipt;
 use crate::claims;
+use crate::record::Account;
 
 /// The most of each list that is kept.
 const MAX_ITEMS: usize = 50;
@@ -15,15 +16,6 @@ const CHANGE_VERBS: &[&str] = &[
     "added", "fixed", "removed", "renamed", "changed", "updated", "created", "deleted", "replaced",
     "moved", "implemented", "refactored", "rewrote", "rewritten",
 ];
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Account {
-    /// `None` if the answer has no such line.
-    files: Option<Vec<String>>,
-    commands: Option<Vec<String>>,
-    /// What it says was changed, or marks as a guess.
-    statements: Vec<String>,
-}
 
 impl Account {
     pub const REQUEST: &str = "Receipts: if you edit files or run commands in this turn, end your answer with a receipt in this form:\n\

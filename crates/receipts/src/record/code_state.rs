@@ -1,4 +1,4 @@
-//! Which state the project's code is in, told by sums of short hashes.
+//! A sum of short hashes tells which state the project's code is in.
 
 use std::iter::Sum;
 use std::ops::{Add, Sub};

@@ -1,12 +1,12 @@
-//! Labelled sections of rows, drawn as a view or as Markdown.
+//! A page is a title and labelled sections of rows. It is drawn as a view or as Markdown.
 
 use std::fmt::Write;
 
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
 
+use crate::record::Verdict;
 use crate::ui::wording;
-use crate::verdict::Verdict;
 
 const LABEL_COLUMNS: usize = 10;
 

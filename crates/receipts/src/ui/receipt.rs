@@ -1,20 +1,57 @@
-//! What a receipt says, as a page and as JSON. All outside text in it passes through the mask.
+//! This module lays a receipt out as a page, and as a summary for JSON. All outside text in
+//! either passes through the mask.
 
+use notary_core::event::turns::TurnNumber;
 use notary_core::text;
 use notary_core::ui::mask::Mask;
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use super::answers::{self, ClaimSummary};
 use super::page::{Page, Row};
-use crate::checks::Outcome;
-use crate::checks::runners::Topic;
 use crate::evidence::code;
 use crate::receipt::Receipt;
-use crate::record::Run;
+use crate::record::{JudgedClaim, Judgement, Outcome, Run, Topic, Verdict};
 use crate::ui::wording;
-use crate::verdict::{JudgedClaim, Judgement, Verdict};
 
 /// How many rows a section has at most. Checks are listed before other commands are.
 const MAX_ROWS: usize = 20;
+
+#[derive(Serialize)]
+pub(crate) struct ReceiptSummary {
+    turn: TurnNumber,
+    task: String,
+    commit: Option<String>,
+    files: Vec<FileSummary>,
+    commands: Vec<CommandSummary>,
+    verdict: Option<Verdict>,
+    claims: Vec<ClaimSummary>,
+    guesses: Vec<String>,
+    differences: Option<Vec<String>>,
+    unseen: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct FileSummary {
+    path: String,
+    added: Option<usize>,
+    removed: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct CommandSummary {
+    command: String,
+    exit: Option<i32>,
+    checks: Vec<CheckSummary>,
+}
+
+#[derive(Serialize)]
+struct CheckSummary {
+    command: String,
+    kind: Option<&'static str>,
+    outcome: &'static str,
+    passed: Option<u32>,
+    failed: Option<u32>,
+}
 
 impl Receipt {
     pub fn page(&self, mask: &Mask) -> Page {
@@ -43,47 +80,42 @@ impl Receipt {
         Page { title, sections }
     }
 
-    pub fn json(&self, mask: &Mask) -> Value {
+    pub fn summary(&self, mask: &Mask) -> ReceiptSummary {
         let files = self.files.iter().map(|(path, file)| {
             let (added, removed) = file.lines.unzip();
-            json!({ "path": mask.path(path).to_text(), "added": added, "removed": removed })
+            FileSummary { path: mask.path(path).to_text(), added, removed }
         });
-        let check = |run: &Run| {
-            let reading = run.reading.as_ref();
-            json!({
-                "command": mask.command(&run.command),
-                "kind": run.topic().map(Topic::kind),
-                "outcome": run.outcome().map_or("unknown", Outcome::name),
-                "passed": reading.and_then(|reading| reading.passed),
-                "failed": reading.and_then(|reading| reading.failed),
-            })
+        let check = |run: &Run| CheckSummary {
+            command: mask.command(&run.command),
+            kind: run.topic().map(Topic::kind),
+            outcome: run.outcome().map_or("unknown", Outcome::name),
+            passed: run.reading.as_ref().and_then(|reading| reading.passed),
+            failed: run.reading.as_ref().and_then(|reading| reading.failed),
         };
-        let commands = self.steps.iter().map(|step| {
-            json!({
-                "command": mask.command(&step.command.text),
-                "exit": step.command.exit_code,
-                "checks": step.runs.iter().map(check).collect::<Value>(),
-            })
+        let commands = self.steps.iter().map(|step| CommandSummary {
+            command: mask.command(&step.command.text),
+            exit: step.command.exit_code,
+            checks: step.runs.iter().map(check).collect(),
         });
         let statements = self.account.iter().flat_map(|account| account.statements(self));
         let guesses = statements.filter(|(_, is_backed, _)| !is_backed);
-        json!({
-            "turn": self.turn,
-            "task": mask.prose(&self.task),
-            "commit": self.commit.as_deref().map(|commit| mask.prose(commit)),
-            "files": files.collect::<Value>(),
-            "commands": commands.collect::<Value>(),
-            "verdict": self.judgement.as_ref().map(Judgement::verdict),
-            "claims": self.claims(mask).map(|claim| claim.json()).collect::<Value>(),
-            "guesses": guesses.map(|(text, ..)| mask.prose(text)).collect::<Value>(),
-            "differences": self.account.as_ref().map(|account| account.differences(self, mask)),
-            "unseen": self.gaps.iter().map(|gap| mask.prose(gap)).collect::<Value>(),
-        })
+        ReceiptSummary {
+            turn: self.turn,
+            task: mask.prose(&self.task),
+            commit: self.commit.as_deref().map(|commit| mask.prose(commit)),
+            files: files.collect(),
+            commands: commands.collect(),
+            verdict: self.judgement.as_ref().map(Judgement::verdict),
+            claims: self.claims(mask).map(ClaimSummary::from).collect(),
+            guesses: guesses.map(|(text, ..)| mask.prose(text)).collect(),
+            differences: self.account.as_ref().map(|account| account.differences(self, mask)),
+            unseen: self.gaps.iter().map(|gap| mask.prose(gap)).collect(),
+        }
     }
 
     fn claims(&self, mask: &Mask) -> impl Iterator<Item = JudgedClaim> {
         let claims = self.judgement.iter().flat_map(|judgement| &judgement.claims);
-        claims.map(|claim| claim.masked(mask))
+        claims.map(|claim| answers::masked(claim, mask))
     }
 
     fn file_rows(&self, mask: &Mask) -> Vec<Row> {

@@ -1,11 +1,10 @@
-//! How a verdict is put, to the user and to Claude.
+//! This module words a verdict, for the user and for Claude.
 
 use notary_core::event::turns::TurnNumber;
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
 
-use crate::claims::Kind;
-use crate::verdict::{JudgedClaim, Judgement, Reason, Verdict};
+use crate::record::{JudgedClaim, Judgement, Kind, Reason, Verdict};
 
 /// How much of a command, and of its key line, a headline has room for.
 const SHORT_CHARS: usize = 32;
@@ -46,6 +45,7 @@ pub(crate) fn because(claim: &JudgedClaim, command_chars: usize) -> String {
         (Reason::Empty, _) => format!("{command} ran no tests"),
         (Reason::Partial, _) => format!("{command} ran only some of the tests"),
         (Reason::WrongCount, _) => format!("{command} counted differently"),
+        (Reason::Unknown, _) => "a later version of Receipts judged it".to_owned(),
     }
 }
 

@@ -1,15 +1,13 @@
-//! The verdict on one claim. A run counts only for the code that it ran on, and doubt is never ❌.
+//! These rules give the verdict on one claim. A run counts only for the code that it ran on, and
+//! doubt is never ❌.
 
 use notary_core::event::turns::TurnNumber;
 use notary_core::workspace::ProjectPath;
 
 use super::standing::{Standing, covers, is_full, standing};
-use super::{Reason, Verdict};
-use crate::checks::Outcome;
-use crate::checks::runners::Topic;
 use crate::claims::{Claim, Subject};
 use crate::evidence::ledger::{EvidenceLedger, LoggedRun};
-use crate::record::Run;
+use crate::record::{Outcome, Reason, Run, Topic, Verdict};
 
 /// How many of the newest passes are tried for a sum that matches a claimed count.
 const MAX_ADDENDS: usize = 10;

@@ -1,8 +1,7 @@
-//! How runs bear on each other: which pass answers which failure.
+//! These rules say how runs bear on each other, and so which pass answers which failure.
 
-use crate::checks::Outcome;
 use crate::evidence::ledger::LoggedRun;
-use crate::record::Run;
+use crate::record::{Outcome, Run};
 
 /// What is left of a failure, given the other runs.
 #[derive(Clone, Copy, PartialEq, Eq)]

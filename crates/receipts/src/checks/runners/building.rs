@@ -1,7 +1,7 @@
 //! Compilers, type checkers and linters. Most print nothing when all is well.
 
-use super::Topic::{Compile, Lint, Types};
 use super::{BLANK, Runner};
+use crate::record::Topic::{Compile, Lint, Types};
 
 pub(super) const TOOLS: &[Runner] = &[
     Runner {

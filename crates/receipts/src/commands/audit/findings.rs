@@ -1,16 +1,17 @@
-//! What an audit found: the receipt held against how the checks go now, and against the disk.
+//! An audit's finding comes from holding the receipt against how the checks go now, and against
+//! the disk. Nothing here runs a check or reads a file.
 
+use notary_core::event::turns::TurnNumber;
+use notary_core::ui::Report;
+use notary_core::ui::view::View;
 use notary_core::workspace::ProjectPath;
 use serde::Serialize;
-use serde_json::{Value, json};
 
-use crate::checks::Outcome;
 use crate::receipt::Receipt;
 use crate::receipt::drift::Drift;
-use crate::record::Run;
+use crate::record::{Outcome, Run, Verdict};
 use crate::ui::page::{Page, Row};
 use crate::ui::receipt::run_result;
-use crate::verdict::Verdict;
 
 /// From best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -99,7 +100,7 @@ impl Audit<'_> {
         drifted.chain(others).collect()
     }
 
-    pub fn page(&self) -> Page {
+    fn page(&self) -> Page {
         let checks = self.checks.iter().map(|(then, now)| self.check_row(then, now.as_ref()));
         let (result, next) = match self.finding() {
             Finding::Passed if self.checks.iter().all(|(_, now)| now.is_none()) => (
@@ -127,22 +128,45 @@ impl Audit<'_> {
         }
     }
 
-    pub fn json(&self) -> Value {
+    pub fn report(&self) -> AuditReport {
         let outcome = |run: &Run| run.outcome().map_or("unknown", Outcome::name);
-        let checks = self.checks.iter().map(|(then, now)| {
-            json!({
-                "command": then.command,
-                "folder": folder(then),
-                "then": outcome(then),
-                "now": now.as_ref().map(outcome),
-            })
+        let checks = self.checks.iter().map(|(then, now)| AuditedCheck {
+            command: then.command.clone(),
+            folder: folder(then),
+            then: outcome(then),
+            now: now.as_ref().map(outcome),
         });
-        json!({
-            "turn": self.receipt.turn,
-            "result": self.finding(),
-            "checks": checks.collect::<Value>(),
-            "changed": self.drift.changed.iter().map(ProjectPath::to_text).collect::<Value>(),
-        })
+        AuditReport {
+            turn: self.receipt.turn,
+            result: self.finding(),
+            checks: checks.collect(),
+            changed: self.drift.changed.iter().map(ProjectPath::to_text).collect(),
+            page: self.page(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct AuditReport {
+    turn: TurnNumber,
+    result: Finding,
+    checks: Vec<AuditedCheck>,
+    changed: Vec<String>,
+    #[serde(skip)]
+    page: Page,
+}
+
+#[derive(Serialize)]
+struct AuditedCheck {
+    command: String,
+    folder: String,
+    then: &'static str,
+    now: Option<&'static str>,
+}
+
+impl Report for AuditReport {
+    fn view(&self) -> View {
+        self.page.view()
     }
 }
 

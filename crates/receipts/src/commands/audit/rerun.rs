@@ -1,4 +1,5 @@
-//! Runs one recorded check again. Its words are passed as arguments, never put into a shell line.
+//! This module runs one recorded check again. The check's words are passed as arguments, and are
+//! never put into a shell line.
 
 use std::fs::File;
 use std::io;
@@ -9,11 +10,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
+use notary_core::error::{Error, Result};
 use notary_core::event::Dialect;
 use notary_core::{shell, sys, text};
 
 use crate::checks::{self, Ending, OwnCommands};
-use crate::error::{Error, Result};
 use crate::evidence::disk;
 use crate::record::{Rerun, Run};
 
@@ -70,7 +71,9 @@ impl Rerunner {
             Ok(End::TimedOut) => {
                 (Some(TIMED_OUT), format!("Command timed out after {} s", self.limit.as_secs()))
             }
-            Ok(End::Interrupted) => return Err(Error::AuditInterrupted),
+            Ok(End::Interrupted) => {
+                return Err(Error::new("the audit was interrupted, and its check stopped"));
+            }
             Err(error) => (Some(NOT_FOUND), error.to_string()),
         };
         let line = shlex::try_join(rerun.words.iter().map(String::as_str)).unwrap_or_default();

@@ -1,4 +1,5 @@
-//! The end of a command that went into the background. It counts as of when it started.
+//! This module reads the end of a command that went into the background. Such a command counts as
+//! of when it started.
 
 use notary_core::event::TaskEnd;
 use notary_core::event::ids::CallId;

@@ -6,8 +6,7 @@ use notary_core::store::shared::changes::{self, Change, FileState, Public};
 
 use crate::evidence::code;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{Bookmark, Observation, Record, Role};
-use crate::record::{CodeState, FileDigest};
+use crate::record::{Bookmark, CodeState, FileDigest, Observation, Record, Role};
 
 /// How many of a step's paths are kept for the receipt.
 const MAX_PATHS: usize = 100;

@@ -1,4 +1,4 @@
-//! What an edit tool did, from what it was asked and what it found.
+//! This module works out what an edit tool did, from what it was asked and what it found.
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -11,8 +11,7 @@ use similar::{DiffTag, TextDiff};
 
 use crate::evidence::code;
 use crate::evidence::disk::ProjectDisk;
-use crate::record::{Call, FileEdit, Role};
-use crate::record::{CodeState, FileDigest};
+use crate::record::{Call, CodeState, FileDigest, FileEdit, Role};
 
 /// After this the line counts are approximate.
 const DIFF_TIME: Duration = Duration::from_millis(50);

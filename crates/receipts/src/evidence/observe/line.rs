@@ -1,4 +1,4 @@
-//! What a command line did: its writes and its checks, in order.
+//! This module works out what a command line did: its writes and its checks, in order.
 
 use std::path::{Path, PathBuf};
 
@@ -11,12 +11,13 @@ use notary_core::workspace::role;
 
 use super::EventObserver;
 use super::writes::{self, MAX_TARGETS, Write};
-use crate::checks::runners::Topic;
-use crate::checks::{self, Check, Ending, Reading};
+use crate::checks::{self, Check, Ending};
 use crate::evidence::code;
 use crate::evidence::disk;
-use crate::record::{Background, Call, Command, FileEdit, Record, Rerun, Role, Run, Start};
-use crate::record::{CodeState, FileDigest};
+use crate::record::{
+    self, Background, Call, CodeState, Command, CommandGap, FileDigest, FileEdit, GIT_HOOK,
+    Reading, Record, Rerun, Role, Run, Start, Topic,
+};
 
 /// How much of a command is kept for the receipt.
 const COMMAND_CHARS: usize = 200;
@@ -117,8 +118,7 @@ impl<'a> ShellLine<'a> {
             runs,
         };
         let gap = self.script.gap.filter(|&gap| gap != Gap::Computed);
-        let unread =
-            gap.map(|gap| Record::Unread { why: format!("A command was not read, as {gap}.") });
+        let unread = gap.map(|gap| Record::Unread { why: CommandGap::Shell(gap) });
         [Record::Called(call)].into_iter().chain(test_run).chain(unread).collect()
     }
 
@@ -225,8 +225,8 @@ impl<'a> ShellLine<'a> {
         let pushes = || command.words.iter().any(|word| word.text == "push");
         Run {
             command: match check.suite.name.as_str() {
-                checks::GIT_HOOK if pushes() => "the hook of git push".to_owned(),
-                checks::GIT_HOOK => "the hook of git commit".to_owned(),
+                GIT_HOOK if pushes() => "the hook of git push".to_owned(),
+                GIT_HOOK => "the hook of git commit".to_owned(),
                 _ => text::excerpt(&as_typed(command), COMMAND_CHARS),
             },
             suite: check.suite.clone(),
@@ -274,8 +274,8 @@ fn can_run_alone(check: &Check, command: &shell::Command) -> bool {
 pub(super) fn test_run<'a>(call: &CallId, runs: impl Iterator<Item = &'a Run>) -> Option<Record> {
     let tests: Vec<&Run> =
         runs.filter(|run| run.topic() == Some(Topic::Tests) && !run.is_elsewhere).collect();
-    let passed = tests.iter().all(|run| run.outcome() == Some(checks::Outcome::Passed));
-    let failed = tests.iter().any(|run| run.outcome() == Some(checks::Outcome::Failed));
+    let passed = tests.iter().all(|run| run.outcome() == Some(record::Outcome::Passed));
+    let failed = tests.iter().any(|run| run.outcome() == Some(record::Outcome::Failed));
     let is_partial = tests.iter().all(|run| !run.suite.selection.is_empty());
     (!tests.is_empty() && (passed || failed))
         .then(|| Record::TestRun(TestRun { call: call.clone(), passed, is_partial }))

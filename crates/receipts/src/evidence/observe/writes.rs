@@ -5,8 +5,7 @@ use notary_core::workspace::ProjectPath;
 
 use crate::evidence::code;
 use crate::evidence::disk::ProjectDisk;
-use crate::record::CodeState;
-use crate::record::{Call, FileEdit, Record, Role, Start};
+use crate::record::{Call, CodeState, FileEdit, Record, Role, Start};
 
 /// More targets than this in one line are not read from the disk.
 pub(super) const MAX_TARGETS: usize = 32;

@@ -1,0 +1,139 @@
+//! A run is one check that a command line ran: what it covered, and how it went.
+
+use std::path::PathBuf;
+
+use notary_core::event::Dialect;
+use serde::{Deserialize, Serialize};
+
+use super::code_state::CodeState;
+
+/// The name of the suite that `git commit` or `git push` may run.
+pub(crate) const GIT_HOOK: &str = "git hook";
+
+/// One check in a command line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Run {
+    /// The check alone, without the rest of its line.
+    pub command: String,
+    pub suite: Suite,
+    /// The code that it ran on.
+    pub code: CodeState,
+    /// `None` while it is in the background.
+    pub reading: Option<Reading>,
+    /// As its command says. Its output may show that it ran tests too.
+    pub topic: Option<Topic>,
+    /// It ran in a folder outside the project.
+    pub is_elsewhere: bool,
+    /// `None` if it is not safe, or not possible, to run it again by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<Rerun>,
+}
+
+impl Run {
+    pub fn topic(&self) -> Option<Topic> {
+        self.reading.as_ref().map(|reading| reading.topic).or(self.topic)
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.reading.as_ref().map(|reading| reading.outcome)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rerun {
+    pub words: Vec<String>,
+    /// Which of the words are patterns for file names.
+    pub globs: Vec<usize>,
+    pub variables: Vec<(String, String)>,
+    pub dialect: Dialect,
+}
+
+/// What a check covers, as far as its command line tells.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Suite {
+    /// The runner or the script, with any option that picks a variant: `test:unit`, `go integration`.
+    pub name: String,
+    /// The package of a workspace that an option picks.
+    pub package: Option<String>,
+    pub dir: Option<PathBuf>,
+    /// The files and filters that narrow it down. Empty for a full run.
+    pub selection: Vec<String>,
+}
+
+impl Suite {
+    /// Whether it is a runner as it comes, or a script that stands for the project's usual suite.
+    pub fn is_main(&self) -> bool {
+        let extras =
+            ["e2e", "integration", "it", "browser", "smoke", "ui", "acceptance", "system", "unit"];
+        let mut parts = self.name.split(|c: char| !c.is_alphanumeric());
+        (!self.name.contains(' ') || self.name == GIT_HOOK)
+            && !parts.any(|part| extras.contains(&part))
+    }
+}
+
+/// What a check can show, and what a claim can be about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Topic {
+    Tests,
+    Compile,
+    Types,
+    Lint,
+    /// A local server answers.
+    Health,
+    /// A mix that is not spelled out: `make check`, "all checks pass".
+    #[serde(other)]
+    Checks,
+}
+
+impl Topic {
+    /// As the JSON output names a check.
+    pub fn kind(self) -> &'static str {
+        if self == Self::Tests { "test" } else { "build" }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Outcome {
+    Passed,
+    Failed,
+    /// It failed or was killed, but perhaps not for the reason that a claim is about.
+    Doubtful,
+    /// A wrong path, flag or script name. It says nothing about the code.
+    Misfired,
+    /// No test ran.
+    Empty,
+    #[serde(other)]
+    Hidden,
+}
+
+impl Outcome {
+    /// As the JSON output names it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "pass",
+            Self::Failed | Self::Doubtful | Self::Misfired => "fail",
+            Self::Empty => "empty",
+            Self::Hidden => "unknown",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reading {
+    pub topic: Topic,
+    pub outcome: Outcome,
+    /// The runner that the command or its output names.
+    pub runner: Option<String>,
+    pub passed: Option<u32>,
+    pub failed: Option<u32>,
+    pub skipped: Option<u32>,
+    /// How many passed in each package or binary, if there are several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<u32>,
+    /// Whether the counts may leave out a part of the run.
+    pub counts_are_partial: bool,
+    /// The line of output that tells most.
+    pub line: Option<String>,
+}
