@@ -3,24 +3,21 @@
 mod diff;
 mod doctor;
 mod forget;
-pub mod history;
+mod history;
 mod keep;
 mod log;
-mod redo;
-mod restore;
-mod revert;
-mod rewrite;
+mod put_back;
 mod show;
 mod ui;
 mod verify;
 
 use clap::{Parser, Subcommand};
+use notary_core::error::Result;
 use notary_core::store::Store;
 use notary_core::ui::commands::{CompletionsArgs, ConfigArgs};
 use notary_core::ui::view::{Line, Tone};
 use notary_core::ui::{Console, Exit, Target};
 
-use crate::error::Result;
 use crate::session::Session;
 use crate::{CHANGES, hook, undo, upkeep};
 
@@ -40,9 +37,9 @@ enum Command {
     Log,
     Diff(diff::DiffArgs),
     Keep(keep::KeepArgs),
-    Revert(revert::RevertArgs),
-    Redo(redo::RedoArgs),
-    Restore(restore::RestoreArgs),
+    Revert(put_back::RevertArgs),
+    Redo(put_back::RedoArgs),
+    Restore(put_back::RestoreArgs),
     Show(show::ShowArgs),
     /// Check the conversation's hash chain and its saved copies
     Verify,
@@ -76,10 +73,10 @@ impl Cli {
             Command::Show(args) => args.run(target, console),
             Command::Verify => verify::run(target, console),
             Command::Forget => forget::run(target, console),
-            Command::History(command) => Ok(command.run(target, console)?),
-            Command::Config(args) => Ok(args.run(&CHANGES, target, console)?),
+            Command::History(command) => command.run(target, console),
+            Command::Config(args) => args.run(&CHANGES, target, console),
             Command::Doctor => doctor::run(target, console),
-            Command::Completions(args) => Ok(args.run::<Self>(console)?),
+            Command::Completions(args) => args.run::<Self>(console),
             Command::Hook => {
                 notary_core::hook::serve(&CHANGES, hook::handle);
                 Ok(Exit::Done)

@@ -5,19 +5,19 @@ pub mod patch;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::iter::zip;
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
-use notary_core::store::shared::changes::FileState;
 use notary_core::text;
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::{Algorithm, ChangeTag, DiffOp, DiffTag};
 
-use crate::copies::{Copies, NoCopy};
+use crate::copies::NoCopy;
 
 const CONTEXT_LINES: usize = 3;
-/// Past this, the diff is still right, but may be longer than it need be.
-const TIME: Duration = Duration::from_millis(500);
+/// The most lines, of both sides together, that are searched between the first difference and the
+/// last. Past this they are one hunk. A time limit would let a hunk's number vary from run to run.
+const SEARCHED_LINES: usize = 300_000;
 /// A longer line, as of minified code, is cut on a screen.
 const SHOWN_LINE_BYTES: usize = 500;
 
@@ -38,8 +38,8 @@ pub struct Diff {
 pub struct Hunk<'a> {
     /// How many lines of each side come before it.
     skipped: (usize, usize),
-    /// Each with its sign, and with its line end.
-    lines: Vec<(u8, &'a [u8])>,
+    /// Each line has its line end.
+    lines: Vec<(ChangeTag, &'a [u8])>,
 }
 
 impl Comparison {
@@ -51,10 +51,6 @@ impl Comparison {
             }
             (Ok(before), Ok(after)) => Self::Text(Diff::new(before, after)),
         }
-    }
-
-    pub fn of_states(before: FileState, after: FileState, copies: &Copies) -> Self {
-        Self::new(copies.bytes_of(before), copies.bytes_of(after))
     }
 
     /// Lines added and removed.
@@ -73,13 +69,7 @@ impl Comparison {
 
 impl Diff {
     pub fn new(before: Vec<u8>, after: Vec<u8>) -> Self {
-        let deadline = Some(Instant::now() + TIME);
-        let ops = similar::capture_diff_slices_deadline(
-            Algorithm::Myers,
-            &lines(&before),
-            &lines(&after),
-            deadline,
-        );
+        let ops = edit_script(&lines(&before), &lines(&after));
         Self { hunks: similar::group_diff_ops(ops, CONTEXT_LINES), before, after }
     }
 
@@ -87,18 +77,8 @@ impl Diff {
         let (before, after) = (lines(&self.before), lines(&self.after));
         let mut growth = 0_isize;
         let hunk = |ops: &Vec<DiffOp>| {
-            let mut signed = Vec::new();
-            for op in ops {
-                let is_context = op.tag() == DiffTag::Equal;
-                signed.extend(
-                    before[op.old_range()]
-                        .iter()
-                        .map(|&line| (if is_context { b' ' } else { b'-' }, line)),
-                );
-                signed.extend(
-                    after[op.new_range()].iter().filter(|_| !is_context).map(|&line| (b'+', line)),
-                );
-            }
+            let changes = ops.iter().flat_map(|op| op.iter_changes(&before, &after));
+            let signed = changes.map(|change| (change.tag(), change.value())).collect();
             // An insertion's own place on the old side can be off, so a line that is there is asked.
             let start = ops
                 .iter()
@@ -123,8 +103,12 @@ impl Diff {
             self.hunks().iter().enumerate().filter(|(index, _)| !reverted.contains(index))
         {
             result.extend(&before[done..hunk.skipped.0]);
-            result
-                .extend(hunk.lines.iter().filter(|(sign, _)| *sign != b'-').map(|(_, line)| line));
+            result.extend(
+                hunk.lines
+                    .iter()
+                    .filter(|(sign, _)| *sign != ChangeTag::Delete)
+                    .map(|(_, line)| line),
+            );
             done = hunk.skipped.0 + hunk.extent().0;
         }
         result.extend(&before[done..]);
@@ -161,8 +145,7 @@ impl Hunk<'_> {
                 .find(|&start| start >= SHOWN_LINE_BYTES);
             let _ = writeln!(
                 shown,
-                "{}{}{ellipsis}",
-                char::from(sign),
+                "{sign}{}{ellipsis}",
                 text::spelled_out(&bare[..cut.unwrap_or(bare.len())])
             );
         }
@@ -173,7 +156,7 @@ impl Hunk<'_> {
     fn write_to(&self, patch: &mut Vec<u8>) {
         patch.extend(self.header().bytes());
         for &(sign, line) in &self.lines {
-            patch.push(sign);
+            patch.extend(sign.to_string().bytes());
             patch.extend(line);
             if !line.ends_with(b"\n") {
                 patch.extend(b"\n\\ No newline at end of file\n");
@@ -194,6 +177,21 @@ impl Hunk<'_> {
     }
 }
 
+fn edit_script(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {
+    let head = zip(old, new).take_while(|(a, b)| a == b).count();
+    let tail = zip(old[head..].iter().rev(), new[head..].iter().rev());
+    let tail = tail.take_while(|(a, b)| a == b).count();
+    let (old_len, new_len) = (old.len() - head - tail, new.len() - head - tail);
+    if old_len + new_len <= SEARCHED_LINES {
+        return similar::capture_diff_slices(Algorithm::Myers, old, new);
+    }
+    vec![
+        DiffOp::Equal { old_index: 0, new_index: 0, len: head },
+        DiffOp::Replace { old_index: head, old_len, new_index: head, new_len },
+        DiffOp::Equal { old_index: head + old_len, new_index: head + new_len, len: tail },
+    ]
+}
+
 /// As git tells, but from all of the file.
 pub fn is_binary(bytes: &[u8]) -> bool {
     bytes.contains(&0)
@@ -204,9 +202,9 @@ fn lines(bytes: &[u8]) -> Vec<&[u8]> {
 }
 
 /// How many lines of each side these are.
-fn extent(lines: &[(u8, &[u8])]) -> (usize, usize) {
+fn extent(lines: &[(ChangeTag, &[u8])]) -> (usize, usize) {
     let without = |sign| lines.iter().filter(|line| line.0 != sign).count();
-    (without(b'+'), without(b'-'))
+    (without(ChangeTag::Insert), without(ChangeTag::Delete))
 }
 
 #[cfg(test)]
@@ -220,6 +218,24 @@ mod tests {
     fn a_page_of_a_hunk_keeps_its_line_numbers() {
         let diff = Diff::new(b"a\r\nb\r\nc\r\n".to_vec(), b"a\r\nB\xe9\r\nc\r\nd".to_vec());
         assert_eq!(diff.hunks()[0].part(2..5).shown(), "@@ -3,1 +2,3 @@\n+B\\xe9\n c\n+d\n");
+    }
+
+    #[test]
+    fn only_the_lines_from_the_first_difference_to_the_last_count_towards_the_limit() {
+        let same = "x\n".repeat(SEARCHED_LINES / 2);
+        let few = "y\n".repeat(10);
+        for (between, around, hunks) in
+            [(&few, &same, 2), (&same, &few, 1), (&same, &String::new(), 1)]
+        {
+            let [before, after] =
+                ["a", "b"].map(|it| format!("{around}{it}\n{between}{it}\n{around}").into_bytes());
+            let diff = Diff::new(before.clone(), after.clone());
+            assert_eq!(diff.hunks().len(), hunks);
+            assert!(
+                diff.without(&BTreeSet::new()) == after
+                    && diff.without(&(0..hunks).collect()) == before
+            );
+        }
     }
 
     proptest! {

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use notary_core::client::Reply;
+use notary_core::error::Result;
 use notary_core::event::turns::TurnNumber;
 use notary_core::event::{Action, Call, Event, EventKind};
 use notary_core::hook::Hook;
@@ -12,7 +13,6 @@ use crate::capture::activity::Activity;
 use crate::capture::recorder::{Recorder, needs_scan};
 use crate::capture::scan::baseline;
 use crate::context::ProjectContext;
-use crate::error::Result;
 use crate::journal::Journal;
 use crate::record::Record;
 use crate::{CHANGES, upkeep};

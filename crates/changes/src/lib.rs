@@ -5,7 +5,6 @@ mod commands;
 mod context;
 mod copies;
 mod diff;
-mod error;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod history;

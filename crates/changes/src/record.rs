@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use notary_core::event::ids::{CallId, SessionId, TaskId};
 use notary_core::store::shared::changes::{Change, Step};
+use notary_core::store::tolerant::{known_items, known_or_default};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,7 @@ pub enum Record {
     },
     /// Who decided these calls, by the transcript up to this byte.
     Oversight {
+        #[serde(deserialize_with = "known_items")]
         calls: Vec<(CallId, Oversight)>,
         read_to: u64,
     },
@@ -44,6 +46,7 @@ pub struct Part {
 pub struct Rewrite {
     /// When it was planned.
     pub id: Timestamp,
+    #[serde(deserialize_with = "known_or_default")]
     pub kind: RewriteKind,
     pub changes: Vec<Change>,
     pub folders: Vec<FolderMove>,
@@ -59,12 +62,17 @@ pub struct FolderMove {
     pub after: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RewriteKind {
     Revert,
     Restore,
-    Redo { of: Timestamp },
+    Redo {
+        of: Timestamp,
+    },
+    /// A kind that only a newer version knows. It is never written.
+    #[default]
+    Other,
 }
 
 impl RewriteKind {
@@ -73,6 +81,7 @@ impl RewriteKind {
             Self::Revert => "revert",
             Self::Restore => "restore",
             Self::Redo { .. } => "redo",
+            Self::Other => "rewrite",
         }
     }
 }
@@ -94,4 +103,19 @@ pub enum Oversight {
 pub struct Intent {
     pub session: SessionId,
     pub rewrite: Rewrite,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variant_from_a_newer_version_costs_that_value_alone() {
+        let json = r#"{"oversight":{"calls":[["a","new"],["b","decided"]],"read_to":1}}"#;
+        let Record::Oversight { calls, .. } = serde_json::from_str(json).unwrap() else { panic!() };
+        assert_eq!(calls, [("b".into(), Oversight::Decided)]);
+
+        let json = r#"{"id":"2026-01-01T00:00:00Z","kind":{"new":1},"changes":[],"folders":[],"parts":[]}"#;
+        assert_eq!(serde_json::from_str::<Rewrite>(json).unwrap().kind, RewriteKind::Other);
+    }
 }

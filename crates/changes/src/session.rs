@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use notary_core::error::{Error, Result};
 use notary_core::event::ids::SessionId;
 use notary_core::store::{Conversation, Log, Store};
 use notary_core::workspace::ProjectPath;
 
 use crate::context::ProjectContext;
-use crate::error::{Error, Result};
 use crate::journal::Journal;
 use crate::timeline::Timeline;
 
@@ -29,7 +29,7 @@ impl Session {
     }
 
     pub fn log(&self) -> Result<Log> {
-        Ok(self.store.log(&self.id)?)
+        self.store.log(&self.id)
     }
 
     /// For showing. A damaged log still shows what it can, with a note on its newest turn.
@@ -51,12 +51,16 @@ impl Session {
     /// For writing: nothing is put back on the word of a damaged log.
     pub fn verified_timeline(&self) -> Result<Timeline> {
         let log = self.log()?;
-        log.verify().map_err(Error::Unverified)?;
+        log.verify().map_err(|damage| {
+            Error::refusal(format!("nothing was written: {damage}")).hinted(
+                "Read `changes diff <turn>`, and if it is right, pipe it to `git apply -R`.",
+            )
+        })?;
         Ok(Timeline::whole(&log))
     }
 
     pub fn journal(&self) -> Result<Journal> {
-        Ok(Journal::open(&self.store, &self.id, &self.context.project)?)
+        Journal::open(&self.store, &self.id, &self.context.project)
     }
 
     /// Path arguments, which are relative to the current folder.

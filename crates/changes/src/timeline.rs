@@ -13,7 +13,7 @@ use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::{Change, Step};
 use notary_core::workspace::ProjectPath;
 
-pub use self::file::{ChangeKind, FileChange};
+pub use self::file::{ChangeKind, FileChange, NetChange};
 use crate::record::{Oversight, Rewrite, RewriteKind};
 
 #[derive(Default)]
@@ -130,15 +130,9 @@ impl Timeline {
         for rewrite in &self.rewrites {
             match rewrite.record.kind {
                 RewriteKind::Redo { of } => standing.retain(|earlier| earlier.record.id != of),
-                RewriteKind::Revert | RewriteKind::Restore => standing.push(rewrite),
+                _ => standing.push(rewrite),
             }
         }
         standing
-    }
-}
-
-impl Turn {
-    pub fn title(&self) -> &str {
-        if self.prompt.is_empty() { "(no prompt on record)" } else { &self.prompt }
     }
 }

@@ -16,8 +16,8 @@ mod write;
 mod write_target;
 
 pub use self::keep::keep;
-pub use self::plan::{Plan, Refused};
-pub use self::refusal::Refusal;
+pub use self::plan::Plan;
+pub use self::refusal::{Refusal, RefusedFiles};
 pub use self::request::{UndoManner, UndoRequest, changes_since};
 pub use self::selection::{Restore, Selection};
 pub use self::write::{check_idle, recover};

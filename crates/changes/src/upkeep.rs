@@ -8,6 +8,7 @@ mod roots;
 use std::process::Command;
 use std::time::Duration;
 
+use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
 use notary_core::event::{Event, EventKind};
 use notary_core::store::{Lock, Store};
@@ -15,7 +16,6 @@ use notary_core::sys;
 
 use crate::capture::scan::baseline;
 use crate::context::ProjectContext;
-use crate::error::Result;
 
 /// How often a long conversation checks the store's size.
 const CLEANUP_INTERVAL: Duration = Duration::from_secs(10 * 60);

@@ -9,6 +9,7 @@ mod lock;
 mod log;
 pub mod options;
 pub mod shared;
+pub mod tolerant;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};

@@ -130,6 +130,23 @@ fn forget_deletes_now_what_no_other_conversation_needs() {
 }
 
 #[test]
+fn a_record_from_a_newer_version_keeps_its_copies() {
+    for (known, newer) in [(r#"{"step":"#, r#"{"leap":"#), (r#"{"file":"#, r#"{"clone":"#)] {
+        let (sandbox, mut talk) = start(&[]);
+        let other = past_conversation(&sandbox, "wanted", &[]);
+        talk.write("a.txt", "unwanted");
+        let path = log_path(&sandbox, &other);
+        let log = sandbox.read(&path);
+        assert!(log.contains(known));
+        sandbox.write(&path, notary_tests::rechained(&log.replace(known, newer)));
+
+        changes(&talk, "forget").ok();
+        assert!(!copy_path(&sandbox, "unwanted").exists());
+        assert!(copy_path(&sandbox, "wanted").exists(), "{newer}");
+    }
+}
+
+#[test]
 fn the_store_is_the_users_alone() {
     let (sandbox, mut talk) = start(&[("a.txt", "a")]);
     talk.bash("rm a.txt");

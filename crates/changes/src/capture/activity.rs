@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::io::{self, Read, Seek, Write};
 
 use jiff::{SignedDuration, Timestamp};
+use notary_core::error::Result;
 use notary_core::event::ids::{CallId, SessionId, TaskId};
 use notary_core::event::turns::TurnNumber;
 use notary_core::git::HeadMark;
@@ -18,7 +19,6 @@ use serde::{Deserialize, Serialize};
 
 use super::shell_line::{Names, Naming};
 use crate::context::ProjectFolder;
-use crate::error::Result;
 
 /// The client ends a command after ten minutes, so an older one is a crashed client's.
 const LONGEST_CALL: SignedDuration = SignedDuration::from_mins(15);

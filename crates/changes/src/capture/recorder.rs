@@ -10,6 +10,7 @@ mod unseen;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
 use notary_core::event::{Action, Call, Event, EventKind, Outcome, Status};
@@ -18,11 +19,9 @@ use notary_core::store::shared::changes::{Risk, Step};
 use notary_core::text;
 use notary_core::workspace::role;
 
-pub use self::unseen::NOT_COPIED;
 use super::activity::{Activity, CallPhase, Watch, WatchedCall};
 use super::shell_line;
 use crate::context::ProjectContext;
-use crate::error::Result;
 use crate::history::oversight::oversight_since;
 use crate::journal::Journal;
 use crate::record::Record;
@@ -81,7 +80,7 @@ impl Recorder<'_> {
             self.journal.conversation().transcript.as_deref().filter(|_| state.awaits_oversight);
         match transcript.map(|transcript| oversight_since(transcript, state.transcript_read_to)) {
             Some(Ok((calls, read_to))) => {
-                Ok(self.journal.append(self.turn, Record::Oversight { calls, read_to })?)
+                self.journal.append(self.turn, Record::Oversight { calls, read_to })
             }
             // Without a transcript the steps go unmarked, which says nothing false.
             Some(Err(_)) | None => Ok(()),
@@ -103,9 +102,9 @@ impl Recorder<'_> {
     fn end(&mut self, call: &Call, outcome: &Outcome) -> Result<()> {
         if let (Action::Agent { description }, Some(task)) = (&call.action, &outcome.task) {
             let description = text::excerpt(description, SUMMARY_CHARS);
-            return Ok(self
+            return self
                 .journal
-                .append(self.turn, Record::Agent { task: task.clone(), description })?);
+                .append(self.turn, Record::Agent { task: task.clone(), description });
         }
         let started = self.activity.take(|it| it.session == *self.session && it.call == call.id);
         let watched = match (started, &call.action) {
@@ -159,14 +158,14 @@ impl Recorder<'_> {
     }
 
     fn log_step(&mut self, call: &WatchedCall, mut step: Step) -> Result<()> {
-        step.unseen.extend(unseen::uncopied(&step.changes, self.context));
+        unseen::note_uncopied(&mut step, self.context);
         if step.changes.iter().any(|change| !change.uncertain && role::is_secret(&change.path)) {
             step.risks.push(Risk::SecretFile);
             step.risks.sort();
             step.risks.dedup();
         }
         self.activity.claim(self.session, &step.changes)?;
-        Ok(self.journal.append(call.turn, Record::Step(step))?)
+        self.journal.append(call.turn, Record::Step(step))
     }
 }
 
@@ -183,6 +182,7 @@ impl WatchedCall {
             folders: Vec::new(),
             risks: self.risks.clone(),
             unseen: Vec::new(),
+            gap_kinds: Vec::new(),
         }
     }
 }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use notary_core::client;
 use notary_core::git::{IndexStamp, Repositories};
-use notary_core::store::shared::changes::{FileState, FolderChange};
+use notary_core::store::shared::changes::{FileState, FolderChange, GapKind};
 use notary_core::workspace::ProjectPath;
 
 use self::findings::StaleFile;
@@ -38,7 +38,7 @@ pub struct Scan {
     /// Sorted by path.
     pub files: Vec<Difference>,
     pub folders: Vec<FolderChange>,
-    pub unseen: Vec<String>,
+    pub unseen: Vec<(GapKind, String)>,
     /// Whether the updated manifest is worth saving.
     pub is_news: bool,
 }

@@ -1,19 +1,20 @@
 //! `changes diff`.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 
+use notary_core::error::Result;
+use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
 use notary_core::git::{self, ObjectFormat};
-use notary_core::store::shared::changes::FileState;
-use notary_core::ui::view::{Line, Tone};
-use notary_core::ui::{Console, Exit, Target};
-use notary_core::workspace::ProjectPath;
-use serde_json::json;
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::ser::Error;
+use serde::{Serialize, Serializer};
 
 use super::{Access, open};
 use crate::diff::{Comparison, patch};
-use crate::error::Result;
-use crate::timeline::green;
+use crate::timeline::{NetChange, green};
 use crate::ui::present;
 use crate::undo::{self, Selection};
 
@@ -36,73 +37,75 @@ impl DiffArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = open(target, Access::Read, console)?;
         let (timeline, copies) = (session.timeline()?, &session.context.copies);
-        // A slash command's text can reach the model, and only a view keeps its diffs from that.
-        let json = (target.json && !console.is_slash_command()).then(Vec::new);
-        // A patch must not wait on a working git, and only a binary file's depends on its answer.
-        let format = git::object_format(session.context.project.root()).unwrap_or_default();
-        let mut printer = Printer { console, format, json, is_empty: true };
-        let unseen = if let Some(turn) = self.turn {
+        let (changes, unseen): (Vec<_>, _) = if let Some(turn) = self.turn {
             let selection = Selection { turn, paths: session.locate(&self.paths), hunk: None };
-            for (file, _) in selection.resolve(&timeline, copies)? {
-                printer.file(file.path, file.before, file.after, &file.compare(copies))?;
-            }
-            timeline.unseen_in(turn..=turn)
+            let files = selection.resolve(&timeline, copies)?;
+            (files.iter().map(|(file, _)| file.net()).collect(), timeline.unseen_in(turn..=turn))
         } else {
             let green = green::last(&timeline, &session.id)?;
-            for (path, then, now, comparison) in undo::changes_since(green, &timeline, copies) {
-                printer.file(path, then, now, &comparison)?;
-            }
-            timeline.unseen_in(green.turn..)
+            (undo::changes_since(green, &timeline), timeline.unseen_in(green.turn..))
         };
-        unseen.iter().try_for_each(|why| printer.console.warn(Line::of(Tone::Warning, why)))?;
-        match printer.json {
-            Some(files) => console.json(&json!({ "session": session.id, "files": files }))?,
-            None if printer.is_empty && unseen.is_empty() => {
-                console.warn(Line::plain("No file changed."))?;
+
+        // A slash command's text can reach the model, and only a view keeps its diffs from that.
+        console.use_json(console.wants_json() && !console.is_slash_command());
+        let wants_patch = console.is_piped() && !console.wants_json();
+        // A patch must not wait on a working git, and only a binary file's depends on its answer.
+let format = git::object_format(session.context.project.root()).unwrap_or_default();
+let mut report = DiffReport { session: &session.id, files: Vec::new() };
+        for change in &changes {
+            let path = change.path;
+            let left_out =
+                |why: &dyn Display| Line::of(Tone::Warning, format!("Left out {path}: {why}."));
+            let file = FileDiff { change, comparison: change.compare(copies), format };
+            if let Comparison::Unavailable(why) = &file.comparison {
+                console.warn(left_out(why))?;
+            } else if !wants_patch {
+                report.files.push(file);
+            } else if path.is_outside() {
+                console.warn(left_out(&"a patch cannot name a file outside the project"))?;
+            } else {
+                console.bytes(&file.patch()?)?;
             }
-            None => {}
+        }
+        console.report(&report)?;
+        console.warn(unseen.iter().map(|why| Line::of(Tone::Warning, why)).collect::<View>())?;
+        if changes.is_empty() && unseen.is_empty() && !console.wants_json() {
+            console.warn(Line::plain("No file changed."))?;
         }
         Ok(Exit::Done)
     }
 }
 
-struct Printer<'a> {
-    console: &'a mut Console,
-    format: ObjectFormat,
-    json: Option<Vec<serde_json::Value>>,
-    is_empty: bool,
+#[derive(Serialize)]
+struct DiffReport<'a> {
+    session: &'a SessionId,
+    files: Vec<FileDiff<'a>>,
 }
 
-impl Printer<'_> {
-    fn file(
-        &mut self,
-        path: &ProjectPath,
-        before: FileState,
-        after: FileState,
-        comparison: &Comparison,
-    ) -> Result<()> {
-        self.is_empty = false;
-        let leave_out = |why: &dyn std::fmt::Display| {
-            Line::of(Tone::Warning, format!("Left out {path}: {why}."))
-        };
-        if let Comparison::Unavailable(why) = comparison {
-            self.console.warn(leave_out(why))?;
-        } else if let Some(files) = &mut self.json {
-            let bytes = patch::patch(path, before, after, comparison, self.format)?;
-            files.push(json!({ "path": path.to_text(), "patch": String::from_utf8_lossy(&bytes) }));
-        } else if !self.console.is_piped() {
-            self.console.show(present::with_sizes(
-                Line::of(Tone::Strong, path.to_string()),
-                before,
-                after,
-                comparison,
-            ))?;
-            self.console.show(present::diff_view(path, comparison))?;
-        } else if path.is_outside() {
-            self.console.warn(leave_out(&"a patch cannot name a file outside the project"))?;
-        } else {
-            self.console.bytes(&patch::patch(path, before, after, comparison, self.format)?)?;
+struct FileDiff<'a> {
+    change: &'a NetChange<'a>,
+    comparison: Comparison, format: ObjectFormat,
+}
+
+impl Report for DiffReport<'_> {
+    fn view(&self) -> View {
+        let mut view = View::default();
+        for FileDiff { change, comparison, .. } in &self.files {
+            let name = Line::of(Tone::Strong, change.path.to_string());
+            view.push(present::with_sizes(name, change.before, change.after, comparison));
+            view.append(present::diff_view(change.path, comparison));
         }
-        Ok(())
+        view
+    }
+}
+
+impl FileDiff<'_> {
+    fn patch(&self) -> Result<Vec<u8>> { let NetChange { path, before, after, .. } = *self.change; patch::patch(path, before, after, &self.comparison, self.format) }
+}
+
+impl Serialize for FileDiff<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let patch = String::from_utf8_lossy(&self.patch().map_err(S::Error::custom)?).into_owned();
+        serializer.collect_map([("path", self.change.path.to_text()), ("patch", patch)])
     }
 }

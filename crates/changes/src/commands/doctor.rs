@@ -1,5 +1,6 @@
 //! `changes doctor`: the shared checks, and whether this project can be covered.
 
+use notary_core::error::Result;
 use notary_core::store::{Conversation, Store};
 use notary_core::ui::commands::{self, Finding};
 use notary_core::ui::{Console, Exit, Target};
@@ -7,7 +8,6 @@ use notary_core::ui::{Console, Exit, Target};
 use crate::CHANGES;
 use crate::capture::scan::{Manifest, baseline};
 use crate::context::ProjectContext;
-use crate::error::Result;
 use crate::upkeep::cleanup;
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
@@ -26,7 +26,7 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     });
     let findings =
         [coverage(&context), size(&store, &context)].into_iter().chain(bad_pattern).collect();
-    Ok(commands::doctor(&CHANGES, findings, target.json, console)?)
+    commands::doctor(&CHANGES, findings, target.json, console)
 }
 
 fn coverage(context: &ProjectContext) -> Finding {

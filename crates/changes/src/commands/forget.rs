@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use notary_core::store::Store;
+use notary_core::error::Result;
+use notary_core::event::ids::SessionId;
+use notary_core::store::{Lock, Store};
 use notary_core::sys;
-use notary_core::ui::view::{Line, Tone};
-use notary_core::ui::{Console, Exit, Target};
-use serde_json::json;
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::Serialize;
 
-use crate::error::Result;
 use crate::session::Session;
 use crate::upkeep::cleanup;
 use crate::{CHANGES, undo};
@@ -31,9 +32,7 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     }
 
     cleanup::request(&store)?;
-    let lock = store
-        .try_lock_exclusive(PATIENCE)?
-        .ok_or_else(|| notary_core::store::Lock::busy(store.root()))?;
+    let lock = store.try_lock_exclusive(PATIENCE)?.ok_or_else(|| Lock::busy(store.root()))?;
     let mut keeps_baseline = false;
     if let Some(Session { context, .. }) = &session {
         let others = store
@@ -58,16 +57,27 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
         console.warn(Line::of(Tone::Warning, words))?;
         return Ok(Exit::Refused);
     }
-    if target.json {
-        console.json(&json!({ "session": id, "kept_baseline": keeps_baseline }))?;
-    } else {
-        console.say("This conversation's history is deleted, with every copy that no other conversation needs.")?;
-        console.say(if keeps_baseline {
+    console.report(&ForgetReport { session: id, kept_baseline: keeps_baseline })?;
+    Ok(Exit::Done)
+}
+
+#[derive(Serialize)]
+struct ForgetReport {
+    session: SessionId,
+    kept_baseline: bool,
+}
+
+impl Report for ForgetReport {
+    fn view(&self) -> View {
+        let history = "This conversation's history is deleted, with every copy that no other conversation needs.";
+        let baseline = if self.kept_baseline {
             "The project's baseline stays, because another conversation is open in it."
         } else {
             "The project's baseline is deleted too."
-        })?;
-        console.say("Recording starts afresh at the next call.")?;
+        };
+        [history, baseline, "Recording starts afresh at the next call."]
+            .into_iter()
+            .map(Line::plain)
+            .collect()
     }
-    Ok(Exit::Done)
 }

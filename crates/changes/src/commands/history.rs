@@ -9,9 +9,9 @@ mod undone;
 mod wording;
 
 use clap::Subcommand;
+use notary_core::error::Result;
 use notary_core::ui::{Console, Exit, Target};
 
-pub use self::choice::Error;
 use self::choice::TranscriptArgs;
 
 #[derive(Debug, Subcommand)]
@@ -29,7 +29,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit, Error> {
+    pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         match self {
             Self::Report(source) => report::run(source, target, console),
             Self::File(args) => file::run(args, target, console),

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use notary_core::error::Result;
+use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
 use notary_core::text;
-use notary_core::ui::{Console, Exit, Target};
-use serde_json::json;
+use notary_core::ui::view::{Line, View};
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::Serialize;
 
 use super::{Access, open};
-use crate::error::Result;
 use crate::undo::{Selection, keep};
 
 /// Mark a turn's changes as reviewed. No project file is written
@@ -30,16 +32,24 @@ impl KeepArgs {
             &session,
             &Selection { turn: self.turn, paths: session.locate(&self.paths), hunk: self.hunk },
         )?;
-        if target.json {
-            let kept: Vec<_> = parts.iter().map(|part| part.path.to_text()).collect();
-            console.json(&json!({ "session": session.id, "kept": kept }))?;
-        } else {
-            let what = self.hunk.map_or_else(
-                || text::count(parts.len(), "file"),
-                |number| format!("hunk {number}"),
-            );
-            console.say(format!("Kept {what} of turn {}.", self.turn))?;
-        }
+        let kept = parts.iter().map(|part| part.path.to_text()).collect();
+        console.report(&KeepReport { session: &session.id, kept, asked: self })?;
         Ok(Exit::Done)
+    }
+}
+
+#[derive(Serialize)]
+struct KeepReport<'a> {
+    session: &'a SessionId,
+    kept: Vec<String>,
+    #[serde(skip)]
+    asked: &'a KeepArgs,
+}
+
+impl Report for KeepReport<'_> {
+    fn view(&self) -> View {
+        let files = text::count(self.kept.len(), "file");
+        let what = self.asked.hunk.map_or(files, |number| format!("hunk {number}"));
+        Line::plain(format!("Kept {what} of turn {}.", self.asked.turn)).into()
     }
 }

@@ -1,15 +1,15 @@
 //! `changes show`: one page on a conversation.
 
+use notary_core::error::Result;
 use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::{FileState, Risk, Step};
 use notary_core::text;
 use notary_core::ui::mask::Mask;
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Exit, Target};
+use notary_core::ui::{Console, Exit, Report, Target};
 use serde::Serialize;
 
 use super::{Access, open};
-use crate::error::Result;
 use crate::history::cost::Cost;
 use crate::session::Session;
 use crate::timeline::{ChangeKind, FileChange, Timeline};
@@ -29,16 +29,22 @@ pub struct ShowArgs {
 }
 
 #[derive(Serialize)]
-struct Page {
+struct ShowReport {
     session: String,
-    files: Vec<File>,
-    commands: Vec<Command>,
+    files: Vec<ShownFile>,
+    commands: Vec<ShownCommand>,
     unseen: Vec<String>,
     usage: Option<Cost>,
+    /// The most rows that a section of the view lists.
+    #[serde(skip)]
+    limit: usize,
+    /// The restore command, as the user would type it here.
+    #[serde(skip)]
+    restore: String,
 }
 
 #[derive(Serialize)]
-struct File {
+struct ShownFile {
     path: String,
     change: ChangeKind,
     /// The last step that changed it.
@@ -51,7 +57,7 @@ struct File {
 }
 
 #[derive(Serialize)]
-struct Command {
+struct ShownCommand {
     turn: TurnNumber,
     summary: String,
     risks: Vec<Risk>,
@@ -60,75 +66,76 @@ struct Command {
 impl ShowArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = open(target, Access::Read, console)?;
-        let page = Page::new(&session, &session.timeline()?, &Mask::new(self.share));
-        if target.json {
-            console.json(&page)?;
-        } else {
-            let limit = if self.all { usize::MAX } else { LISTED };
-            console.show(page.view(limit, &console.as_typed("changes restore")))?;
-        }
+        let (timeline, mask) = (session.timeline()?, Mask::new(self.share));
+        let (commands, unseen) = commands_and_gaps(&timeline, &mask);
+        console.report(&ShowReport {
+            session: session.id.to_string(),
+            files: files(&session, &timeline, &mask),
+            commands,
+            unseen,
+            usage: session.transcript.as_deref().and_then(|path| Cost::of_transcript(path).ok()),
+            limit: if self.all { usize::MAX } else { LISTED },
+            restore: console.as_typed("changes restore"),
+        })?;
         Ok(Exit::Done)
     }
 }
 
-impl Page {
-    fn new(session: &Session, timeline: &Timeline, mask: &Mask) -> Self {
-        let standings = Standings::new(timeline, &session.context);
-        let mut files = Vec::new();
-        for path in timeline.paths() {
-            let standing: Vec<_> =
-                timeline.history(path).filter(|piece| !piece.marks.is_undone).collect();
-            let (Some(last), Some(file)) = (standing.last().copied(), FileChange::new(standing))
-            else {
-                continue;
-            };
-            let restores_to =
-                if file.kind() == ChangeKind::Deleted { last.change.before } else { file.before };
-            if file.after == FileState::Absent || !standings.on_disk(path).is(file.before) {
-                files.push(File {
-                    path: mask.path(path).to_text(),
-                    change: file.kind(),
-                    turn: last.step.turn,
-                    tool: tool_name(&last.step.record, mask),
-                    summary: if is_command(&last.step.record) {
-                        mask.command(&last.step.record.summary)
-                    } else {
-                        String::new()
-                    },
-                    restorable: session.context.copies.can_restore(restores_to),
-                    uncertain: file.is_uncertain(),
-                    by_git: file.is_by_git(),
-                });
-            }
+fn files(session: &Session, timeline: &Timeline, mask: &Mask) -> Vec<ShownFile> {
+    let standings = Standings::new(timeline, &session.context);
+    let mut files = Vec::new();
+    for path in timeline.paths() {
+        let standing: Vec<_> =
+            timeline.history(path).filter(|piece| !piece.marks.is_undone).collect();
+        let (Some(last), Some(file)) = (standing.last().copied(), FileChange::new(standing)) else {
+            continue;
+        };
+        let restores_to =
+            if file.kind() == ChangeKind::Deleted { last.change.before } else { file.before };
+        if file.after == FileState::Absent || !standings.on_disk(path).is(file.before) {
+            files.push(ShownFile {
+                path: mask.path(path).to_text(),
+                change: file.kind(),
+                turn: last.step.turn,
+                tool: tool_name(&last.step.record, mask),
+                summary: if is_command(&last.step.record.tool) {
+                    mask.command(&last.step.record.summary)
+                } else {
+                    String::new()
+                },
+                restorable: session.context.copies.can_restore(restores_to),
+                uncertain: file.is_uncertain(),
+                by_git: file.is_by_git(),
+            });
         }
-        files.sort_by_key(|file| file.change);
-
-        let (mut commands, mut unseen) = (Vec::new(), Vec::new());
-        for (&turn, record) in &timeline.turns {
-            for call in present::calls_of(timeline.steps_of(turn))
-                .into_iter()
-                .filter(|call| is_command(call.step))
-            {
-                commands.push(Command {
-                    turn,
-                    summary: mask.command(&call.step.summary),
-                    risks: Vec::from_iter(call.risks),
-                });
-            }
-            unseen.extend(record.unseen.iter().map(|why| {
-                // What was not seen is said with paths and commands in it.
-                let vague = "Part of this turn could not be seen or copied.";
-                format!("{turn} {}", if mask.is_on() { vague } else { why })
-            }));
-        }
-        let usage = session
-            .transcript
-            .as_deref()
-            .and_then(|transcript| Cost::of_transcript(transcript).ok());
-        Self { session: session.id.to_string(), files, commands, unseen, usage }
     }
+    files.sort_by_key(|file| file.change);
+    files
+}
 
-    fn view(&self, limit: usize, restore: &str) -> View {
+fn commands_and_gaps(timeline: &Timeline, mask: &Mask) -> (Vec<ShownCommand>, Vec<String>) {
+    let (mut commands, mut unseen) = (Vec::new(), Vec::new());
+    for (&turn, record) in &timeline.turns {
+        let calls = present::calls_of(turn, timeline, None);
+        for call in calls.into_iter().filter(|call| is_command(call.tool)) {
+            commands.push(ShownCommand {
+                turn,
+                summary: mask.command(call.summary),
+                risks: Vec::from_iter(call.risks),
+            });
+        }
+        unseen.extend(record.unseen.iter().map(|why| {
+            // What was not seen is said with paths and commands in it.
+            let vague = "Part of this turn could not be seen or copied.";
+            format!("{turn} {}", if mask.is_on() { vague } else { why })
+        }));
+    }
+    (commands, unseen)
+}
+
+impl Report for ShowReport {
+    fn view(&self) -> View {
+        let (limit, restore) = (self.limit, &self.restore);
         let mut view = View::from(Line::of(Tone::Strong, format!("Conversation {}", self.session)));
         let own = |kind| self.files.iter().filter(move |file| file.change == kind && !file.by_git);
         for (kind, heading) in [
@@ -136,36 +143,25 @@ impl Page {
             (ChangeKind::Modified, "Modified"),
             (ChangeKind::Created, "Created"),
         ] {
-            let lines: Vec<_> = own(kind).map(File::line).collect();
-            section(
-                &mut view,
-                &format!("{heading}: {}", text::count(lines.len(), "file")),
-                lines,
-                limit,
-            );
+            let lines: Vec<_> = own(kind).map(ShownFile::line).collect();
+            let heading = format!("{heading}: {}", text::count(lines.len(), "file"));
+            section(&mut view, &heading, lines, limit);
         }
         let by_git = self.files.iter().filter(|file| file.by_git).count();
         if by_git > 0 {
-            section(
-                &mut view,
-                &format!("Rewritten by git as HEAD moved: {}", text::count(by_git, "file")),
-                Vec::new(),
-                limit,
-            );
+            let heading =
+                format!("Rewritten by git as HEAD moved: {}", text::count(by_git, "file"));
+            section(&mut view, &heading, Vec::new(), limit);
         }
 
         let risky = self.commands.iter().filter(|command| !command.risks.is_empty()).count();
         let listed =
             self.commands.iter().filter(|command| limit == usize::MAX || !command.risks.is_empty());
         let heading = format!("Commands: {}, {risky} of them risky", self.commands.len());
-        section(&mut view, &heading, listed.map(Command::line).collect(), limit);
+        section(&mut view, &heading, listed.map(ShownCommand::line).collect(), limit);
         if !self.unseen.is_empty() {
-            section(
-                &mut view,
-                "Not seen",
-                self.unseen.iter().map(|why| Line::of(Tone::Warning, why)).collect(),
-                limit,
-            );
+            let lines = self.unseen.iter().map(|why| Line::of(Tone::Warning, why));
+            section(&mut view, "Not seen", lines.collect(), limit);
         }
         if let Some(usage) = &self.usage {
             view.gap();
@@ -194,7 +190,7 @@ impl Page {
     }
 }
 
-impl File {
+impl ShownFile {
     fn line(&self) -> Line {
         let step = format!("  {} {} {}", self.turn, self.tool, text::excerpt(&self.summary, 50));
         let (tone, restorable) =
@@ -207,7 +203,7 @@ impl File {
     }
 }
 
-impl Command {
+impl ShownCommand {
     fn line(&self) -> Line {
         let line = Line::of(Tone::Dim, format!("{} ", self.turn))
             .then(Tone::Plain, text::excerpt(&self.summary, 80));
@@ -220,11 +216,8 @@ impl Command {
 fn section(view: &mut View, heading: &str, lines: Vec<Line>, limit: usize) {
     view.gap();
     view.push(Line::of(Tone::Strong, heading));
-    let more = lines.len().saturating_sub(limit);
-    lines.into_iter().take(limit).for_each(|line| view.push(line.indented(2)));
-    if more > 0 {
-        view.push(Line::of(Tone::Dim, format!("and {more} more; --all lists them")).indented(2));
-    }
+    let listed = present::first_of(lines.into_iter(), limit, Tone::Dim, "; --all lists them");
+    view.append(listed.indented(2));
 }
 
 /// An MCP tool's name gives away its server's.
@@ -232,6 +225,6 @@ fn tool_name(step: &Step, mask: &Mask) -> String {
     if mask.is_on() && step.tool.starts_with("mcp__") { "MCP" } else { &step.tool }.to_owned()
 }
 
-fn is_command(step: &Step) -> bool {
-    matches!(step.tool.as_str(), "Bash" | "PowerShell")
+fn is_command(tool: &str) -> bool {
+    matches!(tool, "Bash" | "PowerShell")
 }

@@ -1,12 +1,12 @@
 //! `changes ui`: answers one request of the plugin, for the pane, the band or the slash command.
 
+use notary_core::error::Result;
 use notary_core::store::{Conversation, Store};
 use notary_core::ui::Exit;
 use notary_core::ui::pane::{self, Response, Trigger};
 
 use super::Cli;
 use crate::CHANGES;
-use crate::error::Result;
 use crate::session::Session;
 use crate::ui::pane::state::PaneState;
 use crate::ui::pane::{PaneRequest, respond};
@@ -27,7 +27,7 @@ pub fn serve() -> Result<Exit> {
     let conversation = recorded.unwrap_or_else(|| Conversation::in_project(request.project()));
     let session = Session::new(store, request.session.clone(), &conversation);
     respond(&request, &session, &mut response)?;
-    Ok(response.print()?)
+    response.print()
 }
 
 fn run_command(

@@ -1,89 +1,92 @@
-//! `changes verify`.
+//! `changes verify` checks the log's hash chain, and reads every copy that the log names.
 
 use std::collections::HashSet;
 
-use notary_core::store::shared::changes::FileState;
+use notary_core::error::Result;
+use notary_core::store::shared::changes::{Change, GapKind};
 use notary_core::store::{self, DamagedLog};
 use notary_core::text;
-use notary_core::ui::view::{Line, Tone};
-use notary_core::ui::{Console, Exit, Target};
-use serde_json::json;
+use notary_core::ui::view::{Line, Tone, View};
+use notary_core::ui::{Console, Exit, Report, Target};
+use serde::Serialize;
 
 use super::{Access, open};
-use crate::capture::recorder::NOT_COPIED;
 use crate::copies::NoCopy;
-use crate::error::{Error, Result};
 use crate::record::Record;
 use crate::session::Session;
 
-/// The first thing that is wrong: the number of the record, and what.
-type Fault = (usize, String);
-
-pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
-    let checked = match open(target, Access::Read, console).and_then(|session| check(&session)) {
-        Err(Error::Core(error)) if error.cause::<DamagedLog>().is_some() => {
-            let damage = error;
-            Err((damage.cause::<DamagedLog>().map_or(0, |it| it.line), damage.to_string()))
-        }
-        other => other?,
-    };
-    match (&checked, target.json) {
-        (Ok((records, copies)), true) => {
-            console.json(&json!({ "ok": true, "records": records, "copies": copies }))?;
-        }
-        (Err((record, why)), true) => {
-            console.json(&json!({ "ok": false, "record": record, "why": why }))?;
-        }
-        (Ok((records, copies)), false) => {
-            let counts = format!(
-                " The hash chain of {} holds, and {copies} saved copies match.",
-                text::count(*records, "record")
-            );
-            console.show(Line::of(Tone::Good, "✓").then(Tone::Plain, counts))?;
-        }
-        (Err((_, why)), false) => console.show(Line::of(Tone::Bad, "✗ ").then(Tone::Plain, why))?,
-    }
-    Ok(if checked.is_ok() { Exit::Done } else { Exit::Refused })
+#[derive(Serialize)]
+struct VerifyReport {
+    ok: bool,
+    #[serde(flatten)]
+    finding: VerifyFinding,
 }
 
-/// Returns how many records and copies it checked.
-fn check(session: &Session) -> Result<Result<(usize, usize), Fault>> {
+#[derive(Serialize)]
+#[serde(untagged)]
+enum VerifyFinding {
+    Sound { records: usize, copies: usize },
+    FirstFault { record: usize, why: String },
+}
+
+pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
+    let finding = match open(target, Access::Read, console).and_then(|session| check(&session)) {
+        Ok(finding) => finding,
+        Err(error) => match error.cause::<DamagedLog>() {
+            Some(damage) => {
+                VerifyFinding::FirstFault { record: damage.line, why: damage.to_string() }
+            }
+            None => return Err(error),
+        },
+    };
+    let ok = matches!(finding, VerifyFinding::Sound { .. });
+    console.report(&VerifyReport { ok, finding })?;
+    Ok(if ok { Exit::Done } else { Exit::Refused })
+}
+
+fn check(session: &Session) -> Result<VerifyFinding> {
     let log = session.log()?;
     let records = log.verify()?;
     let mut sound = HashSet::new();
-    for (index, entry) in log.entries::<Record>().enumerate() {
-        let (changes, owns_up) = match &entry.record {
+    for (record, entry) in (1..).zip(log.entries::<Record>()) {
+        let (changes, made_no_copy) = match &entry.record {
             store::Record::Own(Record::Step(step)) => {
-                (&step.changes, step.unseen.iter().any(|it| it.starts_with(NOT_COPIED)))
+                (&step.changes, step.may_have_gap(GapKind::NotCopied))
             }
             store::Record::Own(Record::Rewrite(rewrite)) => (&rewrite.changes, false),
             _ => continue,
         };
-        for change in changes {
-            for hash in [change.before, change.after].into_iter().filter_map(FileState::hash) {
-                match if sound.contains(&hash) {
-                    Ok(())
-                } else {
-                    session.context.copies.load(hash).map(drop)
-                } {
-                    Ok(()) => {
-                        sound.insert(hash);
-                    }
-                    // The step said at the time that it had made no copy.
-                    Err(NoCopy::Missing) if owns_up => {}
+        for Change { path, before, after, .. } in changes {
+            for hash in [before.hash(), after.hash()].into_iter().flatten() {
+                if sound.contains(&hash) {
+                    continue;
+                }
+                match session.context.copies.load(hash) {
+                    Ok(_) => _ = sound.insert(hash),
+                    Err(NoCopy::Missing) if made_no_copy => {}
                     Err(why) => {
-                        let number = index + 1;
-                        return Ok(Err((
-                            number,
-                            format!(
-                                "record {number} (turn {}), {}: {why}",
-                                entry.turn, change.path
-                            ),
-                        )));
+                        let why = format!("record {record} (turn {}), {path}: {why}", entry.turn);
+                        return Ok(VerifyFinding::FirstFault { record, why });
                     }
                 }
             }
         }
     }
-    Ok(Ok((records, sound.len())))
+    Ok(VerifyFinding::Sound { records, copies: sound.len() })
+}
+
+impl Report for VerifyReport {
+    fn view(&self) -> View {
+        View::from(match &self.finding {
+            VerifyFinding::Sound { records, copies } => {
+                let records = text::count(*records, "record");
+                let words =
+                    format!(" The hash chain of {records} holds, and {copies} saved copies match.");
+                Line::of(Tone::Good, "✓").then(Tone::Plain, words)
+            }
+            VerifyFinding::FirstFault { why, .. } => {
+                Line::of(Tone::Bad, "✗ ").then(Tone::Plain, why)
+            }
+        })
+    }
 }

@@ -91,11 +91,35 @@ impl<'a> FileChange<'a> {
         Part { call: self.pieces[0].step.record.call.clone(), path: self.path.clone(), hunk }
     }
 
-    /// What the turn changed. Edits that came between its steps are left out where they can be.
+    pub fn net(&self) -> NetChange<'a> {
+        let Self { path, before, after, .. } = *self;
+        let interrupted = self.was_edited_between().then(|| self.pieces.clone());
+        NetChange { path, before, after, interrupted }
+    }
+
     pub fn compare(&self, copies: &Copies) -> Comparison {
-        let changes = self.pieces.iter().map(|piece| piece.change);
-        let own = self.was_edited_between().then(|| merge::isolate(changes, self.after, copies));
-        own.flatten().unwrap_or_else(|| Comparison::of_states(self.before, self.after, copies))
+        self.net().compare(copies)
+    }
+}
+
+/// What a run of steps did to one file, from its first state to its last.
+pub struct NetChange<'a> {
+    pub path: &'a ProjectPath,
+    pub before: FileState,
+    pub after: FileState,
+    /// The steps' pieces, if someone else edited the file between them.
+    pub interrupted: Option<Vec<ChangePiece<'a>>>,
+}
+
+impl NetChange<'_> {
+    /// The other person's edits are left out where they can be told apart.
+    pub fn compare(&self, copies: &Copies) -> Comparison {
+        let own = self.interrupted.as_ref().and_then(|pieces| {
+            merge::isolate(pieces.iter().map(|piece| piece.change), self.after, copies)
+        });
+        own.unwrap_or_else(|| {
+            Comparison::new(copies.bytes_of(self.before), copies.bytes_of(self.after))
+        })
     }
 }
 

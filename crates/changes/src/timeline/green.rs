@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use notary_core::error::{Error, Result};
 use notary_core::event::ids::{CallId, SessionId};
 use notary_core::store::Cursor;
 use notary_core::store::shared::changes::Step;
 use notary_core::store::shared::receipts::{self, Public, TestRun};
 
 use super::{Logged, Timeline};
-use crate::error::{Error, Result};
 
 /// The conversation's test runs, by call.
 pub struct TestRuns(HashMap<CallId, TestRun>);
@@ -43,7 +43,12 @@ impl TestRuns {
 /// The step at which the tests last passed. A run of part of the suite counts only if no whole run
 /// has passed. What that command itself changed, as in `sed … && npm test`, was tested with it.
 pub fn last<'a>(timeline: &'a Timeline, session: &SessionId) -> Result<&'a Logged<Step>> {
-    let runs = TestRuns::read(session).ok_or(Error::NoReceipts)?;
+    let runs = TestRuns::read(session).ok_or_else(|| {
+        let cause =
+            "Receipts has no record of this conversation, and only it knows when the tests passed";
+        Error::refusal(cause)
+            .hinted("Install the receipts mod, or go back by turns with `changes revert`.")
+    })?;
     let mut seen = HashSet::new();
     // A background run's first step is where it started, and that is the code it ran on.
     let starts = timeline.steps.iter().filter(|step| seen.insert(&step.record.call));
@@ -52,5 +57,8 @@ pub fn last<'a>(timeline: &'a Timeline, session: &SessionId) -> Result<&'a Logge
     passes
         .max_by_key(|(step, run)| (!run.is_partial, step.position))
         .map(|(step, _)| step)
-        .ok_or(Error::NeverGreen)
+        .ok_or_else(|| {
+            Error::refusal("there is no passing test run in this conversation")
+                .hinted("Go back by turns with `changes revert`.")
+        })
 }

@@ -7,11 +7,11 @@ mod notice;
 mod page;
 pub mod state;
 
+use notary_core::error::Result;
 use notary_core::ui::pane::{self, Response, Trigger};
 use notary_core::ui::view::{Line, Tone};
 
 use self::state::{Anchor, Notice, PaneAction, PaneState};
-use crate::error::Result;
 use crate::session::Session;
 use crate::timeline::Timeline;
 use crate::undo;

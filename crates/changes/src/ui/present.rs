@@ -11,28 +11,23 @@ use notary_core::ui::view::{Line, Tone, View};
 use notary_core::workspace::ProjectPath;
 
 pub use self::standing::{Standing, Standings};
-pub use self::steps::{Call, calls_of, risk_name, step_lines};
+pub use self::steps::{CallRow, calls_of, risk_name, step_lines};
 use crate::context::ProjectContext;
 use crate::diff::Comparison;
-use crate::timeline::{ChangeKind, FileChange, Turn};
+use crate::timeline::{ChangeKind, FileChange};
 
-pub fn turn_heading(number: TurnNumber, turn: &Turn) -> View {
-    let mut view = View::from(
-        Line::of(Tone::Accent, format!("{number} "))
-            .then(Tone::Strong, text::excerpt(turn.title(), 100)),
-    );
-    for prompt in &turn.follow_ups {
-        view.push(
-            Line::of(Tone::Dim, "and then: ")
-                .then(Tone::Plain, text::excerpt(prompt, 100))
-                .indented(2),
-        );
-    }
-    view
+pub fn turn_heading(number: TurnNumber, prompt: &str, follow_ups: &[String]) -> View {
+    let title = if prompt.is_empty() { "(no prompt on record)" } else { prompt };
+    let first =
+        Line::of(Tone::Accent, format!("{number} ")).then(Tone::Strong, text::excerpt(title, 100));
+    let rest = follow_ups.iter().map(|prompt| {
+        Line::of(Tone::Dim, "and then: ").then(Tone::Plain, text::excerpt(prompt, 100)).indented(2)
+    });
+    std::iter::once(first).chain(rest).collect()
 }
 
-pub fn unseen_lines(turn: &Turn) -> impl Iterator<Item = Line> {
-    turn.unseen.iter().map(|why| Line::of(Tone::Warning, format!("! {why}")).wrapping().indented(2))
+pub fn unseen_lines(unseen: &[String]) -> impl Iterator<Item = Line> {
+    unseen.iter().map(|why| Line::of(Tone::Warning, format!("! {why}")).wrapping().indented(2))
 }
 
 /// The files to list one by one, and a line that stands for all those that git rewrote.
@@ -108,4 +103,16 @@ pub fn diff_view(path: &ProjectPath, comparison: &Comparison) -> View {
         }
     }
     view
+}
+
+/// The first `limit` lines, and then one such as `and 3 more`, in this tone and with this ending.
+pub fn first_of(
+    lines: impl ExactSizeIterator<Item = Line>,
+    limit: usize,
+    tone: Tone,
+    ending: &str,
+) -> View {
+    let more = lines.len().saturating_sub(limit);
+    let last = (more > 0).then(|| Line::of(tone, format!("and {more} more{ending}")));
+    lines.take(limit).chain(last).collect()
 }

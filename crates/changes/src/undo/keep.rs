@@ -1,7 +1,8 @@
 //! Marking changes as reviewed. It writes to the log alone.
 
+use notary_core::error::Result;
+
 use super::selection::Selection;
-use crate::error::Result;
 use crate::record::{Part, Record};
 use crate::session::Session;
 

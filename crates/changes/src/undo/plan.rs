@@ -3,23 +3,21 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
+use notary_core::error::{Error, Result};
 use notary_core::store::shared::changes::{Change, ContentHash, FileState};
 use notary_core::sys::EntryKind;
 use notary_core::workspace::ProjectPath;
 
 use super::Refusal;
 use super::goal::{Goal, UndoGoals, Wanted};
+use super::refusal::RefusedFiles;
 use super::request::{UndoManner, UndoRequest};
 use super::write_target::{self, WriteTarget};
 use crate::context::ProjectContext;
 use crate::copies::disk::Snapshot;
 use crate::diff::{Comparison, merge};
-use crate::error::{Error, Result};
 use crate::record::{Rewrite, RewriteKind};
 use crate::session::Session;
-
-/// Each file with the reason why it cannot go back. With one of these, none does.
-pub type Refused = Vec<(ProjectPath, Refusal)>;
 
 pub struct Plan {
     pub rewrite: Rewrite,
@@ -71,7 +69,7 @@ impl Plan {
             unseen: undo.unseen.clone(),
             drafts: HashMap::new(),
         };
-        let (mut refused, mut obstacles) = (Refused::new(), Vec::new());
+        let (mut refused, mut obstacles) = (Vec::new(), Vec::new());
 
         for goal in &undo.goals {
             let path = goal.path.clone();
@@ -87,13 +85,7 @@ impl Plan {
                             .filter(|&hash| context.copies.load(hash).is_err())
                             .map(|hash| (hash, new.bytes)),
                     );
-                    plan.rewrite.changes.push(Change {
-                        path,
-                        before: present,
-                        after: new.state,
-                        uncertain: false,
-                        by_git: false,
-                    });
+                    plan.rewrite.changes.push(Change::new(path, present, new.state));
                     plan.rewrite.parts.extend(goal.parts());
                 }
             }
@@ -101,10 +93,10 @@ impl Plan {
         plan.rewrite.folders = undo.folders.moves(&context.project, &plan.rewrite.changes);
         refused.extend(plan.still_in_the_way(obstacles));
         if refused.is_empty() {
-            Ok(plan)
-        } else {
-            Err(Error::Refused { files: refused, can_merge: request.can_merge() })
+            return Ok(plan);
         }
+        let can_merge = matches!(request, UndoRequest::Revert { .. } | UndoRequest::ToGreen);
+        Err(Error::refusal(RefusedFiles { files: refused, can_merge }))
     }
 
     /// A redo of files that are all back already still has to be put on record.
@@ -131,7 +123,7 @@ impl Plan {
     fn still_in_the_way(
         &self,
         obstacles: Vec<(&ProjectPath, (ProjectPath, EntryKind))>,
-    ) -> Refused {
+    ) -> Vec<(ProjectPath, Refusal)> {
         let files = self
             .rewrite
             .changes
@@ -143,12 +135,6 @@ impl Plan {
         let removed: HashSet<_> = files.chain(folders).collect();
         let standing = obstacles.into_iter().filter(|(_, (by, _))| !removed.contains(by));
         standing.map(|(path, (by, kind))| (path.clone(), in_the_way(by, kind))).collect()
-    }
-}
-
-impl UndoRequest {
-    fn can_merge(&self) -> bool {
-        matches!(self, Self::Revert { .. } | Self::ToGreen)
     }
 }
 

@@ -104,3 +104,12 @@ impl From<Unmergeable> for Refusal {
         }
     }
 }
+
+/// The cause of an error when some files cannot go back, and so none does.
+#[derive(Debug, thiserror::Error)]
+#[error("nothing was written: {} cannot go back", text::count(.files.len(), "file"))]
+pub struct RefusedFiles {
+    pub files: Vec<(ProjectPath, Refusal)>,
+    /// Whether the request is one that `--merge` applies to.
+    pub can_merge: bool,
+}

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use notary_core::store::shared::changes::{FileState, Step};
-use notary_core::workspace::ProjectPath;
+use notary_core::error::{Error, Result};
+use notary_core::store::shared::changes::Step;
 use serde::{Deserialize, Serialize};
 
 use super::folders::FolderGoals;
@@ -11,11 +11,9 @@ use super::goal::{self, Goal, UndoGoals};
 use super::selection::Restore;
 use super::{Refusal, Selection};
 use crate::copies::Copies;
-use crate::diff::{Comparison, merge};
-use crate::error::{Error, Result};
 use crate::record::RewriteKind;
 use crate::session::Session;
-use crate::timeline::{Logged, Timeline, green};
+use crate::timeline::{Logged, NetChange, Timeline, green};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum UndoRequest {
@@ -105,24 +103,21 @@ fn back_to<'a>(step: &Logged<Step>, timeline: &'a Timeline) -> UndoGoals<'a> {
     }
 }
 
-/// The files that have changed since a step, each with its state then and now. The user's edits in
-/// between are left out where they can be.
-pub fn changes_since<'a>(
-    step: &Logged<Step>,
-    timeline: &'a Timeline,
-    copies: &Copies,
-) -> Vec<(&'a ProjectPath, FileState, FileState, Comparison)> {
-    let compare = |goal: &Goal<'a>| {
-        let (then, now) = (goal.wanted_state(), goal.left);
-        let changes = goal.pieces.iter().map(|piece| piece.change);
-        let own = goal.objection.as_ref().and_then(|_| merge::isolate(changes, now, copies));
-        (goal.path, then, now, own.unwrap_or_else(|| Comparison::of_states(then, now, copies)))
+/// The files that have changed since a step, which are those that going back to it would write.
+pub fn changes_since<'a>(step: &Logged<Step>, timeline: &'a Timeline) -> Vec<NetChange<'a>> {
+    let net = |goal: Goal<'a>| NetChange {
+        path: goal.path,
+        before: goal.wanted_state(),
+        after: goal.left,
+        interrupted: goal.objection.map(|_| goal.pieces),
     };
-    back_to(step, timeline).goals.iter().map(compare).collect()
+    back_to(step, timeline).goals.into_iter().map(net).collect()
 }
 
 fn redo(timeline: &Timeline) -> Result<UndoGoals<'_>> {
-    let last = &timeline.standing_rewrites().pop().ok_or(Error::NothingToRedo)?.record;
+    let Some(Logged { record: last, .. }) = timeline.standing_rewrites().pop() else {
+        return Err(Error::refusal("there is no revert or restore to take back"));
+    };
     let goals = last.changes.iter().map(|change| Goal {
         if_moved: Refusal::EditedSinceRewrite,
         may_be_outside: timeline.history(&change.path).any(|piece| goal::is_by_edit_tool(&piece)),

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use notary_core::error::{Error, Result};
 use notary_core::store::shared::changes::FileState;
 use notary_core::workspace::ProjectPath;
 
 use super::folders::FolderGoals;
 use super::goal::{self, Goal, UndoGoals};
-use super::selection::{Restore, is_among};
-use crate::error::{Error, Result};
+use super::selection::{Restore, SEE_THE_LOG, is_among};
 use crate::record::RewriteKind;
 use crate::timeline::Timeline;
 
@@ -18,7 +18,8 @@ impl Restore {
         if let Some(path) =
             self.paths.iter().find(|path| !paths.iter().any(|changed| changed.is_within(path)))
         {
-            return Err(Error::NotInConversation(path.clone()));
+            let cause = format!("this conversation did not change {path}");
+            return Err(Error::new(cause).hinted(SEE_THE_LOG));
         }
         let rewritten = goal::rewritten(timeline);
         let goal_for = |path: &'a ProjectPath| {

@@ -2,13 +2,17 @@
 
 use std::collections::HashSet;
 
+use notary_core::error::{Error, Result};
 use notary_core::event::turns::TurnNumber;
+use notary_core::text;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use crate::copies::Copies;
-use crate::error::{Error, Result};
 use crate::timeline::{FileChange, Timeline};
+
+pub(super) const SEE_THE_LOG: &str =
+    "`changes log` lists each turn's files. Paths are relative to the current folder.";
 
 /// A turn's files, some of them, or one hunk.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,17 +31,22 @@ impl Selection {
         timeline: &'a Timeline,
         copies: &Copies,
     ) -> Result<Vec<(FileChange<'a>, Option<usize>)>> {
-        if !timeline.turns.contains_key(&self.turn) {
-            return Err(Error::NoSuchTurn {
-                turn: self.turn,
-                newest: timeline.turns.keys().next_back().copied(),
+        let turn = self.turn;
+        if !timeline.turns.contains_key(&turn) {
+            let hint = timeline.turns.keys().next_back().map_or(SEE_THE_LOG.to_owned(), |newest| {
+                format!("The newest is {newest}. `changes log` lists those that changed files.")
             });
+            return Err(
+                Error::new(format!("there is no turn {turn} in this conversation")).hinted(hint)
+            );
         }
         let mut files = timeline.files(self.turn);
         if let Some(path) =
             self.paths.iter().find(|path| !files.iter().any(|file| file.path.is_within(path)))
         {
-            return Err(Error::NotInTurn { turn: self.turn, path: path.clone() });
+            return Err(
+                Error::new(format!("turn {turn} did not change {path}")).hinted(SEE_THE_LOG)
+            );
         }
         // Removing a moved file without bringing its old name back would leave it nowhere.
         let chosen = files.iter().filter(|file| is_among(file.path, &self.paths));
@@ -55,7 +64,9 @@ impl Selection {
             }
             passed += count;
         }
-        Err(Error::NoSuchHunk { number, count: passed })
+        let hunks = text::count(passed, "hunk");
+        Err(Error::new(format!("there is no hunk {number}: that diff has {hunks}"))
+            .hinted("Hunks count from 1, in the order of `changes diff` with the same paths."))
     }
 }
 

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use notary_core::error::{Error, Result};
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::sys::{self, TEMPORARY_PREFIX};
 use notary_core::text;
@@ -18,14 +19,16 @@ use super::folders::{self, OWNER_MAY_WRITE};
 use super::write_target::{self, WriteTarget};
 use crate::capture::activity::Activity;
 use crate::context::{ProjectContext, ProjectFolder};
-use crate::error::{Error, Result};
 use crate::record::{FolderMove, Intent, Record, Rewrite};
 use crate::session::Session;
 use crate::timeline::Timeline;
 
+const RUN_AGAIN: &str = "Run the command again.";
+const CHECK_THE_DISK: &str = "Run `changes verify`, and check the disk.";
+
 impl Intent {
     /// It is written in one step before any file is, so one that cannot be read has nothing to undo.
-    pub fn read(folder: &ProjectFolder) -> io::Result<Option<Self>> {
+    fn read(folder: &ProjectFolder) -> io::Result<Option<Self>> {
         Ok(sys::if_present(fs_err::read(folder.intent()))?
             .and_then(|json| serde_json::from_slice(&json).ok()))
     }
@@ -45,7 +48,7 @@ impl Plan {
             check_idle(&activity)?;
         }
         if Intent::read(&context.folder)?.is_some() {
-            return Err(Error::UnfinishedRewrite);
+            return Err(Error::refusal("an earlier revert was cut short").hinted(RUN_AGAIN));
         }
         self.save_what_it_replaces(context)?;
         Intent { session: session.id.clone(), rewrite: self.rewrite.clone() }
@@ -53,13 +56,15 @@ impl Plan {
 
         let Rewrite { changes, folders, .. } = &self.rewrite;
         let turn = journal.conversation().turns.current();
-        let done =
-            apply(changes, folders, context, &mut |path| Err(Error::MovedMeanwhile(path.clone())))
-                .and_then(|()| Ok(journal.append(turn, Record::Rewrite(self.rewrite.clone()))?));
+        let done = apply(changes, folders, context, &mut |path| Err(moved_meanwhile(path)))
+            .and_then(|()| journal.append(turn, Record::Rewrite(self.rewrite.clone())));
         if let Err(cause) = done {
             return Err(match roll_back(&self.rewrite, context) {
-                Ok(_) => Error::RolledBack(Box::new(cause)),
-                Err(_) => Error::HalfDone(Box::new(cause)),
+                Ok(_) => cause.reworded(|why| format!("{why}, so every file was left as it was")),
+                Err(_) => Error::new(format!(
+                    "{cause}, and the files already written could not be put back"
+                ))
+                .hinted("Mend the cause. The next `changes` command then puts them back."),
             });
         }
         journal.sync()?;
@@ -72,7 +77,7 @@ impl Plan {
         for change in &self.rewrite.changes {
             let found = WriteTarget::at(&context.project, &change.path).found;
             if found.state != change.before {
-                return Err(Error::MovedMeanwhile(change.path.clone()));
+                return Err(moved_meanwhile(&change.path));
             }
             found
                 .state
@@ -89,13 +94,12 @@ impl Plan {
 
 /// Refuses while Claude is in a writing call, in any of the project's conversations.
 pub fn check_idle(activity: &Activity) -> Result<()> {
-    match activity.calls.iter().find(|call| call.blocks_rewrites()) {
-        Some(call) => Err(Error::ClaudeIsWriting {
-            tool: call.tool.clone(),
-            summary: text::excerpt(&call.summary, 40),
-        }),
-        None => Ok(()),
-    }
+    let Some(call) = activity.calls.iter().find(|call| call.blocks_rewrites()) else {
+        return Ok(());
+    };
+    let (tool, summary) = (&call.tool, text::excerpt(&call.summary, 40));
+    Err(Error::refusal(format!("Claude is in the middle of a call ({tool}: {summary})"))
+        .hinted("Wait for it, or press Esc. If that Claude Code has crashed, use --force."))
 }
 
 /// Settles a rewrite whose process was killed. Returns what to tell the user, if there was one.
@@ -220,10 +224,9 @@ fn replace(change: &Change, context: &ProjectContext) -> Result<bool> {
     if change.after == FileState::Absent {
         fs_err::remove_file(&path)?;
     } else {
-        let bytes = context
-            .copies
-            .bytes_of(change.after)
-            .map_err(|why| Error::LostCopy(change.path.clone(), why))?;
+        let bytes = context.copies.bytes_of(change.after).map_err(|why| {
+            Error::new(format!("{} cannot be written: {why}", change.path)).hinted(CHECK_THE_DISK)
+        })?;
         let temporary = temporary_beside(&path);
         write_new(&temporary, &bytes, change.after)?;
         // Writing took time, in which the user's editor may have saved.
@@ -233,11 +236,11 @@ fn replace(change: &Change, context: &ProjectContext) -> Result<bool> {
         }
         fs_err::rename(temporary, &path)?;
     }
-    if look().found.state.hash() == change.after.hash() {
-        Ok(true)
-    } else {
-        Err(Error::ReadBack(change.path.clone()))
+    if look().found.state.hash() != change.after.hash() {
+        let cause = format!("{} did not read back as it was written", change.path);
+        return Err(Error::new(cause).hinted(CHECK_THE_DISK));
     }
+    Ok(true)
 }
 
 fn write_new(path: &Path, bytes: &[u8], state: FileState) -> io::Result<()> {
@@ -257,4 +260,8 @@ fn write_new(path: &Path, bytes: &[u8], state: FileState) -> io::Result<()> {
 /// The project's lock allows one rewrite at a time, so one name will do, and recovery can find it.
 fn temporary_beside(path: &Path) -> PathBuf {
     path.with_file_name(format!("{TEMPORARY_PREFIX}rewrite"))
+}
+
+fn moved_meanwhile(path: &ProjectPath) -> Error {
+    Error::refusal(format!("{path} changed while it was being put back")).hinted(RUN_AGAIN)
 }

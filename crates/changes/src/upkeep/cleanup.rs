@@ -8,11 +8,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use notary_core::error::Result;
 use notary_core::store::{Listed, Lock, Store};
 use notary_core::sys::{self, TEMPORARY_PREFIX};
 
 use super::roots::{CopyRoots, folder_of};
-use crate::error::Result;
 use crate::settings::Settings;
 
 const PATIENCE: Duration = Duration::from_secs(3);

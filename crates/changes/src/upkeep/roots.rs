@@ -4,16 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use notary_core::store::shared::changes::{Change, ContentHash};
-use notary_core::store::{self, Listed, Store};
+use notary_core::error::Result;
+use notary_core::store::shared::changes::ContentHash;
+use notary_core::store::{Listed, Store};
 use notary_core::sys;
 
-use crate::capture::activity::{Activity, Watch};
+use crate::capture::activity::Activity;
 use crate::capture::scan::Manifest;
 use crate::context::ProjectFolder;
 use crate::copies::Copies;
-use crate::error::Result;
-use crate::record::{Intent, Record};
 
 /// Which file of the store needs which copies.
 pub(super) struct CopyRoots {
@@ -31,7 +30,7 @@ impl CopyRoots {
         for entry in conversations {
             match store.log(&entry.session) {
                 Ok(log) => {
-                    roots.insert(store.log_path(&entry.session)?, hashes_in(log.entries()));
+                    roots.insert(store.log_path(&entry.session)?, hashes_in(log.bytes()).collect());
                 }
                 Err(_) => is_complete = false,
             }
@@ -82,15 +81,11 @@ fn roots_of_project(folder: &ProjectFolder) -> Result<Vec<(PathBuf, HashSet<Cont
     activity.calls.retain(|call| !call.is_long_gone());
     activity.save()?;
 
-    let in_edits = activity.calls.iter().filter_map(|call| match &call.watch {
-        Watch::File(watch) => watch.state.hash(),
-        Watch::Tree(_) => None,
-    });
-    let in_intent = Intent::read(folder)?
-        .into_iter()
-        .flat_map(|intent| intent.rewrite.changes)
-        .flat_map(hashes_of);
-    let mut roots = vec![(folder.activity(), in_edits.chain(in_intent).collect())];
+    let mut in_use = HashSet::new();
+    for path in [folder.activity(), folder.intent()] {
+        in_use.extend(hashes_in(&sys::if_present(fs_err::read(path))?.unwrap_or_default()));
+    }
+    let mut roots = vec![(folder.activity(), in_use)];
 
     let files_of_calls = activity
         .calls
@@ -111,17 +106,10 @@ fn roots_of_project(folder: &ProjectFolder) -> Result<Vec<(PathBuf, HashSet<Cont
     Ok(roots)
 }
 
-fn hashes_in(entries: impl Iterator<Item = store::Entry<Record>>) -> HashSet<ContentHash> {
-    let changes = entries.flat_map(|entry| match entry.record {
-        store::Record::Own(Record::Step(step)) => step.changes,
-        store::Record::Own(Record::Rewrite(rewrite)) => rewrite.changes,
-        _ => Vec::new(),
-    });
-    changes.flat_map(hashes_of).collect()
-}
-
-fn hashes_of(Change { before, after, .. }: Change) -> impl Iterator<Item = ContentHash> {
-    before.hash().into_iter().chain(after.hash())
+/// The text is not parsed, so that a record which this version cannot read keeps its copies too.
+fn hashes_in(text: &[u8]) -> impl Iterator<Item = ContentHash> {
+    let words = text.split(|byte| !byte.is_ascii_hexdigit()).filter(|word| word.len() == 64);
+    words.filter_map(|word| str::from_utf8(word).ok()?.parse().ok())
 }
 
 pub(super) fn folder_of(store: &Store, entry: &Listed) -> Option<ProjectFolder> {

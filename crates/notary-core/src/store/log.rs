@@ -115,6 +115,11 @@ impl Log {
         lines.filter_map(|line| serde_json::from_slice(line).ok())
     }
 
+    /// The lines as they are stored, with those that this version cannot read.
+    pub fn bytes(&self) -> &[u8] {
+        &self.text
+    }
+
     /// Checks the chain, and returns the number of records.
     pub fn verify(&self) -> Result<usize> {
         let mut previous = self.start.chain.as_str();

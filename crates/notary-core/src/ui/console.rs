@@ -53,6 +53,11 @@ impl Console {
         self.wants_json = wants_json;
     }
 
+    /// Whether a script reads the report, so that nothing else may go to stdout.
+    pub fn wants_json(&self) -> bool {
+        self.wants_json
+    }
+
     pub fn report(&mut self, report: &impl Report) -> Result<()> {
         if self.wants_json { self.json(report) } else { self.show(report.view()) }
     }

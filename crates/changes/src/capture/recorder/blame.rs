@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use notary_core::store::shared::changes::{Change, FileState, FolderChange};
+use notary_core::store::shared::changes::{Change, FileState, FolderChange, GapKind, Step};
 use notary_core::text;
 use notary_core::workspace::ProjectPath;
 
@@ -87,20 +87,18 @@ impl<'a> Blame<'a> {
         })
     }
 
-    /// The call's own changes, and what could not be told apart from another call's.
-    pub fn share_out(&self, differences: Vec<Difference>) -> (Vec<Change>, Vec<String>) {
+    /// Gives the step the call's own changes, and a gap for what another call has hidden.
+    pub fn share_out(&self, differences: Vec<Difference>, step: &mut Step) {
         let is_tangled = |it: &&Difference| {
             self.claims
                 .get(&it.path)
                 .is_some_and(|claim| claim.found != it.before && !claim.left.contains(&it.before))
         };
         let tangled = text::some_of(differences.iter().filter(is_tangled).map(|it| &it.path), 3);
-        let unseen = (!tangled.is_empty())
-            .then(|| format!("Changed again by another step while a command ran, so the first change is not listed: {tangled}."));
-        (
-            differences.into_iter().filter_map(|it| self.own_part(it)).collect(),
-            Vec::from_iter(unseen),
-        )
+        if !tangled.is_empty() {
+            step.add_gap(GapKind::Overtaken, format!("Changed again by another step while a command ran, so the first change is not listed: {tangled}."));
+        }
+        step.changes = differences.into_iter().filter_map(|it| self.own_part(it)).collect();
     }
 
     pub fn owns_folder(&self, folder: &FolderChange, own: &[Change]) -> bool {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use notary_core::error::Result;
 use notary_core::event::{EventKind, Outcome, Status};
 use notary_core::store::shared::changes::{Change, FileState, FolderChange, Step, Unknown};
 use notary_core::sys;
@@ -12,7 +13,6 @@ use crate::capture::activity::{CallPhase, FileWatch, Watch, WatchedCall};
 use crate::capture::scan;
 use crate::capture::shell_line::Naming;
 use crate::copies::disk::Snapshot;
-use crate::error::Result;
 
 /// A change to the file this soon after the edit is taken for a formatter's.
 const FORMATTER_NANOSECONDS: i64 = 2_000_000_000;
@@ -119,13 +119,8 @@ impl Recorder<'_> {
 fn edit_step(call: &WatchedCall, watch: &FileWatch, after: FileState, uncertain: bool) -> Step {
     let mut step = call.empty_step();
     if !watch.state.is(after) {
-        step.changes.push(Change {
-            path: watch.path.clone(),
-            before: watch.state,
-            after,
-            uncertain,
-            by_git: false,
-        });
+        let change = Change::new(watch.path.clone(), watch.state, after);
+        step.changes.push(Change { uncertain, ..change });
         step.folders.extend(
             watch.missing_folders.iter().map(|path| FolderChange::Created { path: path.clone() }),
         );

@@ -1,10 +1,10 @@
 //! Calls that end with no hook of their own: refused, interrupted, in the background, or missed.
 
+use notary_core::error::Result;
 use notary_core::event::{Action, EventKind};
 
 use super::{Ending, Recorder, needs_scan};
 use crate::capture::activity::{CallPhase, Watch, WatchedCall};
-use crate::error::Result;
 
 impl Recorder<'_> {
     /// Ends the conversation's calls that this event shows to be over, though no hook said so.

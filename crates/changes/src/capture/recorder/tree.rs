@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use notary_core::error::Result;
 use notary_core::event::ids::CallId;
 use notary_core::git::{HeadMark, Repositories};
 use notary_core::shell::{Command, Effect, Script};
-use notary_core::store::shared::changes::{Change, FileState, Step};
+use notary_core::store::shared::changes::{Change, FileState, GapKind, Step};
 use notary_core::sys::native_spelling;
 use notary_core::text;
 use notary_core::workspace::{ProjectPath, real_path};
@@ -15,7 +16,6 @@ use super::{Ending, Recorder};
 use crate::capture::activity::{CallPhase, TreeWatch, Watch, WatchedCall};
 use crate::capture::scan::{self, HOOK_TIME, Manifest, Scan, baseline};
 use crate::capture::shell_line::Names;
-use crate::error::Result;
 
 /// For a call whose start no hook saw.
 pub(super) fn missed() -> TreeWatch {
@@ -91,15 +91,16 @@ impl Recorder<'_> {
                     .filter(|(path, was_covered)| !was_covered || !manifest.covers(path));
                 let paths = text::some_of(out_of_view.map(|(path, _)| path), 3);
                 if surely_ran && !paths.is_empty() {
-                    step.unseen
-                        .push(format!("A command wrote where Changes does not look: {paths}."));
+                    let sentence = format!("A command wrote where Changes does not look: {paths}.");
+                    step.add_gap(GapKind::NotCovered, sentence);
                 }
             }
             Err(_) if watch.blind.is_some() && !surely_ran => {}
-            Err(why) => step.unseen.push(format!(
-                "What `{}` changed was not seen: {why}.",
-                text::excerpt(&call.summary, 40)
-            )),
+            Err(why) => {
+                let command = text::excerpt(&call.summary, 40);
+                let sentence = format!("What `{command}` changed was not seen: {why}.");
+                step.add_gap(GapKind::NotScanned, sentence);
+            }
         }
         if surely_ran || !step.changes.is_empty() || !step.unseen.is_empty() {
             self.log_step(&call, step)?;
@@ -142,8 +143,8 @@ impl Recorder<'_> {
     ) -> Result<()> {
         let blame =
             Blame::new(call, watch, ending, self.arrived, &self.activity, &self.context.folder)?;
-        (step.changes, step.unseen) = blame.share_out(scan.files);
-        step.unseen.extend(scan.unseen);
+        blame.share_out(scan.files, step);
+        scan.unseen.into_iter().for_each(|(kind, sentence)| step.add_gap(kind, sentence));
         step.moved_in = watch.moves_in;
         step.folders = scan.folders;
         step.folders.retain(|folder| blame.owns_folder(folder, &step.changes));

@@ -2,29 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use notary_core::store::shared::changes::{Change, FileState, Unknown};
+use notary_core::store::shared::changes::{Change, FileState, GapKind, Step, Unknown};
 use notary_core::text;
 
 use crate::context::ProjectContext;
 
-/// How each of these sentences starts. It is in stored logs, where `verify` looks for it.
-pub const NOT_COPIED: &str = "Not copied";
-
-/// One sentence for each reason.
-pub(super) fn uncopied(changes: &[Change], context: &ProjectContext) -> Vec<String> {
+/// Adds one gap for each reason.
+pub(super) fn note_uncopied(step: &mut Step, context: &ProjectContext) {
     let mut by_reason: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for change in changes {
-        if let Some(reason) = [change.before, change.after]
-            .into_iter()
-            .find_map(|state| reason(change, state, context))
-        {
-            by_reason.entry(reason).or_default().push(&change.path);
+    for change in &step.changes {
+        let why = |state| reason(change, state, context);
+        if let Some(reason) = why(change.before).or_else(|| why(change.after)) {
+            by_reason.entry(reason).or_default().push(change.path.clone());
         }
     }
-    by_reason
-        .into_iter()
-        .map(|(reason, paths)| format!("{NOT_COPIED}, {reason}: {}.", text::some_of(paths, 3)))
-        .collect()
+    for (reason, paths) in by_reason {
+        let paths = text::some_of(paths, 3);
+        step.add_gap(GapKind::NotCopied, format!("Not copied, {reason}: {paths}."));
+    }
 }
 
 fn reason(change: &Change, state: FileState, context: &ProjectContext) -> Option<&'static str> {

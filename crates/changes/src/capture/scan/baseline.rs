@@ -4,12 +4,12 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
+use notary_core::error::Result;
 use notary_core::store::{Lock, Store};
 use notary_core::{client, sys};
 
 use super::Manifest;
 use crate::context::{ProjectContext, ProjectFolder};
-use crate::error::Result;
 
 const TIME: Duration = Duration::from_secs(10 * 60);
 /// How long a writing command waits for it.

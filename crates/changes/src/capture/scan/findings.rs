@@ -1,6 +1,6 @@
 //! What a walk finds, gathered from its folders.
 
-use notary_core::store::shared::changes::FolderChange;
+use notary_core::store::shared::changes::{FolderChange, GapKind};
 use notary_core::sys::Stat;
 use notary_core::workspace::ProjectPath;
 
@@ -12,7 +12,7 @@ pub(super) struct Findings<'m> {
     pub stale: Vec<StaleFile<'m>>,
     pub gone: Vec<(ProjectPath, FileEntry)>,
     pub folders: Vec<FolderChange>,
-    pub unseen: Vec<String>,
+    pub unseen: Vec<(GapKind, String)>,
     /// Whether the manifest differs in more than its files.
     pub folders_moved: bool,
 }
@@ -83,6 +83,7 @@ impl StaleFile<'_> {
     }
 }
 
-pub(super) fn uncovered_loss(path: &ProjectPath) -> String {
-    format!("{path} was removed or moved. Changes does not cover it, and cannot bring it back.")
+pub(super) fn uncovered_loss(path: &ProjectPath) -> (GapKind, String) {
+    let fate = "was removed or moved. Changes does not cover it, and cannot bring it back";
+    (GapKind::NotCovered, format!("{path} {fate}."))
 }

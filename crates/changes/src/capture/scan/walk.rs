@@ -11,7 +11,7 @@ use std::time::Instant;
 use bstr::ByteSlice;
 use notary_core::error::Error;
 use notary_core::git::Repositories;
-use notary_core::store::shared::changes::{FolderChange, Unknown};
+use notary_core::store::shared::changes::{FolderChange, GapKind, Unknown};
 use notary_core::sys::{self, EntryKind, Stat, TEMPORARY_PREFIX};
 use notary_core::workspace::ProjectPath;
 use rayon::prelude::*;
@@ -86,9 +86,8 @@ impl Walk<'_> {
             Err(error) if disk::is_gone(&error) => Vec::new(),
             Err(error) => {
                 folder.listing = Listing::Failed;
-                findings.unseen.extend(
-                    has_moved.then(|| format!("The folder {path} was not scanned: {error}.")),
-                );
+                let sentence = format!("The folder {path} was not scanned: {error}.");
+                findings.unseen.extend(has_moved.then_some((GapKind::NotScanned, sentence)));
                 return Ok(findings);
             }
         };
@@ -105,9 +104,10 @@ impl Walk<'_> {
 
         if earlier.0 == Listing::Failed {
             descent.was_uncovered = true;
-            findings.unseen.push(format!(
+            let sentence = format!(
                 "The folder {path} could not be read before, so not all changes in it show."
-            ));
+            );
+            findings.unseen.push((GapKind::NotScanned, sentence));
         }
         let was_uncovered = |name: &Name| {
             descent.was_uncovered

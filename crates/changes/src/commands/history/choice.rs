@@ -1,12 +1,11 @@
 //! Which transcript a report is about.
 
 use std::cmp::Reverse;
-use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use notary_core::client::env::{client_config, is_home_or_above};
 use notary_core::client::transcript::Transcript;
-use notary_core::error::Error as CoreError;
+use notary_core::error::{Error, Result};
 use notary_core::store::Store;
 use notary_core::ui::Target;
 use notary_core::workspace::Project;
@@ -21,46 +20,34 @@ pub struct TranscriptArgs {
     transcript: Option<PathBuf>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Core(#[from] CoreError),
-    #[error("Claude Code has no transcript of a conversation in {}", .0.display())]
-    NoneInProject(PathBuf),
-    #[error("no transcript's id starts with `{0}`")]
-    UnknownSession(String),
-    #[error("{} is not a file", .0.display())]
-    NoFile(PathBuf),
-    #[error("{} holds no record of a Claude Code transcript", .0.display())]
-    NotTranscript(PathBuf),
-}
-
 impl TranscriptArgs {
-    pub(super) fn history(&self, target: &Target) -> Result<ConversationHistory, Error> {
+    pub(super) fn read(&self, target: &Target) -> Result<ConversationHistory> {
         let transcript = match (&self.transcript, target.session.as_deref()) {
-            (Some(path), _) if path.is_dir() || !path.exists() => Err(Error::NoFile(path.clone())),
+            (Some(path), _) if path.is_dir() || !path.exists() => {
+                Err(not_a_transcript(path, "is not a file"))
+            }
             (Some(path), _) => Ok(Transcript::at(path)),
             (None, Some(prefix)) if prefix != "last" => named(prefix, target),
             (None, _) => {
                 let (project, transcripts) = newest_first(target)?;
-                let last = transcripts.into_iter().next();
-                last.ok_or_else(|| Error::NoneInProject(project.root().to_owned()))
+                transcripts.into_iter().next().ok_or_else(|| none_in(&project))
             }
         }?;
         let history = ConversationHistory::read(&transcript, Detail::WithText)?;
         if history.facts.records == 0 {
-            return Err(Error::NotTranscript(transcript.path().to_owned()));
+            let why = "holds no record of a Claude Code transcript";
+            return Err(not_a_transcript(transcript.path(), why));
         }
         Ok(history)
     }
 }
 
-pub(super) fn project(target: &Target) -> Result<Project, CoreError> {
+pub(super) fn project(target: &Target) -> Result<Project> {
     target.project(&Store::of(CHANGES.name)?)
 }
 
 /// The project's conversations.
-pub(super) fn newest_first(target: &Target) -> Result<(Project, Vec<Transcript>), CoreError> {
+pub(super) fn newest_first(target: &Target) -> Result<(Project, Vec<Transcript>)> {
     let (config, mut project) = (client_config()?, project(target)?);
     let mut found = if is_home_or_above(project.root()) {
         Transcript::begun_in(&config, project.root())?
@@ -82,7 +69,7 @@ pub(super) fn newest_first(target: &Target) -> Result<(Project, Vec<Transcript>)
 }
 
 /// Looks in the project first, and then in all of the user's.
-fn named(prefix: &str, target: &Target) -> Result<Transcript, Error> {
+fn named(prefix: &str, target: &Target) -> Result<Transcript> {
     let matching = |mut transcripts: Vec<Transcript>| {
         transcripts.retain(|it| it.session().as_str().starts_with(prefix));
         transcripts
@@ -94,32 +81,25 @@ fn named(prefix: &str, target: &Target) -> Result<Transcript, Error> {
     let whole = found.iter().position(|it| it.session().as_str() == prefix);
     match whole.or((found.len() == 1).then_some(0)) {
         Some(index) => Ok(found.swap_remove(index)),
-        None if found.is_empty() => Err(Error::UnknownSession(prefix.to_owned())),
+        None if found.is_empty() => {
+            Err(Error::new(format!("no transcript's id starts with `{prefix}`"))
+                .hinted("`changes sessions` lists the ids."))
+        }
         None => {
             let matches: Vec<_> = found.iter().map(Transcript::session).collect();
-            Err(Target::ambiguous(prefix, &matches).into())
+            Err(Target::ambiguous(prefix, &matches))
         }
     }
 }
 
-impl From<io::Error> for Error {
-    fn from(error: io::Error) -> Self {
-        Self::Core(error.into())
-    }
+pub(super) fn none_in(project: &Project) -> Error {
+    let root = project.root().display();
+    Error::new(format!("Claude Code has no transcript of a conversation in {root}"))
+        .hinted("Name another folder with --project, or a file with --transcript.")
 }
 
-impl Error {
-    pub fn hint(&self) -> Option<String> {
-        let hint = match self {
-            Self::Core(error) => return error.hint().map(str::to_owned),
-            Self::NoneInProject(_) => {
-                "Name another folder with --project, or a file with --transcript."
-            }
-            Self::UnknownSession(_) => "`changes sessions` lists the ids.",
-            Self::NoFile(_) | Self::NotTranscript(_) => {
-                "Name a .jsonl file, in UTF-8, from the `projects` folder of Claude Code's configuration."
-            }
-        };
-        Some(hint.to_owned())
-    }
+fn not_a_transcript(path: &Path, why: &str) -> Error {
+    Error::new(format!("{} {why}", path.display())).hinted(
+        "Name a .jsonl file, in UTF-8, from the `projects` folder of Claude Code's configuration.",
+    )
 }

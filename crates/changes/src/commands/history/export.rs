@@ -4,15 +4,17 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 use notary_core::client::transcript::Skipped;
+use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
 use notary_core::ui::{Console, Target};
 use serde::Serialize;
 
-use super::choice::{Error, TranscriptArgs};
-use super::undone::{self, LossEntry};
+use super::choice::TranscriptArgs;
+use super::undone;
 use crate::history::conversation::HistoryChange;
 use crate::history::cost::Cost;
+use crate::history::losses::Loss;
 
 #[derive(Serialize)]
 struct Export<'a> {
@@ -24,7 +26,7 @@ struct Export<'a> {
     recorded: bool,
     prompts: Vec<Prompt<'a>>,
     changes: Vec<&'a HistoryChange>,
-    undone: Vec<LossEntry<'a>>,
+    undone: Vec<Loss<'a>>,
     usage: Cost,
     skipped: Skipped,
     unseen: Vec<String>,
@@ -36,13 +38,9 @@ struct Prompt<'a> {
     text: &'a str,
 }
 
-pub(super) fn run(
-    source: &TranscriptArgs,
-    target: &Target,
-    console: &mut Console,
-) -> Result<(), Error> {
-    let history = source.history(target)?;
-    Ok(console.json(&Export {
+pub(super) fn run(source: &TranscriptArgs, target: &Target, console: &mut Console) -> Result<()> {
+    let history = source.read(target)?;
+    console.json(&Export {
         session: &history.session,
         project: history.project.root().to_string_lossy(),
         began: history.facts.began,
@@ -50,9 +48,9 @@ pub(super) fn run(
         recorded: history.is_recorded,
         prompts: history.prompts.iter().map(|(&prompt, text)| Prompt { prompt, text }).collect(),
         changes: history.changes().collect(),
-        undone: undone::losses(&history).iter().map(LossEntry::from).collect(),
+        undone: undone::losses(&history),
         usage: Cost::of(&history.facts.usage),
         skipped: history.facts.skipped,
         unseen: history.unseen(),
-    })?)
+    })
 }

@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::{env, io, ptr};
 
+use notary_core::error::Result;
+use notary_core::event::ids::SessionId;
 use notary_core::text::{count, some_of};
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Target};
+use notary_core::ui::{Console, Report, Target};
 use notary_core::workspace::{Project, ProjectPath, real_path};
-use serde_json::json;
+use serde::Serialize;
 
-use super::choice::{self, Error, TranscriptArgs};
-use super::undone::{self, LossEntry};
-use crate::history::conversation::{ConversationHistory, HistoryChange, portable};
+use super::choice::{self, TranscriptArgs};
+use super::undone;
+use crate::history::conversation::{ConversationHistory, HistoryChange, as_text, portable};
 use crate::history::losses::Loss;
 use crate::history::oversight::Basis;
 use crate::record::Oversight;
@@ -26,38 +28,51 @@ pub struct FileArgs {
     source: TranscriptArgs,
 }
 
-pub(super) fn run(args: &FileArgs, target: &Target, console: &mut Console) -> Result<(), Error> {
-    let history = args.source.history(target)?;
-    let path = locate(&args.path, &history, &choice::project(target)?)?;
-    let changes: Vec<_> = history.changes().filter(|change| change.path == path).collect();
-    let mut losses = undone::losses(&history);
-    losses.retain(|loss| loss.made.path == path);
-    if target.json {
-        return Ok(console.json(&json!({
-            "session": history.session,
-            "path": path.to_text(),
-            "changes": changes,
-            "undone": losses.iter().map(LossEntry::from).collect::<Vec<_>>(),
-            "unseen": history.unseen(),
-        }))?);
-    }
+#[derive(Serialize)]
+struct FileReport<'a> {
+    session: &'a SessionId,
+    #[serde(serialize_with = "as_text")]
+    path: ProjectPath,
+    changes: Vec<&'a HistoryChange>,
+    undone: Vec<Loss<'a>>,
+    unseen: Vec<String>,
+    #[serde(skip)]
+    history: &'a ConversationHistory,
+}
 
-    let mut view = View::from(history.heading());
-    view.gap();
-    if changes.is_empty() {
-        view.push(Line::plain(format!("No change to {path} is on record.")));
-        let namesakes: Vec<_> =
-            history.by_file().into_keys().filter(|it| it.name() == path.name()).collect();
-        if !namesakes.is_empty() {
-            view.push(Line::plain(format!("Changed under that name: {}.", some_of(namesakes, 5))));
+pub(super) fn run(args: &FileArgs, target: &Target, console: &mut Console) -> Result<()> {
+    let history = &args.source.read(target)?;
+    let path = locate(&args.path, history, &choice::project(target)?)?;
+    let changes = history.changes().filter(|change| change.path == path).collect();
+    let mut undone = undone::losses(history);
+    undone.retain(|loss| loss.made.path == path);
+    let (session, unseen) = (&history.session, history.unseen());
+    console.report(&FileReport { session, path, changes, undone, unseen, history })
+}
+
+impl Report for FileReport<'_> {
+    fn view(&self) -> View {
+        let Self { history, path, changes, undone, .. } = self;
+        let mut view = View::from(history.heading());
+        view.gap();
+        if changes.is_empty() {
+            view.push(Line::plain(format!("No change to {path} is on record.")));
+            let namesakes: Vec<_> =
+                history.by_file().into_keys().filter(|it| it.name() == path.name()).collect();
+            if !namesakes.is_empty() {
+                view.push(Line::plain(format!(
+                    "Changed under that name: {}.",
+                    some_of(namesakes, 5)
+                )));
+            }
+        } else {
+            let total = format!("  {}", count(changes.len(), "change"));
+            view.push(Line::of(Tone::Strong, path.to_string()).then(Tone::Plain, total));
+            list(history, changes, undone, &mut view);
         }
-    } else {
-        let total = format!("  {}", count(changes.len(), "change"));
-        view.push(Line::of(Tone::Strong, path.to_string()).then(Tone::Plain, total));
-        list(&history, &changes, &losses, &mut view);
+        history.footnotes(&mut view);
+        view
     }
-    history.footnotes(&mut view);
-    Ok(console.show(view)?)
 }
 
 /// The history's name for a path as the user typed it.

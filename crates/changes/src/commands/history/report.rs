@@ -3,19 +3,21 @@
 use std::collections::BTreeSet;
 
 use notary_core::client::env::client_config;
+use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
 use notary_core::text::count;
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Target};
+use notary_core::ui::{Console, Report, Target};
 use notary_core::workspace::ProjectPath;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::choice::{self, Error, TranscriptArgs};
+use super::choice::{self, TranscriptArgs};
 use super::undone;
 use super::wording::with_counts;
 use crate::history::allow_rules::{self, AllowRules};
 use crate::history::conversation::{ConversationHistory, OversightCounts};
 use crate::history::cost::Cost;
+use crate::history::losses::Loss;
 use crate::history::oversight::Basis;
 use crate::record::Oversight;
 
@@ -23,33 +25,32 @@ use crate::record::Oversight;
 const PATH_COLUMNS: usize = 48;
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct OversightReport<'a> {
     session: &'a SessionId,
     changes: usize,
     #[serde(flatten)]
     counts: OversightCounts,
     /// How many of the changes have a class that is inferred, and not recorded.
     inferred: usize,
-    files: Vec<File>,
+    files: Vec<FileCounts>,
     allow_rules: Vec<AllowRules>,
-    undone: usize,
+    #[serde(serialize_with = "as_count")]
+    undone: Vec<Loss<'a>>,
     usage: Cost,
     unseen: Vec<String>,
+    #[serde(skip)]
+    history: &'a ConversationHistory,
 }
 
 #[derive(Serialize)]
-struct File {
+struct FileCounts {
     path: String,
     #[serde(flatten)]
     counts: OversightCounts,
 }
 
-pub(super) fn run(
-    source: &TranscriptArgs,
-    target: &Target,
-    console: &mut Console,
-) -> Result<(), Error> {
-    let history = source.history(target)?;
+pub(super) fn run(source: &TranscriptArgs, target: &Target, console: &mut Console) -> Result<()> {
+    let history = source.read(target)?;
     let inferred = || history.changes().filter(|change| change.origin.basis == Basis::Inferred);
     let tools: BTreeSet<_> = inferred().map(|change| change.tool.as_str()).collect();
     let allow_rules = if tools.is_empty() {
@@ -59,46 +60,54 @@ pub(super) fn run(
     } else {
         allow_rules::in_force(&client_config()?, choice::project(target)?.root(), &tools)
     };
-    let losses = undone::losses(&history);
-    let file = |(path, counts): (&ProjectPath, _)| File { path: path.to_text(), counts };
-    let report = Report {
+
+    let file = |(path, counts): (&ProjectPath, _)| FileCounts { path: path.to_text(), counts };
+    console.report(&OversightReport {
         session: &history.session,
         changes: history.changes().count(),
         counts: history.counts(),
         inferred: inferred().count(),
         files: history.by_file().into_iter().map(file).collect(),
         allow_rules,
-        undone: losses.len(),
+        undone: undone::losses(&history),
         usage: Cost::of(&history.facts.usage),
         unseen: history.unseen(),
-    };
-    if target.json {
-        return Ok(console.json(&report)?);
-    }
-
-    let mut view = View::from(history.heading());
-    view.gap();
-    if report.changes == 0 {
-        view.push(Line::plain("No changes on record."));
-    } else {
-        report.classes(&history, &mut view);
-        report.files(&mut view);
-        report.inference(&mut view);
-        view.gap();
-        view.push(Line::of(Tone::Strong, "Undone  ").then(Tone::Plain, undone::summary(&losses)));
-    }
-    view.append(report.usage.view());
-    history.footnotes(&mut view);
-    Ok(console.show(view)?)
+        history: &history,
+    })
 }
 
-impl Report<'_> {
-    fn classes(&self, history: &ConversationHistory, view: &mut View) {
+fn as_count<S: Serializer>(losses: &[Loss<'_>], to: S) -> Result<S::Ok, S::Error> {
+    losses.len().serialize(to)
+}
+
+impl Report for OversightReport<'_> {
+    fn view(&self) -> View {
+        let mut view = View::from(self.history.heading());
+        view.gap();
+        if self.changes == 0 {
+            view.push(Line::plain("No changes on record."));
+        } else {
+            self.classes(&mut view);
+            self.files(&mut view);
+            self.inference(&mut view);
+            view.gap();
+            view.push(
+                Line::of(Tone::Strong, "Undone  ").then(Tone::Plain, undone::summary(&self.undone)),
+            );
+        }
+        view.append(self.usage.view());
+        self.history.footnotes(&mut view);
+        view
+    }
+}
+
+impl OversightReport<'_> {
+    fn classes(&self, view: &mut View) {
         let total =
             format!("{} to {}", count(self.changes, "change"), count(self.files.len(), "file"));
         view.push(Line::of(Tone::Strong, total));
         for (class, number) in self.counts.present() {
-            let origins = history.changes().map(|change| change.origin);
+            let origins = self.history.changes().map(|change| change.origin);
             let inferred =
                 origins.filter(|it| it.oversight == class && it.basis == Basis::Inferred);
             let basis = match inferred.count() {
@@ -124,7 +133,7 @@ impl Report<'_> {
         view.gap();
         let widths = self.files.iter().map(|file| file.path.chars().count());
         let width = widths.filter(|&width| width <= PATH_COLUMNS).max().unwrap_or(0);
-        for File { path, counts } in &self.files {
+        for FileCounts { path, counts } in &self.files {
             view.push(with_counts(Line::plain(format!("{path:<width$}  ")), *counts).indented(2));
         }
         let mixed = self.files.iter().filter(|file| file.counts.present().count() > 1).count();

@@ -4,15 +4,15 @@ use std::num::NonZeroUsize;
 
 use jiff::Timestamp;
 use notary_core::client::transcript::Transcript;
+use notary_core::error::{Error, Result};
 use notary_core::event::ids::SessionId;
 use notary_core::text::{count, excerpt};
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Target};
+use notary_core::ui::{Console, Report, Target};
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::json;
 
-use super::choice::{self, Error};
+use super::choice;
 use super::wording::{date, with_counts};
 use crate::history::conversation::{ConversationHistory, Detail, OversightCounts};
 
@@ -26,7 +26,7 @@ pub struct SessionsArgs {
 }
 
 #[derive(Serialize)]
-struct Session {
+struct SessionRow {
     #[serde(rename = "session")]
     id: SessionId,
     transcript: String,
@@ -41,39 +41,43 @@ struct Session {
     recorded: bool,
 }
 
-pub(super) fn run(
-    args: &SessionsArgs,
-    target: &Target,
-    console: &mut Console,
-) -> Result<(), Error> {
+pub(super) fn run(args: &SessionsArgs, target: &Target, console: &mut Console) -> Result<()> {
     let (project, mut transcripts) = choice::newest_first(target)?;
     let older = transcripts.len().saturating_sub(args.limit.map_or(usize::MAX, NonZeroUsize::get));
     transcripts.truncate(transcripts.len() - older);
     let mut sessions = Vec::new();
-    for result in transcripts.par_iter().map(Session::read).collect::<Vec<_>>() {
+    for result in transcripts.par_iter().map(SessionRow::read).collect::<Vec<_>>() {
         match result {
             Ok(session) => sessions.push(session),
             Err(error) => console.warn(Line::of(Tone::Warning, format!("Left out: {error}")))?,
         }
     }
-    if target.json {
-        return Ok(console.json(&json!({"sessions": sessions}))?);
-    }
-
-    let mut view = View::default();
-    if transcripts.is_empty() {
-        view.push(Line::plain(format!("{}.", Error::NoneInProject(project.root().to_owned()))));
-    }
-    for session in &sessions {
-        session.describe(&mut view);
-    }
-    if older > 0 {
-        view.push(Line::of(Tone::Dim, format!("and {older} older")));
-    }
-    Ok(console.show(view)?)
+    let if_none = transcripts.is_empty().then(|| choice::none_in(&project));
+    console.report(&SessionsReport { sessions, older, if_none })
 }
 
-impl Session {
+#[derive(Serialize)]
+struct SessionsReport {
+    sessions: Vec<SessionRow>,
+    #[serde(skip)]
+    older: usize,
+    #[serde(skip)]
+    if_none: Option<Error>,
+}
+
+impl Report for SessionsReport {
+    fn view(&self) -> View {
+        let mut view: View =
+            self.if_none.iter().map(|why| Line::plain(format!("{why}."))).collect();
+        self.sessions.iter().for_each(|session| session.describe(&mut view));
+        if self.older > 0 {
+            view.push(Line::of(Tone::Dim, format!("and {} older", self.older)));
+        }
+        view
+    }
+}
+
+impl SessionRow {
     fn read(transcript: &Transcript) -> std::io::Result<Self> {
         let history = ConversationHistory::read(transcript, Detail::CountsOnly)?;
         Ok(Self {

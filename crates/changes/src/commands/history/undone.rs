@@ -1,15 +1,19 @@
 //! `changes undone`: the work that did not survive.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
+use notary_core::error::Result;
+use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
 use notary_core::store::Store;
 use notary_core::text::{count, excerpt, some_of};
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Target};
-use serde::Serialize;
-use serde_json::json;
+use notary_core::ui::{Console, Report, Target};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
-use super::choice::{Error, TranscriptArgs};
+use super::choice::TranscriptArgs;
 use crate::CHANGES;
 use crate::copies::Copies;
 use crate::history::conversation::{ConversationHistory, HistoryChange};
@@ -27,56 +31,47 @@ pub struct UndoneArgs {
     source: TranscriptArgs,
 }
 
-/// A loss, as JSON has it.
 #[derive(Serialize)]
-pub(super) struct LossEntry<'a> {
-    path: String,
-    shape: Shape,
-    made: Moment<'a>,
-    lost: Moment<'a>,
-    lines: usize,
-    same_prompt: bool,
+struct UndoneReport<'a> {
+    session: &'a SessionId,
+    undone: Vec<Loss<'a>>,
+    unseen: Vec<String>,
+    #[serde(skip)]
+    history: &'a ConversationHistory,
+    #[serde(skip)]
+    lists_all: bool,
 }
 
-#[derive(Serialize)]
-struct Moment<'a> {
-    time: Option<Timestamp>,
-    prompt: Option<TurnNumber>,
-    tool: &'a str,
+pub(super) fn run(args: &UndoneArgs, target: &Target, console: &mut Console) -> Result<()> {
+    let history = &args.source.read(target)?;
+    let (session, undone, unseen) = (&history.session, losses(history), history.unseen());
+    console.report(&UndoneReport { session, undone, unseen, history, lists_all: args.all })
 }
 
-pub(super) fn run(args: &UndoneArgs, target: &Target, console: &mut Console) -> Result<(), Error> {
-    let history = args.source.history(target)?;
-    let losses = losses(&history);
-    if target.json {
-        let undone: Vec<_> = losses.iter().map(LossEntry::from).collect();
-        let json =
-            json!({"session": history.session, "undone": undone, "unseen": history.unseen()});
-        return Ok(console.json(&json)?);
-    }
-
-    let mut view = View::from(history.heading());
-    let (listed, folded): (Vec<_>, Vec<_>) =
-        losses.iter().partition(|it| args.all || !it.is_polish());
-    for loss in &listed {
+impl Report for UndoneReport<'_> {
+    fn view(&self) -> View {
+        let history = self.history;
+        let mut view = View::from(history.heading());
+        let (listed, folded): (Vec<_>, Vec<_>) =
+            self.undone.iter().partition(|it| self.lists_all || !it.is_polish());
+        for loss in &listed {
+            view.gap();
+            describe(history, loss, &mut view);
+        }
         view.gap();
-        describe(&history, loss, &mut view);
+        if listed.is_empty() {
+            let scope = if folded.is_empty() { "" } else { " by a later prompt" };
+            view.push(Line::plain(format!("No work was seen to be undone{scope}.")));
+        }
+        if !folded.is_empty() {
+            let files: BTreeSet<_> = folded.iter().map(|loss| &loss.made.path).collect();
+            let (reworks, files) = (count(folded.len(), "rework"), some_of(files, 3));
+            let words = format!("Folded: {reworks} within one prompt, in {files}.");
+            view.push(Line::plain(words).then(Tone::Dim, " --all lists these.").wrapping());
+        }
+        history.footnotes(&mut view);
+        view
     }
-    view.gap();
-    if listed.is_empty() {
-        let scope = if folded.is_empty() { "" } else { " by a later prompt" };
-        view.push(Line::plain(format!("No work was seen to be undone{scope}.")));
-    }
-    if !folded.is_empty() {
-        let mut files: Vec<_> = folded.iter().map(|loss| &loss.made.path).collect();
-        files.sort();
-        files.dedup();
-        let (reworks, files) = (count(folded.len(), "rework"), some_of(files, 3));
-        let words = format!("Folded: {reworks} within one prompt, in {files}.");
-        view.push(Line::plain(words).then(Tone::Dim, " --all lists these.").wrapping());
-    }
-    history.footnotes(&mut view);
-    Ok(console.show(view)?)
 }
 
 pub(super) fn losses(history: &ConversationHistory) -> Vec<Loss<'_>> {
@@ -119,20 +114,26 @@ fn describe(history: &ConversationHistory, loss: &Loss, view: &mut View) {
     view.diff(&path, &sample.join("\n"));
 }
 
-impl<'a> From<&Loss<'a>> for LossEntry<'a> {
-    fn from(loss: &Loss<'a>) -> Self {
-        let moment = |change: &'a HistoryChange| Moment {
-            time: change.time,
-            prompt: change.origin.prompt,
-            tool: &change.tool,
-        };
-        Self {
-            path: loss.made.path.to_text(),
-            shape: loss.shape,
-            made: moment(loss.made),
-            lost: moment(loss.lost),
-            lines: loss.lines.len(),
-            same_prompt: loss.is_polish(),
+/// JSON says how many lines went, and never what they were.
+impl Serialize for Loss<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Moment<'a> {
+            time: Option<Timestamp>,
+            prompt: Option<TurnNumber>,
+            tool: &'a str,
         }
+
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("path", &self.made.path.to_text())?;
+        map.serialize_entry("shape", &self.shape)?;
+        for (key, HistoryChange { time, origin, tool, .. }) in
+            [("made", self.made), ("lost", self.lost)]
+        {
+            map.serialize_entry(key, &Moment { time: *time, prompt: origin.prompt, tool })?;
+        }
+        map.serialize_entry("lines", &self.lines.len())?;
+        map.serialize_entry("same_prompt", &self.is_polish())?;
+        map.end()
     }
 }

@@ -149,16 +149,13 @@ impl PaneCanvas<'_> {
 
     fn turn(&mut self, number: TurnNumber, turn: &Turn, files: &[FileChange<'_>]) {
         self.view.gap();
-        self.view.append(present::turn_heading(number, turn));
-        let calls = present::calls_of(self.timeline.steps_of(number));
-        let steps = present::step_lines(&calls, self.timeline, self.tests.as_ref());
+        self.view.append(present::turn_heading(number, &turn.prompt, &turn.follow_ups));
+        let calls = present::calls_of(number, self.timeline, self.tests.as_ref());
+        let steps = present::step_lines(&calls, self.timeline);
         // The latest steps are the ones to follow, so that list opens at its end.
         let page = self.page(&Fold::Steps(number), steps.len(), STEPS_PER_PAGE, usize::MAX);
-        steps[page.range()]
-            .iter()
-            .cloned()
-            .chain(present::unseen_lines(turn).take(STEPS_PER_PAGE))
-            .for_each(|line| self.view.push(line));
+        self.view.extend(steps[page.range()].iter().cloned());
+        self.view.extend(present::unseen_lines(&turn.unseen).take(STEPS_PER_PAGE));
         self.pager(&Fold::Steps(number), "steps", page);
 
         let (own, by_git) = present::fold_git(files);

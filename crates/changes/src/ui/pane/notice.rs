@@ -1,15 +1,16 @@
 //! The two presses of a revert, and what the pane says after each.
 
+use notary_core::error::Result;
 use notary_core::store::shared::changes::ContentHash;
 use notary_core::text;
 use notary_core::ui::view::{Button, Line, Tone, View};
 
 use super::state::{Anchor, Notice, PaneAction};
 use crate::capture::activity::Activity;
-use crate::error::{Error, Result};
 use crate::session::Session;
+use crate::ui::present;
 use crate::ui::present::outcome::{self, Tense};
-use crate::undo::{self, Plan, Refusal, Refused, UndoManner, UndoRequest};
+use crate::undo::{self, Plan, Refusal, RefusedFiles, UndoManner, UndoRequest};
 
 const LISTED_FILES: usize = 5;
 /// The most of a merge that is shown, in characters. A larger one is left to the command line.
@@ -74,10 +75,10 @@ fn plan(
 ) -> Result<Result<Plan, Notice>> {
     undo::check_idle(&Activity::open(&session.context.folder)?)?;
     match Plan::new(request, manner, session) {
-        Err(Error::Refused { files, can_merge }) => {
-            Ok(Err(decline(&files, request, manner, can_merge)))
+        Ok(plan) => Ok(Ok(plan)),
+        Err(error) => {
+            error.cause().map(|refused| Err(decline(refused, request, manner))).ok_or(error)
         }
-        planned => planned.map(Ok),
     }
 }
 
@@ -120,19 +121,12 @@ fn offer(
     Notice::asking(anchor, view, vec![(label, confirm)])
 }
 
-fn decline(
-    refused: &Refused,
-    request: &UndoRequest,
-    manner: UndoManner,
-    can_merge: bool,
-) -> Notice {
-    let mut view = View::default();
-    for (path, refusal) in refused.iter().take(LISTED_FILES) {
-        view.push(Line::of(Tone::Bad, format!("Declined {path}: {refusal}.")).wrapping());
-    }
-    if refused.len() > LISTED_FILES {
-        view.push(Line::of(Tone::Bad, format!("and {} more", refused.len() - LISTED_FILES)));
-    }
+fn decline(refused: &RefusedFiles, request: &UndoRequest, manner: UndoManner) -> Notice {
+    let (can_merge, refused) = (refused.can_merge, &refused.files);
+    let lines = refused
+        .iter()
+        .map(|(path, why)| Line::of(Tone::Bad, format!("Declined {path}: {why}.")).wrapping());
+    let mut view = present::first_of(lines, LISTED_FILES, Tone::Bad, "");
 
     let mut later: Vec<_> = refused
         .iter()

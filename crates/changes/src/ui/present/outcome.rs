@@ -4,6 +4,7 @@ use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
 
+use super::first_of;
 use crate::context::ProjectContext;
 use crate::undo::Plan;
 
@@ -15,14 +16,9 @@ pub enum Tense {
 
 /// `limit` is the most files to list.
 pub fn plan_view(plan: &Plan, tense: Tense, limit: usize) -> View {
-    let mut view = View::default();
     let changes = &plan.rewrite.changes;
-    for change in changes.iter().take(limit) {
-        view.push(Line::plain(format!("{} {}", verb(change, tense), change.path)).wrapping());
-    }
-    if changes.len() > limit {
-        view.push(Line::of(Tone::Dim, format!("and {} more", changes.len() - limit)));
-    }
+    let line = |change| Line::plain(format!("{} {}", verb(change, tense), change.path)).wrapping();
+    let mut view = first_of(changes.iter().map(line), limit, Tone::Dim, "");
     if changes.is_empty() && !plan.rewrite.folders.is_empty() {
         let folders = text::some_of(plan.rewrite.folders.iter().map(|folder| &folder.path), 5);
         view.push(Line::plain(format!("Only folders differ: {folders}")).wrapping());
@@ -33,18 +29,11 @@ pub fn plan_view(plan: &Plan, tense: Tense, limit: usize) -> View {
                 .wrapping(),
         );
     }
-    for (path, why) in plan.left_out.iter().take(limit) {
-        view.push(Line::of(Tone::Warning, format!("Left out {path}: {why}.")).wrapping());
-    }
-    if plan.left_out.len() > limit {
-        view.push(Line::of(
-            Tone::Warning,
-            format!("and {} more left out", plan.left_out.len() - limit),
-        ));
-    }
-    for why in plan.unseen.iter().take(limit) {
-        view.push(Line::of(Tone::Warning, why).wrapping());
-    }
+    let warning = |words: &String| Line::of(Tone::Warning, words).wrapping();
+    let left_out =
+        plan.left_out.iter().map(|(path, why)| warning(&format!("Left out {path}: {why}.")));
+    view.append(first_of(left_out, limit, Tone::Warning, " left out"));
+    view.extend(plan.unseen.iter().take(limit).map(warning));
     view
 }
 

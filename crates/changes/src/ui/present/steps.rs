@@ -3,67 +3,93 @@
 use std::collections::{BTreeSet, HashMap};
 
 use notary_core::event::ids::TaskId;
-use notary_core::store::shared::changes::{Risk, Step};
+use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::Risk;
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone};
 use notary_core::workspace::ProjectPath;
+use serde::{Serialize, Serializer};
 
 use crate::record::Oversight;
+use crate::timeline::Timeline;
 use crate::timeline::green::TestRuns;
-use crate::timeline::{Logged, Timeline};
 
-/// One call, with what its further steps added.
-pub struct Call<'a> {
-    pub step: &'a Step,
-    pub paths: BTreeSet<&'a ProjectPath>,
+/// One call, with what its further steps added. Its fields are the keys of a step in `log --json`.
+#[derive(Serialize)]
+pub struct CallRow<'a> {
+    pub tool: &'a str,
+    pub summary: &'a str,
+    agent: Option<&'a TaskId>,
+    #[serde(serialize_with = "as_texts")]
+    paths: BTreeSet<&'a ProjectPath>,
     pub risks: BTreeSet<Risk>,
-    pub moved_head: bool,
+    moved_head: bool,
+    /// Only a call that changed files has one.
+    oversight: Option<Oversight>,
+    tests: Option<TestOutcome>,
 }
 
-impl Call<'_> {
-    pub fn oversight(&self, timeline: &Timeline) -> Option<Oversight> {
-        let by_subagent = self.step.agent.as_ref().map(|_| Oversight::Subagent);
-        by_subagent
-            .or_else(|| timeline.oversight.get(&self.step.call).copied())
-            .filter(|_| !self.paths.is_empty())
-    }
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum TestOutcome {
+    Passed,
+    Failed,
 }
 
-pub fn calls_of<'a>(steps: impl Iterator<Item = &'a Logged<Step>>) -> Vec<Call<'a>> {
-    let mut calls: Vec<Call<'a>> = Vec::new();
+pub fn calls_of<'a>(
+    turn: TurnNumber,
+    timeline: &'a Timeline,
+    tests: Option<&TestRuns>,
+) -> Vec<CallRow<'a>> {
+    let mut calls = Vec::new();
     let mut index_of = HashMap::new();
-    for step in steps.map(|step| &step.record) {
-        let index = *index_of.entry(&step.call).or_insert_with(|| {
-            calls.push(Call {
-                step,
+    for step in timeline.steps_of(turn).map(|step| &step.record) {
+        let index = *index_of.entry(&step.call).or_insert(calls.len());
+        if index == calls.len() {
+            let passed = tests.and_then(|tests| tests.passed(&step.call));
+            calls.push(CallRow {
+                tool: &step.tool,
+                summary: &step.summary,
+                agent: step.agent.as_ref(),
                 paths: BTreeSet::new(),
                 risks: BTreeSet::new(),
                 moved_head: false,
+                oversight: None,
+                tests: passed.map(|it| if it { TestOutcome::Passed } else { TestOutcome::Failed }),
             });
-            calls.len() - 1
-        });
-        calls[index].paths.extend(step.changes.iter().map(|change| &change.path));
-        calls[index].risks.extend(&step.risks);
-        calls[index].moved_head |= step.moved_head;
+        }
+        let call = &mut calls[index];
+        call.paths.extend(step.changes.iter().map(|change| &change.path));
+        call.risks.extend(&step.risks);
+        call.moved_head |= step.moved_head;
+        if !step.changes.is_empty() {
+            let recorded = timeline.oversight.get(&step.call).copied();
+            call.oversight =
+                if call.agent.is_some() { Some(Oversight::Subagent) } else { recorded };
+        }
     }
     calls
 }
 
+fn as_texts<S: Serializer>(paths: &BTreeSet<&ProjectPath>, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(paths.iter().map(|path| path.to_text()))
+}
+
 /// A subagent's calls stand together, where its first one came.
-pub fn step_lines(calls: &[Call<'_>], timeline: &Timeline, tests: Option<&TestRuns>) -> Vec<Line> {
+pub fn step_lines(calls: &[CallRow<'_>], timeline: &Timeline) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut listed: BTreeSet<&TaskId> = BTreeSet::new();
     for call in calls {
-        match &call.step.agent {
-            None => lines.push(line(call, timeline, tests).indented(2)),
+        match call.agent {
+            None => lines.push(line(call).indented(2)),
             Some(agent) if listed.insert(agent) => {
                 let description = timeline.agents.get(agent).map_or("", String::as_str);
                 lines.push(
                     Line::of(Tone::Dim, format!("Subagent {}", text::excerpt(description, 80)))
                         .indented(2),
                 );
-                let own = calls.iter().filter(|other| other.step.agent.as_ref() == Some(agent));
-                lines.extend(own.map(|call| line(call, timeline, tests).indented(4)));
+                let own = calls.iter().filter(|other| other.agent == Some(agent));
+                lines.extend(own.map(|call| line(call).indented(4)));
             }
             Some(_) => {}
         }
@@ -83,26 +109,26 @@ pub fn risk_name(risk: Risk) -> &'static str {
 }
 
 /// The marks come before the command, which a narrow pane cuts.
-fn line(call: &Call<'_>, timeline: &Timeline, tests: Option<&TestRuns>) -> Line {
-    let mut line = Line::of(Tone::Dim, format!("{} ", call.step.tool));
-    match tests.and_then(|tests| tests.passed(&call.step.call)) {
-        Some(true) => line = line.then(Tone::Good, "✓ tests passed "),
-        Some(false) => line = line.then(Tone::Bad, "✗ tests failed "),
+fn line(call: &CallRow<'_>) -> Line {
+    let mut line = Line::of(Tone::Dim, format!("{} ", call.tool));
+    match call.tests {
+        Some(TestOutcome::Passed) => line = line.then(Tone::Good, "✓ tests passed "),
+        Some(TestOutcome::Failed) => line = line.then(Tone::Bad, "✗ tests failed "),
         None => {}
     }
     if call.moved_head {
         line = line.then(Tone::Accent, "HEAD moved ");
     }
-    if let Some(oversight) = call.oversight(timeline) {
+    if let Some(oversight) = call.oversight {
         line = line.then(Tone::Dim, format!("({}) ", oversight.label()));
     }
     for &risk in &call.risks {
         line = line.then(Tone::Warning, format!("[{}] ", risk_name(risk)));
     }
     // An MCP call's summary is only its tool's name.
-    if call.step.summary == call.step.tool {
+    if call.summary == call.tool {
         line
     } else {
-        line.then(Tone::Dim, text::excerpt(&call.step.summary, 100))
+        line.then(Tone::Dim, text::excerpt(call.summary, 100))
     }
 }

@@ -1,4 +1,8 @@
 //! What Changes tells the others: what each call did to the disk, and what was put back.
+//!
+//! A newer Changes may store a variant that this version does not know, and that costs the one
+//! value alone: a risk, a folder's change or a gap's kind is left out of its list, and a file's
+//! state reads as unknown.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Excerpt;
 use crate::event::ids::{CallId, SessionId, TaskId};
+use crate::store::tolerant::{known_items, known_or_default};
 use crate::store::{Cursor, Log};
 use crate::workspace::ProjectPath;
 
@@ -38,13 +43,29 @@ pub struct Step {
     /// It moved files in from where no scan looks, so what it seems to have made may exist nowhere else.
     #[serde(default, skip_serializing_if = "is_false")]
     pub moved_in: bool,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "known_items")]
     pub folders: Vec<FolderChange>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "known_items")]
     pub risks: Vec<Risk>,
-    /// What could not be seen or copied, each a sentence.
+    /// A sentence for the user on each gap, which is something that could not be seen or copied.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unseen: Vec<String>,
+    /// The kind of each gap, which is what code goes by. Version 0.1.1 stored no kinds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "known_items")]
+    pub gap_kinds: Vec<GapKind>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GapKind {
+    /// A change is listed, but some of its bytes were not saved.
+    NotCopied,
+    /// A scan failed, in whole or for one folder, so changes may be missing from the list.
+    NotScanned,
+    /// The call wrote or removed something where no scan looks.
+    NotCovered,
+    /// Another step changed a file again before this call's change to it was seen.
+    Overtaken,
 }
 
 /// Files that Changes itself wrote, in a revert, a restore or a redo.
@@ -56,7 +77,9 @@ pub struct Rewrite {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     pub path: ProjectPath,
+    #[serde(deserialize_with = "known_or_default")]
     pub before: FileState,
+    #[serde(deserialize_with = "known_or_default")]
     pub after: FileState,
     /// Someone else may have made it while the call ran.
     #[serde(default, skip_serializing_if = "is_false")]
@@ -124,6 +147,31 @@ pub fn log(session: &SessionId, after: &Cursor) -> Option<Log> {
     super::log("changes", session, after)
 }
 
+impl Step {
+    pub fn add_gap(&mut self, kind: GapKind, sentence: String) {
+        self.gap_kinds.push(kind);
+        self.unseen.push(sentence);
+    }
+
+    /// A gap whose kind was not stored, or is not known to this version, may be of any kind.
+    pub fn may_have_gap(&self, kind: GapKind) -> bool {
+        self.gap_kinds.contains(&kind) || self.gap_kinds.len() < self.unseen.len()
+    }
+}
+
+impl Change {
+    /// A change that is surely its step's own, and not git's.
+    pub fn new(path: ProjectPath, before: FileState, after: FileState) -> Self {
+        Self { path, before, after, uncertain: false, by_git: false }
+    }
+}
+
+impl Default for FileState {
+    fn default() -> Self {
+        Self::Unknown(Unknown::Unseen)
+    }
+}
+
 impl FolderChange {
     pub fn path(&self) -> &ProjectPath {
         let (Self::Created { path } | Self::Deleted { path, .. } | Self::ModeChanged { path, .. }) =
@@ -185,4 +233,57 @@ impl<'de> Deserialize<'de> for ContentHash {
 #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
 fn is_false(flag: &bool) -> bool {
     !flag
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn step(mut fields: Value) -> Step {
+        for key in ["call", "tool", "summary"] {
+            fields[key] = "x".into();
+        }
+        serde_json::from_str(&fields.to_string()).unwrap()
+    }
+
+    #[test]
+    fn a_variant_from_a_newer_version_costs_that_value_alone() {
+        for new in [json!("new"), json!({ "new": { "size": 1 } }), json!({ "unknown": "new" })] {
+            let step = step(json!({
+                "changes": [{ "path": "a", "before": new, "after": "absent" }],
+                "folders": [new, { "created": { "path": "d" } }],
+                "risks": [new, "sudo"],
+            }));
+            let unknown = FileState::Unknown(Unknown::Unseen);
+            assert_eq!(step.changes, [Change::new("a".into(), unknown, FileState::Absent)]);
+            assert_eq!(step.folders, [FolderChange::Created { path: "d".into() }]);
+            assert_eq!(step.risks, [Risk::Sudo]);
+        }
+    }
+
+    #[test]
+    fn a_gap_goes_by_its_kind_and_without_one_may_be_any() {
+        for (fields, may_lack_copies) in [
+            (json!({}), false),
+            (json!({ "unseen": ["Not copied"], "gap_kinds": ["not_covered"] }), false),
+            (json!({ "unseen": ["Any words."], "gap_kinds": ["not_copied"] }), true),
+            (json!({ "unseen": ["Any words."], "gap_kinds": ["new"] }), true),
+            (json!({ "unseen": ["Any words."] }), true),
+        ] {
+            assert_eq!(
+                step(fields.clone()).may_have_gap(GapKind::NotCopied),
+                may_lack_copies,
+                "{fields}"
+            );
+        }
+    }
+
+    #[test]
+    fn gaps_are_stored_as_the_list_of_sentences_that_older_mods_read() {
+        let mut step = step(json!({}));
+        step.add_gap(GapKind::NotScanned, "Why.".to_owned());
+        assert_eq!(serde_json::to_value(step).unwrap()["unseen"], json!(["Why."]));
+    }
 }
