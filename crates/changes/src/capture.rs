@@ -1,5 +1,4 @@
-//! Following each writing call from its start to its end, and logging what it did to the disk.
-//! Nothing here writes to a project.
+//! Capture follows each writing call and logs what it did to the disk. It writes to no project.
 
 pub mod activity;
 pub mod recorder;

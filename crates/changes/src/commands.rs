@@ -1,4 +1,4 @@
-//! The command line. Each subcommand has a file.
+//! The command line is parsed here, and each subcommand is handed to its module.
 
 mod diff;
 mod doctor;

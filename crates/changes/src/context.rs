@@ -1,13 +1,14 @@
-//! A project, with its folder of the store: what all of its conversations share.
+//! A project's context is what its conversations share: its settings, copies and store folder.
 
 use std::path::{Path, PathBuf};
 
 use notary_core::event::ids::{CallId, SessionId};
 use notary_core::store::shared::changes::ContentHash;
 use notary_core::store::{Conversation, Store};
-use notary_core::workspace::Project;
+use notary_core::workspace::{Project, ProjectPath};
 
 use crate::copies::Copies;
+use crate::copies::disk::Snapshot;
 use crate::settings::Settings;
 
 /// Where one conversation works, and under which settings.
@@ -26,6 +27,11 @@ impl ProjectContext {
             copies: Copies::of(store),
             folder: ProjectFolder::of(store, &conversation.project),
         }
+    }
+
+    /// A file of the project as it is now, unless it is larger than `maxFileMb`.
+    pub fn snapshot(&self, path: &ProjectPath) -> Snapshot {
+        Snapshot::take(&self.project.absolute(path), self.settings.max_file_bytes)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Saved copies: exact bytes by their hash, compressed, and shared between conversations.
+//! A copy is a file's exact bytes, compressed and stored under their hash for all conversations.
 
 pub mod disk;
 
@@ -84,14 +84,11 @@ impl Copies {
     }
 
     /// Every file in the folder, with its hash if it is a copy rather than a leftover.
-    pub fn list(&self) -> io::Result<Vec<(PathBuf, Option<ContentHash>)>> {
+    pub fn list(&self) -> io::Result<Vec<(Option<ContentHash>, PathBuf)>> {
         let hash_of = |path: &Path| path.file_name()?.to_str()?.parse().ok();
         let mut files = Vec::new();
         for shard in sys::entries_of(&self.folder)?.into_iter().filter(|path| path.is_dir()) {
-            files.extend(sys::entries_of(&shard)?.into_iter().map(|path| {
-                let hash = hash_of(&path);
-                (path, hash)
-            }));
+            files.extend(sys::entries_of(&shard)?.into_iter().map(|path| (hash_of(&path), path)));
         }
         Ok(files)
     }

@@ -1,4 +1,4 @@
-//! Comparing two versions of a file by lines, as bytes. Nothing is decoded, and only LF ends a line.
+//! Two versions of a file are compared by lines. Nothing is decoded, and only LF ends a line.
 
 pub mod merge;
 pub mod patch;
@@ -75,23 +75,18 @@ impl Diff {
 
     pub fn hunks(&self) -> Vec<Hunk<'_>> {
         let (before, after) = (lines(&self.before), lines(&self.after));
-        let mut growth = 0_isize;
-        let hunk = |ops: &Vec<DiffOp>| {
+        let (mut hunks, mut growth) = (Vec::new(), 0_isize);
+        for ops in &self.hunks {
             let changes = ops.iter().flat_map(|op| op.iter_changes(&before, &after));
-            let signed = changes.map(|change| (change.tag(), change.value())).collect();
-            // An insertion's own place on the old side can be off, so a line that is there is asked.
-            let start = ops
-                .iter()
-                .map(DiffOp::old_range)
-                .find(|range| !range.is_empty())
-                .map_or(0, |range| range.start);
-            let hunk =
-                Hunk { skipped: (start, start.saturating_add_signed(growth)), lines: signed };
-            let (old, new) = hunk.extent();
+            let lines: Vec<_> = changes.map(|change| (change.tag(), change.value())).collect();
+            // `similar` can misplace an insertion on the old side, so the start is that of an old line.
+            let first = ops.iter().map(DiffOp::old_range).find(|range| !range.is_empty());
+            let start = first.map_or(0, |range| range.start);
+            let (old, new) = extent(&lines);
+            hunks.push(Hunk { skipped: (start, start.saturating_add_signed(growth)), lines });
             growth += new.cast_signed() - old.cast_signed();
-            hunk
-        };
-        self.hunks.iter().map(hunk).collect()
+        }
+        hunks
     }
 
     /// The later version with these hunks put back.
@@ -139,15 +134,9 @@ impl Hunk<'_> {
             let bare =
                 line.strip_suffix(if is_all_crlf { &b"\r\n"[..] } else { b"\n" }).unwrap_or(line);
             let ellipsis = if bare.len() > SHOWN_LINE_BYTES { "…" } else { "" };
-            let cut = bare
-                .char_indices()
-                .map(|(start, ..)| start)
-                .find(|&start| start >= SHOWN_LINE_BYTES);
-            let _ = writeln!(
-                shown,
-                "{sign}{}{ellipsis}",
-                text::spelled_out(&bare[..cut.unwrap_or(bare.len())])
-            );
+            let cut = bare.char_indices().map(|it| it.0).find(|&start| start >= SHOWN_LINE_BYTES);
+            let words = text::spelled_out(&bare[..cut.unwrap_or(bare.len())]);
+            let _ = writeln!(shown, "{sign}{words}{ellipsis}");
         }
         shown
     }

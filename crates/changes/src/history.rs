@@ -1,4 +1,4 @@
-//! Reports on any past conversation, from the transcript that Claude Code keeps of it.
+//! This folder reads any past conversation from the transcript that Claude Code keeps of it.
 //!
 //! Nothing here writes. Where Changes recorded the conversation, its log adds what commands
 //! changed, and its saved copies replace the transcript's partial view of each file.

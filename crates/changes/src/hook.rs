@@ -1,4 +1,4 @@
-//! `changes hook`: follows each writing call from its start to its end. It only watches.
+//! `changes hook` follows each writing call from its start to its end. It never blocks a call.
 
 use jiff::Timestamp;
 use notary_core::client::Reply;

@@ -1,4 +1,4 @@
-//! The little state that hooks need from the log, which the journal keeps folded.
+//! Hooks need a little state from the log. The journal keeps it folded, so no hook reads it all.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Changes: what each turn of Claude Code changed, and a safe way back.
+//! Changes shows what each turn of Claude Code changed, and offers a safe way back.
 
 mod capture;
 mod commands;

@@ -1,4 +1,4 @@
-//! Changes' own records, and the little state that hooks need from them.
+//! These are the types that Changes stores in its log. They import nothing from this crate.
 
 use jiff::Timestamp;
 use notary_core::event::ids::{CallId, SessionId, TaskId};
@@ -42,15 +42,15 @@ pub struct Part {
 }
 
 /// Files that Changes wrote at the user's request.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rewrite {
-    /// When it was planned.
+    /// When the rewrite was planned.
     pub id: Timestamp,
     #[serde(deserialize_with = "known_or_default")]
     pub kind: RewriteKind,
     pub changes: Vec<Change>,
     pub folders: Vec<FolderMove>,
-    /// The work that it undid.
+    /// The work that the rewrite undid.
     pub parts: Vec<Part>,
 }
 

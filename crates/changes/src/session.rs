@@ -1,4 +1,4 @@
-//! The conversation that a command or the pane is about.
+//! A session is the conversation that a command or the pane is about, with its log and context.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! The mod's options, as typed values.
+//! The mod's options are read here into typed values. The core stores and validates them.
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,4 @@
-//! A conversation's log, folded into turns and the files that each changed. It reads no project file.
+//! A timeline is a log folded into turns and the files that each changed. It reads no project file.
 
 mod file;
 pub mod green;
@@ -29,6 +29,8 @@ pub struct Timeline {
     pub has_older: bool,
     /// Each file's changes in the order made.
     histories: HashMap<ProjectPath, Vec<PieceSlot>>,
+    /// For each file, the indexes of the rewrites that wrote it, and of its change in each.
+    rewritten: HashMap<ProjectPath, Vec<(usize, usize)>>,
 }
 
 #[derive(Debug, Default)]
@@ -121,6 +123,14 @@ impl Timeline {
         self.histories.get(path).into_iter().flatten().map(|slot| {
             let step = &self.steps[slot.step];
             ChangePiece { step, change: &step.record.changes[slot.change], marks: &slot.marks }
+        })
+    }
+
+    /// What Changes itself wrote to a file, each change with its place in the log.
+    pub fn rewrites_of(&self, path: &ProjectPath) -> impl Iterator<Item = (usize, &Change)> {
+        let indexes = self.rewritten.get(path).into_iter().flatten();
+        indexes.map(|&(at, change)| {
+            (self.rewrites[at].position, &self.rewrites[at].record.changes[change])
         })
     }
 

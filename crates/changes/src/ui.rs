@@ -1,4 +1,4 @@
-//! What the user is shown: the pane, and the wording that it shares with the commands.
+//! This folder builds what the user is shown: the pane, and the views that commands share with it.
 
 pub mod pane;
 pub mod present;

@@ -1,4 +1,4 @@
-//! Putting files back. Revert, restore and redo differ only in their goals:
+//! This folder puts files back. Revert, restore and redo differ only in their goals:
 //!
 //! ```text
 //! timeline ─ goals ─▶ Undo ─ plan, from the disk ─▶ Plan or refusals ─ carry out ─▶ Rewrite

@@ -1,4 +1,4 @@
-//! The work that no hook waits for: the baseline and clean-up, in a process of their own.
+//! Upkeep is the work that no hook waits for: the baseline and clean-up, in their own process.
 //!
 //! An `async` hook would not do, because the client kills it when `claude -p` exits.
 
@@ -72,7 +72,7 @@ pub fn on_close(store: &Store, context: &ProjectContext, session: &SessionId) ->
 fn spawn(store: &Store, session: Option<&SessionId>) -> Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg("upkeep").args(session.iter().flat_map(|session| ["--session", session.as_str()]));
-    // It must not hold the project's folder open, nor depend on it.
+    // The process must not hold the project's folder open, nor depend on it.
     command
         .env("NOTARY_HOME", std::path::absolute(store.root().parent().unwrap_or(store.root()))?)
         .current_dir(store.root());

@@ -1,4 +1,4 @@
-//! The writing calls that are under way in a project, in all of its conversations.
+//! A project's activity is the writing calls that are under way in all of its conversations.
 //!
 //! It is how a call's two hooks meet, how overlapping calls share out what changed, and how a
 //! revert knows to wait. Opening it takes the project's lock.
@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use super::shell_line::{Names, Naming};
 use crate::context::ProjectFolder;
 
-/// The client ends a command after ten minutes, so an older one is a crashed client's.
+/// The client ends a command after ten minutes, so an older call is that of a crashed client.
 const LONGEST_CALL: SignedDuration = SignedDuration::from_mins(15);
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_hours(72);
 
@@ -43,7 +43,7 @@ pub struct WatchedCall {
     pub risks: Vec<Risk>,
     pub since: Timestamp,
     pub phase: CallPhase,
-    /// A permission dialog was raised for it.
+    /// A permission dialog was raised for the call.
     pub was_asked: bool,
     pub watch: Watch,
 }
@@ -52,7 +52,7 @@ pub struct WatchedCall {
 pub enum CallPhase {
     Running,
     Background(TaskId),
-    /// It was interrupted, and its last writes may yet land.
+    /// The call was interrupted, and its last writes may yet land.
     Dying,
     /// Its thread has gone on to another call, so it never ran, or is one that only reads.
     Superseded,
@@ -100,7 +100,7 @@ impl Activity {
             sys::private_file().read(true).write(true).create(true).open(folder.activity())?;
         let mut saved = Vec::new();
         file.read_to_end(&mut saved)?;
-        // If it is damaged, each call's end finds no start, and says that it was not seen.
+        // If the file is damaged, each call's end finds no start, and says that it was not seen.
         let calls = serde_json::from_slice(&saved).unwrap_or_default();
         Ok(Self { calls, folder: folder.clone(), file, saved, _lock: lock })
     }

@@ -1,4 +1,4 @@
-//! Turning one event into steps: a call's start, its end, and what the log then says.
+//! The recorder turns events into steps. A call is watched from its start, and logged at its end.
 
 mod blame;
 mod edit;

@@ -1,4 +1,4 @@
-//! Finding what changed on the disk since a manifest was made. It does not say who changed it.
+//! A scan finds what changed on the disk since a manifest was made. It does not say who wrote.
 
 pub mod baseline;
 mod coverage;
@@ -90,7 +90,8 @@ pub fn scan(
     };
     let unanswered = walk.unanswered.into_inner().unwrap_or_else(PoisonError::into_inner);
     manifest.index = index.filter(|_| unanswered.is_empty());
-    findings.unseen.extend(coverage::unanswered_gap(&unanswered));
+    let gap = coverage::unanswered_gap(&unanswered);
+    findings.unseen.extend(gap.map(|sentence| (GapKind::NotScanned, sentence)));
     read::read_all(&mut findings.stale, context, &repositories, deadline)?;
 
     let is_news = findings.folders_moved

@@ -1,4 +1,4 @@
-//! `changes diff`.
+//! `changes diff` shows a person a view of the changes, and gives a pipe an exact patch.
 
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -50,8 +50,8 @@ impl DiffArgs {
         console.use_json(console.wants_json() && !console.is_slash_command());
         let wants_patch = console.is_piped() && !console.wants_json();
         // A patch must not wait on a working git, and only a binary file's depends on its answer.
-let format = git::object_format(session.context.project.root()).unwrap_or_default();
-let mut report = DiffReport { session: &session.id, files: Vec::new() };
+        let format = git::object_format(session.context.project.root()).unwrap_or_default();
+        let mut report = DiffReport { session: &session.id, files: Vec::new() };
         for change in &changes {
             let path = change.path;
             let left_out =
@@ -84,7 +84,8 @@ struct DiffReport<'a> {
 
 struct FileDiff<'a> {
     change: &'a NetChange<'a>,
-    comparison: Comparison, format: ObjectFormat,
+    comparison: Comparison,
+    format: ObjectFormat,
 }
 
 impl Report for DiffReport<'_> {
@@ -100,7 +101,10 @@ impl Report for DiffReport<'_> {
 }
 
 impl FileDiff<'_> {
-    fn patch(&self) -> Result<Vec<u8>> { let NetChange { path, before, after, .. } = *self.change; patch::patch(path, before, after, &self.comparison, self.format) }
+    fn patch(&self) -> Result<Vec<u8>> {
+        let NetChange { path, before, after, .. } = *self.change;
+        patch::patch(path, before, after, &self.comparison, self.format)
+    }
 }
 
 impl Serialize for FileDiff<'_> {

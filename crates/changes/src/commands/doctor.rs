@@ -1,4 +1,4 @@
-//! `changes doctor`: the shared checks, and whether this project can be covered.
+//! `changes doctor` runs the shared checks, and says whether this project can be covered.
 
 use notary_core::error::Result;
 use notary_core::store::{Conversation, Store};

@@ -1,10 +1,10 @@
-//! `changes forget`.
+//! `changes forget` deletes a conversation's log, and the copies that nothing else needs.
 
 use std::time::Duration;
 
 use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
-use notary_core::store::{Lock, Store};
+use notary_core::store::{Listed, Lock, Store};
 use notary_core::sys;
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Exit, Report, Target};
@@ -20,10 +20,8 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let store = Store::of(CHANGES.name)?;
     let id = target.session(&store)?;
     // A log that cannot be read can still be forgotten.
-    let session = store
-        .conversation(&id)
-        .ok()
-        .map(|conversation| Session::new(store.clone(), id.clone(), &conversation));
+    let conversation = store.conversation(&id).ok();
+    let session = conversation.map(|it| Session::new(store.clone(), id.clone(), &it));
     if let Some(session) = &session {
         undo::recover(session)?;
         session.journal()?.forget()?;
@@ -35,24 +33,17 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let lock = store.try_lock_exclusive(PATIENCE)?.ok_or_else(|| Lock::busy(store.root()))?;
     let mut keeps_baseline = false;
     if let Some(Session { context, .. }) = &session {
-        let others = store
-            .list()?
-            .into_iter()
-            .filter(|other| other.session != id)
-            .filter_map(|other| other.conversation);
-        keeps_baseline =
-            others.into_iter().any(|other| other.is_open && other.project == context.project);
+        let others = store.list()?.into_iter().filter(|other| other.session != id);
+        let mut others = others.filter_map(|other| other.conversation);
+        keeps_baseline = others.any(|other| other.is_open && other.project == context.project);
         if !keeps_baseline {
             sys::if_present(fs_err::remove_dir_all(context.folder.path()))?;
         }
     }
     cleanup::run(&store, &lock)?;
 
-    if store
-        .list()?
-        .iter()
-        .any(|other| other.conversation.is_none() && store.log(&other.session).is_err())
-    {
+    let is_unreadable = |it: &Listed| it.conversation.is_none() && store.log(&it.session).is_err();
+    if store.list()?.iter().any(is_unreadable) {
         let words = "No copy was deleted, because a log that this version cannot read may need it. `changes doctor` names that log.";
         console.warn(Line::of(Tone::Warning, words))?;
         return Ok(Exit::Refused);

@@ -1,4 +1,4 @@
-//! The commands that report on any past conversation, from its transcript.
+//! These commands report on any past conversation, from its transcript. They write nothing.
 
 mod choice;
 mod export;

@@ -1,4 +1,4 @@
-//! `changes keep`.
+//! `changes keep` marks a turn, some of its files or one hunk as reviewed.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `changes show`: one page on a conversation.
+//! `changes show` sums up a conversation on one page, which `--share` masks.
 
 use notary_core::error::Result;
 use notary_core::event::turns::TurnNumber;

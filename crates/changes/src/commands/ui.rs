@@ -1,4 +1,4 @@
-//! `changes ui`: answers one request of the plugin, for the pane, the band or the slash command.
+//! `changes ui` answers one request of the plugin, for the pane, the band or the slash command.
 
 use notary_core::error::Result;
 use notary_core::store::{Conversation, Store};

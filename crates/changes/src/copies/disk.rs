@@ -1,4 +1,4 @@
-//! Reading one file of the project as it is now. A link is read, never followed.
+//! A snapshot is one file of the project as it is now. A link is read, and never followed.
 
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;

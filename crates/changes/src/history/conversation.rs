@@ -1,4 +1,4 @@
-//! A conversation's changes in order, each with its prompt and who decided it.
+//! A conversation's history is its changes in order, each with its prompt and who decided it.
 
 mod recording;
 

@@ -1,4 +1,4 @@
-//! What a conversation used, and what that cost.
+//! A conversation's cost is the client's own figure if it has one, and otherwise an estimate.
 
 use std::collections::BTreeSet;
 use std::io;

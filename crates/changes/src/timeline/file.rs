@@ -1,4 +1,4 @@
-//! All that one turn did to one file.
+//! A turn can change a file in several steps. Here these pieces are summed into one change.
 
 use std::collections::HashMap;
 

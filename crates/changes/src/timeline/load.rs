@@ -1,4 +1,4 @@
-//! Building a timeline from a log: all of it, or only its last turns.
+//! A timeline is built from a whole log for a command, or from its last turns for the pane.
 
 use std::collections::HashSet;
 
@@ -61,6 +61,10 @@ impl Timeline {
                     timeline.add_step(Logged { position, at, turn, record });
                 }
                 store::Record::Own(Record::Rewrite(record)) => {
+                    for (index, change) in record.changes.iter().enumerate() {
+                        let indexes = timeline.rewritten.entry(change.path.clone()).or_default();
+                        indexes.push((timeline.rewrites.len(), index));
+                    }
                     timeline.rewrites.push(Logged { position, at, turn, record });
                 }
                 store::Record::Own(Record::Agent { task, description }) => {
@@ -77,9 +81,7 @@ impl Timeline {
 
         for (position, parts) in keeps {
             timeline.mark(position, &parts, |marks, hunk| match hunk {
-                Some(hunk) => {
-                    marks.kept_hunks.insert(hunk);
-                }
+                Some(hunk) => _ = marks.kept_hunks.insert(hunk),
                 None => marks.is_kept = true,
             });
         }
@@ -91,9 +93,7 @@ impl Timeline {
         for (position, rewrite) in undone {
             timeline.revive(position, &rewrite);
             timeline.mark(position, &rewrite.parts, |marks, hunk| match hunk {
-                Some(hunk) => {
-                    marks.reverted_hunks.insert(hunk);
-                }
+                Some(hunk) => _ = marks.reverted_hunks.insert(hunk),
                 None => marks.is_undone = true,
             });
         }
@@ -103,11 +103,8 @@ impl Timeline {
     fn add_step(&mut self, logged: Logged<Step>) {
         let step = self.steps.len();
         for (change, made) in logged.record.changes.iter().enumerate() {
-            self.histories.entry(made.path.clone()).or_default().push(PieceSlot {
-                step,
-                change,
-                marks: ReviewMarks::default(),
-            });
+            let slot = PieceSlot { step, change, marks: ReviewMarks::default() };
+            self.histories.entry(made.path.clone()).or_default().push(slot);
         }
         self.turns.entry(logged.turn).or_default().steps.push(step);
         self.add_unseen(logged.turn, &logged.record.unseen);

@@ -1,4 +1,4 @@
-//! `changes ui`: the pane, the band and the slash command.
+//! The pane keeps no process. Each request brings its state, and gets a new state and a drawing.
 
 mod band;
 mod draw;
@@ -58,18 +58,13 @@ fn press(action: &PaneAction, state: &mut PaneState, session: &Session) {
             state.refold(selection);
             undo::keep(session, selection).map(|_| None)
         }
-        PaneAction::Check { request, manner } => notice::check(request, *manner, session).map(Some),
+        PaneAction::Check { request, manner } => {
+            notice::press(request, *manner, None, session).map(Some)
+        }
         PaneAction::Confirm { request, manner, fingerprint } => {
-            notice::confirm(request, *manner, *fingerprint, session).map(Some)
+            notice::press(request, *manner, Some(*fingerprint), session).map(Some)
         }
-        PaneAction::Open
-        | PaneAction::Dismiss
-        | PaneAction::Cancel
-        | PaneAction::Turn(_)
-        | PaneAction::Fold(..) => {
-            state.navigate(action);
-            return;
-        }
+        _ => return state.navigate(action),
     };
     state.notice = notice.unwrap_or_else(|error| {
         let words = format!("Declined: {error}. {}", error.hint().unwrap_or_default());

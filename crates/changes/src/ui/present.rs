@@ -1,4 +1,4 @@
-//! The words for the timeline's parts, which the pane and the commands share.
+//! The timeline's parts are put into words here, the same for the pane and for the commands.
 
 pub mod outcome;
 mod standing;
@@ -96,10 +96,8 @@ pub fn diff_view(path: &ProjectPath, comparison: &Comparison) -> View {
     let Comparison::Text(diff) = comparison else { return view };
     for hunk in diff.hunks() {
         for start in (0..hunk.len()).step_by(BLOCK_LINES) {
-            view.diff(
-                &path.to_text(),
-                &hunk.part(start..hunk.len().min(start + BLOCK_LINES)).shown(),
-            );
+            let block = hunk.part(start..hunk.len().min(start + BLOCK_LINES));
+            view.diff(&path.to_text(), &block.shown());
         }
     }
     view

@@ -1,4 +1,4 @@
-//! The folders that go with a rewrite's files: deleted ones come back, and made ones go if empty.
+//! Folders go with a rewrite's files: deleted folders come back, and new folders go if empty.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -21,7 +21,7 @@ pub(super) struct FolderGoals {
     earlier: BTreeMap<ProjectPath, Option<u32>>,
     /// The mode that the work left, for each folder whose mode it changed.
     changed_modes: BTreeMap<ProjectPath, u32>,
-    /// Those that are dealt with even if no rewritten file is in them.
+    /// The folders that are dealt with even if no rewritten file is in them.
     on_their_own: BTreeSet<ProjectPath>,
 }
 
@@ -82,11 +82,7 @@ impl FolderGoals {
         let (removals, writes): (Vec<_>, Vec<_>) =
             changes.iter().partition(|change| change.after == FileState::Absent);
         let mut gone: HashSet<_> = removals.iter().map(|change| change.path.clone()).collect();
-        let own = || {
-            self.on_their_own
-                .iter()
-                .filter(|path| write_target::check_path(project, path, false).is_ok())
-        };
+        let own = || self.allowed(project);
 
         let comes_back = |path: &&ProjectPath| {
             let target = WriteTarget::at(project, path);
@@ -128,6 +124,10 @@ impl FolderGoals {
         moves
     }
 
+    fn allowed(&self, project: &Project) -> impl Iterator<Item = &ProjectPath> {
+        self.on_their_own.iter().filter(|it| write_target::check_path(project, it, false).is_ok())
+    }
+
     /// The folders that stay but get their earlier mode, and the read-only ones that have to be
     /// opened up for the while. Both are on record, so that a rollback puts them right too.
     fn modes(
@@ -139,12 +139,8 @@ impl FolderGoals {
         let planned: HashSet<_> = moves.iter().map(|folder| &folder.path).collect();
         let written = changes.iter().map(|change| &change.path).chain(planned.iter().copied());
         let parents: BTreeSet<_> = written.filter_map(|path| path.ancestors().next()).collect();
-        let chmodded =
-            self.on_their_own.iter().filter(|path| self.changed_modes.contains_key(path));
-        let candidates: BTreeSet<_> = parents
-            .iter()
-            .chain(chmodded.filter(|path| write_target::check_path(project, path, false).is_ok()))
-            .collect();
+        let chmodded = self.allowed(project).filter(|path| self.changed_modes.contains_key(path));
+        let candidates: BTreeSet<_> = parents.iter().chain(chmodded).collect();
         let mode_move = |path: &ProjectPath| {
             let now = mode_of(project, path)?;
             let is_as_left =
@@ -152,11 +148,8 @@ impl FolderGoals {
             let wanted =
                 self.earlier.get(path).copied().flatten().filter(|_| is_as_left).unwrap_or(now);
             let is_needed = wanted != now || (now & OWNER_MAY_WRITE == 0 && parents.contains(path));
-            is_needed.then(|| FolderMove {
-                path: path.clone(),
-                before: Some(now),
-                after: Some(wanted),
-            })
+            let path = path.clone();
+            is_needed.then_some(FolderMove { path, before: Some(now), after: Some(wanted) })
         };
         candidates
             .into_iter()

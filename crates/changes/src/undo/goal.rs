@@ -1,6 +1,6 @@
-//! What one file is to become, and what the disk must hold for that to lose nothing.
+//! A goal says what one file is to become, and what the disk must hold for that to lose nothing.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
@@ -22,7 +22,7 @@ pub(super) struct Goal<'a> {
     pub objection: Option<Refusal>,
     /// What to say if the disk holds something else.
     pub if_moved: Refusal,
-    /// The work that it undoes.
+    /// The work that the goal undoes.
     pub pieces: Vec<ChangePiece<'a>>,
     pub hunk: Option<usize>,
     pub may_be_outside: bool,
@@ -84,12 +84,7 @@ impl<'a> Goal<'a> {
     }
 
     /// Takes a file back to how it was at a place in the log, through all that happened to it since.
-    pub fn since(
-        timeline: &'a Timeline,
-        path: &'a ProjectPath,
-        position: usize,
-        rewritten: &Rewritten<'a>,
-    ) -> Option<Self> {
+    pub fn since(timeline: &'a Timeline, path: &'a ProjectPath, position: usize) -> Option<Self> {
         // Where git rewrote the file and Claude then went on, only Claude's part goes back.
         let last_by_git = timeline
             .history(path)
@@ -103,8 +98,7 @@ impl<'a> Goal<'a> {
         let pieces: Vec<_> =
             timeline.history(path).filter(|piece| piece.step.position >= position).collect();
         let by_steps = pieces.iter().map(|piece| (piece.step.position, piece.change));
-        let by_rewrites =
-            rewritten.get(path).into_iter().flatten().copied().filter(|&(at, _)| at >= position);
+        let by_rewrites = timeline.rewrites_of(path).filter(|&(at, _)| at >= position);
         let mut chain: Vec<(usize, &Change)> = by_steps.chain(by_rewrites).collect();
         chain.sort_by_key(|&(position, _)| position);
 
@@ -155,25 +149,13 @@ impl<'a> Goal<'a> {
     }
 }
 
-/// Each file's changes by Changes itself, with their places in the log.
-pub(super) type Rewritten<'a> = HashMap<&'a ProjectPath, Vec<(usize, &'a Change)>>;
-
-pub(super) fn rewritten(timeline: &Timeline) -> Rewritten<'_> {
-    let mut by_path = Rewritten::new();
-    for rewrite in &timeline.rewrites {
-        for change in &rewrite.record.changes {
-            by_path.entry(&change.path).or_default().push((rewrite.position, change));
-        }
-    }
-    by_path
-}
-
 /// Only an edit tool is watched outside the project.
 pub(super) fn is_by_edit_tool(piece: &ChangePiece<'_>) -> bool {
     EDIT_TOOLS.contains(&piece.step.record.tool.as_str())
 }
 
 /// A request's goals, before any look at the disk.
+#[derive(Default)]
 pub(super) struct UndoGoals<'a> {
     pub kind: RewriteKind,
     pub goals: Vec<Goal<'a>>,
@@ -182,6 +164,6 @@ pub(super) struct UndoGoals<'a> {
     pub named: HashSet<&'a ProjectPath>,
     /// Files that are marked as reverted already.
     pub undone: Vec<ProjectPath>,
-    /// What it cannot put back, since it was never recorded.
+    /// What cannot be put back, since it was never recorded.
     pub unseen: Vec<String>,
 }

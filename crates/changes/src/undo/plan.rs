@@ -1,4 +1,4 @@
-//! Holding goals against the disk. It writes nothing, not even to the store.
+//! A plan comes of holding goals against the disk. Planning writes nothing, not even to the store.
 
 use std::collections::{HashMap, HashSet};
 
@@ -19,6 +19,7 @@ use crate::diff::{Comparison, merge};
 use crate::record::{Rewrite, RewriteKind};
 use crate::session::Session;
 
+#[derive(Default)]
 pub struct Plan {
     pub rewrite: Rewrite,
     pub left_out: Vec<(ProjectPath, LeftOut)>,
@@ -55,20 +56,9 @@ impl Plan {
         let timeline = session.verified_timeline()?;
         let undo = request.goals(&timeline, session)?;
         let context = &session.context;
-        let rewrite = Rewrite {
-            id: Timestamp::now(),
-            kind: undo.kind,
-            changes: Vec::new(),
-            folders: Vec::new(),
-            parts: Vec::new(),
-        };
-        let mut plan = Self {
-            rewrite,
-            left_out: Vec::new(),
-            already: undo.undone.clone(),
-            unseen: undo.unseen.clone(),
-            drafts: HashMap::new(),
-        };
+        let rewrite = Rewrite { id: Timestamp::now(), kind: undo.kind, ..Rewrite::default() };
+        let (already, unseen) = (undo.undone.clone(), undo.unseen.clone());
+        let mut plan = Self { rewrite, already, unseen, ..Self::default() };
         let (mut refused, mut obstacles) = (Vec::new(), Vec::new());
 
         for goal in &undo.goals {
@@ -79,12 +69,11 @@ impl Plan {
                 Ok(FileDecision::Leave(why)) => plan.left_out.push((path, why)),
                 Ok(FileDecision::Write { present, new, target }) => {
                     obstacles.extend(target.map(|obstacle| (goal.path, obstacle)));
-                    plan.drafts.extend(
-                        new.state
-                            .hash()
-                            .filter(|&hash| context.copies.load(hash).is_err())
-                            .map(|hash| (hash, new.bytes)),
-                    );
+                    if let Some(hash) = new.state.hash()
+                        && context.copies.load(hash).is_err()
+                    {
+                        plan.drafts.insert(hash, new.bytes);
+                    }
                     plan.rewrite.changes.push(Change::new(path, present, new.state));
                     plan.rewrite.parts.extend(goal.parts());
                 }

@@ -1,4 +1,4 @@
-//! Why a file is not put back, and what the user can do next. The manual lists them all.
+//! A refusal says why a file is not put back, and what to do next. The manual lists them all.
 
 use notary_core::event::turns::TurnNumber;
 use notary_core::text;

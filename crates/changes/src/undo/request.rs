@@ -1,4 +1,4 @@
-//! What the user can ask to have put back, and the goals that each request comes to.
+//! A request is what the user asks to have put back. The timeline alone turns it into goals.
 
 use std::collections::HashSet;
 
@@ -52,7 +52,6 @@ fn revert<'a>(
     timeline: &'a Timeline,
     copies: &Copies,
 ) -> Result<UndoGoals<'a>> {
-    let rewritten = goal::rewritten(timeline);
     let (mut goals, mut undone) = (Vec::new(), Vec::new());
     let mut named: HashSet<_> = selection.paths.iter().collect();
     for (file, hunk) in selection.resolve(timeline, copies)? {
@@ -67,8 +66,7 @@ fn revert<'a>(
         }
         let own = Goal::of_turn(timeline, &file, hunk, copies);
         let has_later = matches!(own.if_moved, Refusal::LaterTurns(_));
-        let through_later =
-            Goal::since(timeline, file.path, file.pieces[0].step.position, &rewritten);
+        let through_later = Goal::since(timeline, file.path, file.pieces[0].step.position);
         goals.push(through_later.filter(|_| with_later && has_later).unwrap_or(own));
     }
     let is_whole = selection.paths.is_empty() && selection.hunk.is_none();
@@ -81,11 +79,11 @@ fn revert<'a>(
 
 /// Takes back all that is in the log after a step.
 fn back_to<'a>(step: &Logged<Step>, timeline: &'a Timeline) -> UndoGoals<'a> {
-    let rewritten = goal::rewritten(timeline);
     let goals = timeline
         .paths()
         .into_iter()
-        .filter_map(|path| Goal::since(timeline, path, step.position + 1, &rewritten));
+        .filter_map(|path| Goal::since(timeline, path, step.position + 1));
+    let later_steps = timeline.steps.iter().filter(|later| later.position > step.position);
     // After a merge, what is left of the difference is the user's own.
     let has_work = |goal: &Goal<'_>| {
         !goal.wanted_state().is(goal.left) && (goal.objection.is_none() || !goal.pieces.is_empty())
@@ -93,13 +91,9 @@ fn back_to<'a>(step: &Logged<Step>, timeline: &'a Timeline) -> UndoGoals<'a> {
     UndoGoals {
         kind: RewriteKind::Revert,
         goals: goals.filter(has_work).collect(),
-        folders: FolderGoals::undoing(
-            timeline.steps.iter().filter(|later| later.position > step.position),
-            Some(&[]),
-        ),
-        named: HashSet::new(),
-        undone: Vec::new(),
+        folders: FolderGoals::undoing(later_steps, Some(&[])),
         unseen: timeline.unseen_in(step.turn..),
+        ..UndoGoals::default()
     }
 }
 
@@ -128,7 +122,6 @@ fn redo(timeline: &Timeline) -> Result<UndoGoals<'_>> {
         goals: goals.collect(),
         folders: FolderGoals::reversing(&last.folders),
         named: last.changes.iter().map(|change| &change.path).collect(),
-        undone: Vec::new(),
-        unseen: Vec::new(),
+        ..UndoGoals::default()
     })
 }

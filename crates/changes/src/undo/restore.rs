@@ -1,13 +1,13 @@
-//! The goals of a restore, which works on the whole conversation rather than on turns.
+//! A restore works on the whole conversation rather than on turns. Its goals are chosen here.
 
 use std::collections::BTreeMap;
 
 use notary_core::error::{Error, Result};
-use notary_core::store::shared::changes::FileState;
+use notary_core::store::shared::changes::FileState::Absent;
 use notary_core::workspace::ProjectPath;
 
 use super::folders::FolderGoals;
-use super::goal::{self, Goal, UndoGoals};
+use super::goal::{Goal, UndoGoals};
 use super::selection::{Restore, SEE_THE_LOG, is_among};
 use crate::record::RewriteKind;
 use crate::timeline::Timeline;
@@ -21,21 +21,19 @@ impl Restore {
             let cause = format!("this conversation did not change {path}");
             return Err(Error::new(cause).hinted(SEE_THE_LOG));
         }
-        let rewritten = goal::rewritten(timeline);
         let goal_for = |path: &'a ProjectPath| {
-            let as_found = Goal::since(timeline, path, 0, &rewritten)?;
+            let as_found = Goal::since(timeline, path, 0)?;
             let last = timeline.history(path).rfind(|piece| !piece.marks.is_undone)?;
             match (as_found.wanted_state(), last.change.after) {
-                (FileState::Absent, _) if self.created => Some(as_found),
-                (
-                    FileState::File { .. } | FileState::Link { .. } | FileState::Unknown(_),
-                    after,
-                ) if self.modified && (self.deleted || after != FileState::Absent) => {
+                (Absent, _) if self.created => Some(as_found),
+                (found, after)
+                    if found != Absent && self.modified && (self.deleted || after != Absent) =>
+                {
                     Some(as_found)
                 }
                 // As it was when it went, with all the work that had been done on it.
-                (_, FileState::Absent) if self.deleted => {
-                    Some(Goal::plain(path, last.change.before, FileState::Absent, vec![last]))
+                (_, Absent) if self.deleted => {
+                    Some(Goal::plain(path, last.change.before, Absent, vec![last]))
                 }
                 _ => None,
             }
@@ -51,12 +49,11 @@ impl Restore {
             .filter(|_| self.created)
             .flat_map(|&turn| timeline.files(turn))
         {
-            let is_removed =
-                goals.get(file.path).is_some_and(|goal| goal.wanted_state() == FileState::Absent);
+            let is_removed = goals.get(file.path).is_some_and(|goal| goal.wanted_state() == Absent);
             if let Some(old) =
                 file.renamed_from.filter(|old| is_removed && !goals.contains_key(old))
             {
-                goals.extend(Goal::since(timeline, old, 0, &rewritten).map(|goal| (old, goal)));
+                goals.extend(Goal::since(timeline, old, 0).map(|goal| (old, goal)));
             }
         }
         let mut folders = FolderGoals::undoing(timeline.steps.iter(), Some(&self.paths));

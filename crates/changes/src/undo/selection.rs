@@ -1,4 +1,4 @@
-//! Which of a turn's changes the user means, for a diff, a keep or a revert.
+//! A selection says which changes the user means, for a diff, a keep, a revert or a restore.
 
 use std::collections::HashSet;
 

@@ -1,5 +1,5 @@
-//! Carrying out a plan: all of it or none, even if the process is killed. No other code writes to
-//! a project.
+//! A plan is carried out in whole or not at all, even if the process is killed. No other code
+//! writes to a project.
 //!
 //! The present bytes are saved, then the intent, then the files are written, and last the log.
 //! An intent that the log does not have is rolled back by the next command.
@@ -27,7 +27,7 @@ const RUN_AGAIN: &str = "Run the command again.";
 const CHECK_THE_DISK: &str = "Run `changes verify`, and check the disk.";
 
 impl Intent {
-    /// It is written in one step before any file is, so one that cannot be read has nothing to undo.
+    /// An intent is written whole before any file is, so an unreadable intent has nothing to undo.
     fn read(folder: &ProjectFolder) -> io::Result<Option<Self>> {
         Ok(sys::if_present(fs_err::read(folder.intent()))?
             .and_then(|json| serde_json::from_slice(&json).ok()))
@@ -79,16 +79,14 @@ impl Plan {
             if found.state != change.before {
                 return Err(moved_meanwhile(&change.path));
             }
-            found
-                .state
-                .hash()
-                .into_iter()
-                .try_for_each(|hash| context.copies.save_durably(hash, &found.bytes))?;
+            if let Some(hash) = found.state.hash() {
+                context.copies.save_durably(hash, &found.bytes)?;
+            }
         }
-        Ok(self
-            .drafts
-            .iter()
-            .try_for_each(|(&hash, bytes)| context.copies.save_durably(hash, bytes))?)
+        for (&hash, bytes) in &self.drafts {
+            context.copies.save_durably(hash, bytes)?;
+        }
+        Ok(())
     }
 }
 
@@ -113,11 +111,8 @@ pub fn recover(session: &Session) -> Result<Option<String>> {
         return Ok(None);
     };
     let noun = rewrite.kind.noun();
-    if Timeline::whole(&session.store.log(&owner)?)
-        .rewrites
-        .iter()
-        .any(|logged| logged.record.id == rewrite.id)
-    {
+    let timeline = Timeline::whole(&session.store.log(&owner)?);
+    if timeline.rewrites.iter().any(|logged| logged.record.id == rewrite.id) {
         sys::remove_if_present(&context.folder.intent())?;
         return Ok(Some(format!(
             "A {noun} was cut short after it had written all of its files. It is finished now."
@@ -148,7 +143,7 @@ fn roll_back(rewrite: &Rewrite, context: &ProjectContext) -> Result<Vec<ProjectP
         .iter()
         .filter(|change| WriteTarget::at(&context.project, &change.path).obstacle.is_none())
     {
-        // Where it could not be made, it cannot be removed either.
+        // A temporary file that could not be made cannot be removed either.
         let _ = fs_err::remove_file(temporary_beside(&context.project.absolute(&change.path)));
     }
     let mut edited = Vec::new();

@@ -1,4 +1,4 @@
-//! Looking at a path that is to be written, without following any link on the way to it.
+//! A write target is a path that is to be written, looked at without following any link to it.
 
 use std::path::{Component, Path, PathBuf};
 

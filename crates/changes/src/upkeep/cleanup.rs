@@ -1,11 +1,11 @@
-//! Deleting what has expired or does not fit. It never touches a project.
+//! Clean-up deletes from the store what has expired or does not fit. It never touches a project.
 //!
 //! Hooks wait while clean-up holds the store, so it first looks, without the lock, whether there
 //! is anything to do.
 
 use std::collections::HashSet;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use notary_core::error::Result;
@@ -21,20 +21,25 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(24 * 60 * 60);
 /// A conversation that is open and was used this lately keeps its history and its baseline.
 const IN_USE_FOR: Duration = Duration::from_secs(60 * 60);
 
+// Empty files in the store, whose times say when clean-up last looked, swept and was asked for.
+const LOOKED: &str = "cleanup.looked";
+const SWEPT: &str = "cleanup.swept";
+const REQUESTED: &str = "cleanup.requested";
+
 pub fn run_if_needed(store: &Store) -> Result<()> {
     let Some(_sole) = Lock::try_exclusive(&store.root().join("cleanup.lock"), PATIENCE)? else {
         return Ok(());
     };
-    let is_first = !looked_stamp(store).exists();
-    sys::write_atomically(&looked_stamp(store), b"")?;
-    if is_first && !request_stamp(store).exists() {
-        sys::write_atomically(&swept_stamp(store), b"")?;
+    let is_first = !store.root().join(LOOKED).exists();
+    sys::write_atomically(&store.root().join(LOOKED), b"")?;
+    if is_first && !store.root().join(REQUESTED).exists() {
+        sys::write_atomically(&store.root().join(SWEPT), b"")?;
     }
 
     let (listed, now) = (store.list()?, SystemTime::now());
     let survey = Survey::of(store.root());
-    let is_needed = request_stamp(store).exists()
-        || age(&swept_stamp(store)) > SWEEP_INTERVAL
+    let is_needed = store.root().join(REQUESTED).exists()
+        || age(&store.root().join(SWEPT)) > SWEEP_INTERVAL
         || listed.iter().any(|entry| entry.is_expired(now))
         || survey.has_leftovers
         || survey.bytes > cap(&listed);
@@ -46,11 +51,11 @@ pub fn run_if_needed(store: &Store) -> Result<()> {
 
 /// Has the next clean-up sweep, whatever it finds at first look.
 pub fn request(store: &Store) -> io::Result<()> {
-    sys::write_atomically(&request_stamp(store), b"")
+    sys::write_atomically(&store.root().join(REQUESTED), b"")
 }
 
 pub fn last_looked(store: &Store) -> Duration {
-    age(&looked_stamp(store))
+    age(&store.root().join(LOOKED))
 }
 
 /// The size of the store, in bytes.
@@ -87,8 +92,8 @@ pub fn run(store: &Store, exclusive: &Lock) -> Result<()> {
     }
 
     sys::sweep_temporary_files(store.root())?;
-    sys::remove_if_present(&request_stamp(store))?;
-    Ok(sys::write_atomically(&swept_stamp(store), b"")?)
+    sys::remove_if_present(&store.root().join(REQUESTED))?;
+    Ok(sys::write_atomically(&store.root().join(SWEPT), b"")?)
 }
 
 fn is_in_use(entry: &Listed, now: SystemTime) -> bool {
@@ -123,22 +128,6 @@ impl Survey {
 }
 
 fn age(stamp: &Path) -> Duration {
-    stamp
-        .metadata()
-        .and_then(|metadata| metadata.modified())
-        .ok()
-        .and_then(|at| at.elapsed().ok())
-        .unwrap_or(Duration::MAX)
-}
-
-fn looked_stamp(store: &Store) -> PathBuf {
-    store.root().join("cleanup.looked")
-}
-
-fn swept_stamp(store: &Store) -> PathBuf {
-    store.root().join("cleanup.swept")
-}
-
-fn request_stamp(store: &Store) -> PathBuf {
-    store.root().join("cleanup.requested")
+    let modified = stamp.metadata().and_then(|metadata| metadata.modified());
+    modified.ok().and_then(|at| at.elapsed().ok()).unwrap_or(Duration::MAX)
 }

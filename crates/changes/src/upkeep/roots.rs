@@ -1,4 +1,4 @@
-//! What keeps a copy alive: the logs, and each project's manifests and calls under way.
+//! A root is a file that keeps copies alive: a log, a manifest, or a project's calls under way.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -30,7 +30,7 @@ impl CopyRoots {
         for entry in conversations {
             match store.log(&entry.session) {
                 Ok(log) => {
-                    roots.insert(store.log_path(&entry.session)?, hashes_in(log.bytes()).collect());
+                    _ = roots.insert(store.log_path(&entry.session)?, hashes_in(log.bytes()));
                 }
                 Err(_) => is_complete = false,
             }
@@ -47,11 +47,9 @@ impl CopyRoots {
         }
 
         let mut copies = HashMap::new();
-        for (path, hash) in Copies::of(store).list()? {
+        for (hash, path) in Copies::of(store).list()? {
             match hash {
-                Some(hash) => {
-                    copies.insert(hash, (path, 0));
-                }
+                Some(hash) => _ = copies.insert(hash, (path, 0)),
                 None => sys::remove_if_present(&path)?,
             }
         }
@@ -107,9 +105,9 @@ fn roots_of_project(folder: &ProjectFolder) -> Result<Vec<(PathBuf, HashSet<Cont
 }
 
 /// The text is not parsed, so that a record which this version cannot read keeps its copies too.
-fn hashes_in(text: &[u8]) -> impl Iterator<Item = ContentHash> {
+fn hashes_in(text: &[u8]) -> HashSet<ContentHash> {
     let words = text.split(|byte| !byte.is_ascii_hexdigit()).filter(|word| word.len() == 64);
-    words.filter_map(|word| str::from_utf8(word).ok()?.parse().ok())
+    words.filter_map(|word| str::from_utf8(word).ok()?.parse().ok()).collect()
 }
 
 pub(super) fn folder_of(store: &Store, entry: &Listed) -> Option<ProjectFolder> {

@@ -1,4 +1,4 @@
-//! Which of the differences that a scan found are a call's own. The disk does not say who wrote.
+//! Blame decides which of a scan's differences are a call's own. The disk does not say who wrote.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -146,7 +146,7 @@ impl<'a> Blame<'a> {
 }
 
 impl Rival<'_> {
-    /// One that was asked about may still be waiting, and may never run.
+    /// A call that was asked about may still be waiting, and may never run.
     fn has_better_claim(&self, path: &ProjectPath, ours: Naming) -> bool {
         let outranks = ours != Naming::Writes || matches!(self.call.watch, Watch::File(_));
         outranks && !self.call.was_asked && self.call.naming(path) == Naming::Writes

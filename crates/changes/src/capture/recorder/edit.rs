@@ -1,4 +1,4 @@
-//! Watching an edit tool: one file, read before, after, and once more when other hooks are done.
+//! An edit tool's file is read before the call, after it, and again when other hooks are done.
 
 use std::path::Path;
 
@@ -55,13 +55,8 @@ impl Recorder<'_> {
 
         let watch =
             Watch::File(FileWatch { path: watch.path, state: after, missing_folders: Vec::new() });
-        self.activity.calls.push(WatchedCall {
-            phase: CallPhase::Settling,
-            since: self.arrived,
-            was_asked: false,
-            watch,
-            ..call
-        });
+        let (phase, since) = (CallPhase::Settling, self.arrived);
+        self.activity.calls.push(WatchedCall { phase, since, was_asked: false, watch, ..call });
         Ok(())
     }
 
@@ -99,13 +94,7 @@ impl Recorder<'_> {
     }
 
     fn read(&self, path: &ProjectPath) -> Result<FileState> {
-        self.keep(
-            path,
-            &Snapshot::take(
-                &self.context.project.absolute(path),
-                self.context.settings.max_file_bytes,
-            ),
-        )
+        self.keep(path, &self.context.snapshot(path))
     }
 
     fn keep(&self, path: &ProjectPath, snapshot: &Snapshot) -> Result<FileState> {
@@ -121,9 +110,8 @@ fn edit_step(call: &WatchedCall, watch: &FileWatch, after: FileState, uncertain:
     if !watch.state.is(after) {
         let change = Change::new(watch.path.clone(), watch.state, after);
         step.changes.push(Change { uncertain, ..change });
-        step.folders.extend(
-            watch.missing_folders.iter().map(|path| FolderChange::Created { path: path.clone() }),
-        );
+        let made = watch.missing_folders.iter().cloned();
+        step.folders.extend(made.map(|path| FolderChange::Created { path }));
     }
     step
 }

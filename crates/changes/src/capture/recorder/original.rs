@@ -1,4 +1,4 @@
-//! Noticing that the user saved a file while the dialog for an edit to it was open.
+//! The user may save a file while the dialog for an edit to it is open. This module notices that.
 //!
 //! Our copy is from before the dialog. The tool's own is from after it, but decoded and with LF
 //! line ends, so the user's bytes are rebuilt in the style of ours.

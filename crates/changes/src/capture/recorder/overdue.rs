@@ -1,4 +1,4 @@
-//! Calls that end with no hook of their own: refused, interrupted, in the background, or missed.
+//! An overdue call had no hook at its end: it was refused, interrupted, backgrounded or missed.
 
 use notary_core::error::Result;
 use notary_core::event::{Action, EventKind};
@@ -9,13 +9,8 @@ use crate::capture::activity::{CallPhase, Watch, WatchedCall};
 impl Recorder<'_> {
     /// Ends the conversation's calls that this event shows to be over, though no hook said so.
     pub(super) fn close_overdue(&mut self) -> Result<()> {
-        let overdue: Vec<_> = self
-            .activity
-            .calls
-            .iter()
-            .filter(|it| self.is_overdue(it))
-            .map(|it| it.call.clone())
-            .collect();
+        let overdue = self.activity.calls.iter().filter(|it| self.is_overdue(it));
+        let overdue: Vec<_> = overdue.map(|it| it.call.clone()).collect();
         for id in overdue {
             let Some(call) = self.activity.take(|it| it.session == *self.session && it.call == id)
             else {

@@ -1,4 +1,4 @@
-//! Watching a command or an MCP call: the whole project, scanned before and after.
+//! A command or an MCP call may write anywhere, so the project is scanned before and after it.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Saying which of a step's files have no copy, and why.
+//! A step says which of its files have no copy, and why, so that a later refusal is no surprise.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! A project's first scan, which runs in the background, and the pins that calls start from.
+//! The baseline is a project's first scan. A pin is the manifest that one call started from.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use super::Manifest;
 use crate::context::{ProjectContext, ProjectFolder};
 
 const TIME: Duration = Duration::from_secs(10 * 60);
-/// How long a writing command waits for it.
+/// How long a writing command waits for the baseline.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Why shell commands in this project cannot be watched, if they cannot.
@@ -25,12 +25,12 @@ pub fn obstacle(context: &ProjectContext) -> Option<String> {
     fs_err::read_to_string(context.folder.baseline_failure()).ok()
 }
 
-/// Whether the project has none. Call it without the project's lock.
+/// Whether the project has no baseline. Call this without the project's lock.
 pub fn is_missing(context: &ProjectContext) -> Result<bool> {
     if context.folder.manifest().exists() {
         return Ok(false);
     }
-    // It may only be in the middle of `publish`.
+    // Another process may be in the middle of `publish`.
     let _lock = Lock::exclusive(&context.folder.lock())?;
     Ok(!context.folder.manifest().exists())
 }

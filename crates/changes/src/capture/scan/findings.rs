@@ -1,4 +1,4 @@
-//! What a walk finds, gathered from its folders.
+//! Each folder of a walk yields findings, which are added up here. No file has been read yet.
 
 use notary_core::store::shared::changes::{FolderChange, GapKind};
 use notary_core::sys::Stat;

@@ -1,4 +1,4 @@
-//! A project as one scan found it: each covered file with its stat and its hash.
+//! A manifest is a project as one scan found it: each covered file with its stat and its hash.
 //!
 //! A manifest is a cache of the disk, so one that cannot be read is simply made again.
 

@@ -1,4 +1,4 @@
-//! Reading and copying the files that a walk found stale, within a budget of bytes and time.
+//! The files that a walk found stale are read and copied here, within a budget of bytes and time.
 
 use std::io;
 use std::time::Instant;
@@ -106,7 +106,7 @@ fn read(
         context.settings.max_file_bytes,
     );
     let Some(hash) = snapshot.state.hash() else {
-        // One that vanished since its stat is for the next scan to settle.
+        // A file that vanished since its stat is for the next scan to settle.
         return Ok(Content::Unknown(if let FileState::Unknown(why) = snapshot.state {
             why
         } else {

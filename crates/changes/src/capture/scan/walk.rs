@@ -1,4 +1,4 @@
-//! The stat walk: brings a manifest's folders up to date, and finds the files that need reading.
+//! The walk stats every covered entry and finds the files that need reading. It opens no file.
 
 mod listing;
 
@@ -243,7 +243,7 @@ impl Walk<'_> {
         const SECOND: i64 = 1_000_000_000;
         // A time with no fraction comes from a file system that counts in whole seconds, or in two.
         let tick = if stat.changed % SECOND == 0 { 2 * SECOND } else { SECOND / 50 };
-        // One far in the future comes from another clock, and would be read again for ever.
+        // A time far in the future comes from another clock, and would be read again for ever.
         (self.started - tick..self.started + 600 * SECOND).contains(&stat.changed)
     }
 

@@ -1,4 +1,4 @@
-//! Which transcript a report is about.
+//! A report is about one transcript, which is chosen here by its file, its id or its age.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! `changes export`: the whole history as JSON. It holds no file's content.
+//! `changes export` prints a conversation's history, always as JSON. It holds no file's content.
 
 use std::borrow::Cow;
 

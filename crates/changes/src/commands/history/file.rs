@@ -1,4 +1,4 @@
-//! `changes file`: one file's history in a conversation.
+//! `changes file` lists one file's changes in a conversation, and what became of each.
 
 use std::path::{Path, PathBuf};
 use std::{env, io, ptr};

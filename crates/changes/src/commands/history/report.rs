@@ -1,4 +1,4 @@
-//! `changes report`: who decided each change.
+//! `changes report` counts a conversation's changes by who decided them.
 
 use std::collections::BTreeSet;
 
@@ -150,26 +150,21 @@ impl OversightReport<'_> {
         }
         view.gap();
         let changes = count(self.inferred, "change");
-        view.push(
-            Line::plain(format!(
-                "No approval is on record for {changes}, so the permission mode is all there is."
-            ))
-            .wrapping(),
+        let basis = format!(
+            "No approval is on record for {changes}, so the permission mode is all there is."
         );
-        view.push(Line::plain(if self.allow_rules.is_empty() {
-            "An allow rule lets a change through unasked. Your settings now have none for these."
+        let rules = if self.allow_rules.is_empty() {
+            "Your settings now have none for these."
         } else {
-            "An allow rule lets a change through unasked. In force now:"
-        }).wrapping());
+            "In force now:"
+        };
+        let rules = format!("An allow rule lets a change through unasked. {rules}");
+        view.extend([basis, rules].map(|words| Line::plain(words).wrapping()));
         for AllowRules { file, rules, error } in &self.allow_rules {
             let words =
                 error.as_ref().map_or_else(|| rules.join(", "), |why| format!("not read: {why}"));
-            view.push(
-                Line::of(Tone::Dim, format!("{file}: "))
-                    .then(Tone::Plain, words)
-                    .indented(2)
-                    .wrapping(),
-            );
+            let line = Line::of(Tone::Dim, format!("{file}: ")).then(Tone::Plain, words);
+            view.push(line.indented(2).wrapping());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `changes sessions`: the project's conversations, newest first.
+//! `changes sessions` lists the project's conversations, newest first.
 
 use std::num::NonZeroUsize;
 

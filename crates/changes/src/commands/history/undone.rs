@@ -1,4 +1,4 @@
-//! `changes undone`: the work that did not survive.
+//! `changes undone` lists the work that did not survive.
 
 use std::collections::BTreeSet;
 

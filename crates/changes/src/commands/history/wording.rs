@@ -1,4 +1,4 @@
-//! The phrases that several reports share.
+//! Several reports share these phrases: the heading, the times and the footnotes.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! What a revert, a restore or a redo says when it is over.
+//! This is the report that a revert, a restore or a redo ends with, whether or not it wrote.
 
 use notary_core::event::ids::SessionId;
 use notary_core::store::shared::changes::FileState;

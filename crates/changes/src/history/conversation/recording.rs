@@ -1,4 +1,4 @@
-//! What Changes' own log adds to a transcript: commands' changes, reverts and real bytes.
+//! Changes' own log adds to a transcript what commands changed, the reverts and the real bytes.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! The line above the prompt after a turn that changed code.
+//! The band is the line above the prompt that announces a turn which changed code.
 
 use notary_core::event::turns::TurnNumber;
 use notary_core::git::Repositories;
@@ -25,11 +25,8 @@ pub fn announce(state: &mut PaneState, timeline: &Timeline, context: &ProjectCon
 
 pub fn line(state: &PaneState, timeline: &Timeline, context: &ProjectContext) -> Option<Line> {
     let line = describe(state.band.filter(|_| context.settings.shows_band)?, timeline, context)?;
-    Some(line.button(Button::new("open", "Open", &PaneAction::Open)).button(Button::new(
-        "dismiss",
-        "Dismiss",
-        &PaneAction::Dismiss,
-    )))
+    let line = line.button(Button::new("open", "Open", &PaneAction::Open));
+    Some(line.button(Button::new("dismiss", "Dismiss", &PaneAction::Dismiss)))
 }
 
 /// `None` if the turn has nothing left that is worth a band.

@@ -1,4 +1,4 @@
-//! The pane's layout: a page of turns, newest first. Only what is on the page is read or compared.
+//! The pane shows a page of turns, newest first. Only what is on the page is read or compared.
 
 use notary_core::event::turns::TurnNumber;
 use notary_core::text;
@@ -28,11 +28,8 @@ pub(super) struct PaneCanvas<'a> {
 
 pub fn pane(state: &PaneState, timeline: &Timeline, session: &Session) -> View {
     if let Some(listing) = &state.listing {
-        let mut view = View::from(Line::default().button(Button::new(
-            "back",
-            "Back to the timeline",
-            &PaneAction::Cancel,
-        )));
+        let back = Button::new("back", "Back to the timeline", &PaneAction::Cancel);
+        let mut view = View::from(Line::default().button(back));
         view.append(listing.clone());
         return view;
     }
@@ -71,20 +68,15 @@ impl PaneCanvas<'_> {
         let anchor = Anchor::Under(selection.clone());
         let notice = self.state.notice_at(&anchor);
         if standing != Standing::Reverted && !notice.is_some_and(|notice| notice.is_question) {
+            let button = |verb: &str, action| {
+                let key = format!("{} {}", verb.to_lowercase(), anchor.key());
+                Button::new(key, format!("{verb}{what}"), &action)
+            };
             if standing == Standing::Open {
-                let keep = PaneAction::Keep(selection.clone());
-                line = line.button(Button::new(
-                    format!("keep {}", anchor.key()),
-                    format!("Keep{what}"),
-                    &keep,
-                ));
+                line = line.button(button("Keep", PaneAction::Keep(selection.clone())));
             }
-            let revert = PaneAction::check(UndoRequest::Revert { selection, with_later: false });
-            line = line.button(Button::new(
-                format!("revert {}", anchor.key()),
-                format!("Revert{what}"),
-                &revert,
-            ));
+            let revert = UndoRequest::Revert { selection, with_later: false };
+            line = line.button(button("Revert", PaneAction::check(revert)));
         }
         self.view.push(line);
         self.notice(&anchor);
@@ -111,11 +103,8 @@ impl PaneCanvas<'_> {
             ("Next", (range.end < page.total).then_some(page.index + 1)),
         ];
         for (label, index) in neighbours.into_iter().filter(|(_, index)| index.is_some()) {
-            line = line.button(Button::new(
-                format!("{label} {}", fold.key()),
-                label,
-                &PaneAction::Fold(fold.clone(), index),
-            ));
+            let action = PaneAction::Fold(fold.clone(), index);
+            line = line.button(Button::new(format!("{label} {}", fold.key()), label, &action));
         }
         self.view.push(line.indented(2));
     }
@@ -135,15 +124,9 @@ impl PaneCanvas<'_> {
             self.view.push(Line::of(Tone::Bad, "The last test run failed.").button(back));
         }
         if let Some(last) = self.timeline.standing_rewrites().last() {
-            let words = format!(
-                "Last put back: {}",
-                text::some_of(last.record.changes.iter().map(|it| &it.path), 2)
-            );
-            self.view.push(Line::of(Tone::Dim, words).button(Button::new(
-                "redo",
-                "Redo",
-                &PaneAction::check(UndoRequest::Redo),
-            )));
+            let paths = text::some_of(last.record.changes.iter().map(|it| &it.path), 2);
+            let redo = Button::new("redo", "Redo", &PaneAction::check(UndoRequest::Redo));
+            self.view.push(Line::of(Tone::Dim, format!("Last put back: {paths}")).button(redo));
         }
     }
 
@@ -174,12 +157,8 @@ impl PaneCanvas<'_> {
             };
             let line =
                 Line::of(Tone::Dim, format!("All {} files of {number}", own.len())).indented(2);
-            self.decision_row(
-                line,
-                Selection { turn: number, paths: Vec::new(), hunk: None },
-                " turn",
-                standing,
-            );
+            let selection = Selection { turn: number, paths: Vec::new(), hunk: None };
+            self.decision_row(line, selection, " turn", standing);
         }
     }
 

@@ -1,4 +1,4 @@
-//! One file in the pane: its row, and a page of its diff.
+//! Each file in the pane has a row with its buttons, and under that a page of its diff.
 
 use notary_core::event::turns::TurnNumber;
 use notary_core::ui::view::{Button, Line, Tone};
@@ -36,11 +36,8 @@ impl PaneCanvas<'_> {
         .followed_by(present::file_line(file, &comparison));
         if has_lines && (page.is_none() || !starts_open) {
             let (label, next) = if page.is_some() { ("Hide", None) } else { ("Show", Some(0)) };
-            line = line.button(Button::new(
-                format!("fold {}", fold.key()),
-                label,
-                &PaneAction::Fold(fold.clone(), next),
-            ));
+            let action = PaneAction::Fold(fold.clone(), next);
+            line = line.button(Button::new(format!("fold {}", fold.key()), label, &action));
         }
         let selection = Selection { turn, paths: vec![file.path.clone()], hunk: None };
         self.decision_row(line.indented(2).wrapping(), selection.clone(), "", standing);
@@ -86,12 +83,8 @@ impl PaneCanvas<'_> {
                 let line =
                     Line::of(Tone::Dim, format!("hunk {} of {}{note}", index + 1, hunks.len()))
                         .indented(4);
-                self.decision_row(
-                    line,
-                    Selection { hunk: Some(index + 1), ..whole.clone() },
-                    " hunk",
-                    standing,
-                );
+                let selection = Selection { hunk: Some(index + 1), ..whole.clone() };
+                self.decision_row(line, selection, " hunk", standing);
             }
             if note.is_empty() {
                 self.view.diff(&file.path.to_text(), &hunk.part(shown).shown());

@@ -1,6 +1,9 @@
-//! The two presses of a revert, and what the pane says after each.
+//! A revert in the pane takes two presses. A notice is what the pane says after each.
+
+use std::collections::BTreeSet;
 
 use notary_core::error::Result;
+use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::ContentHash;
 use notary_core::text;
 use notary_core::ui::view::{Button, Line, Tone, View};
@@ -35,51 +38,27 @@ pub fn choice_key(index: usize) -> String {
     format!("choice {index}")
 }
 
-/// The first press.
-pub fn check(request: &UndoRequest, manner: UndoManner, session: &Session) -> Result<Notice> {
-    match plan(request, manner, session)? {
-        Ok(plan) => Ok(offer(&plan, request, manner, session, View::default())),
-        Err(declined) => Ok(declined),
-    }
-}
-
-/// The second press.
-pub fn confirm(
+/// The first press has no fingerprint, and only offers the plan. The second carries it out.
+pub fn press(
     request: &UndoRequest,
     manner: UndoManner,
-    fingerprint: ContentHash,
+    fingerprint: Option<ContentHash>,
     session: &Session,
 ) -> Result<Notice> {
-    let plan = match plan(request, manner, session)? {
+    undo::check_idle(&Activity::open(&session.context.folder)?)?;
+    let plan = match Plan::new(request, manner, session) {
         Ok(plan) => plan,
-        Err(declined) => return Ok(declined),
+        Err(error) => return error.cause().map(|it| decline(it, request, manner)).ok_or(error),
     };
-    if plan.fingerprint() != fingerprint {
-        let warning = Line::of(
-            Tone::Warning,
-            "Nothing was written: the files have changed since you looked.",
-        )
-        .wrapping();
-        return Ok(offer(&plan, request, manner, session, warning.into()));
+    if fingerprint != Some(plan.fingerprint()) {
+        let words = "Nothing was written: the files have changed since you looked.";
+        let warning = fingerprint.map(|_| Line::of(Tone::Warning, words).wrapping());
+        return Ok(offer(&plan, request, manner, session, warning.into_iter().collect()));
     }
     plan.carry_out(session, false)?;
     let mut view = outcome::plan_view(&plan, Tense::Did, LISTED_FILES);
     view.push(Line::of(Tone::Dim, "Read back and checked. Claude will be told.").wrapping());
     Ok(Notice::at(Anchor::of(request), view))
-}
-
-fn plan(
-    request: &UndoRequest,
-    manner: UndoManner,
-    session: &Session,
-) -> Result<Result<Plan, Notice>> {
-    undo::check_idle(&Activity::open(&session.context.folder)?)?;
-    match Plan::new(request, manner, session) {
-        Ok(plan) => Ok(Ok(plan)),
-        Err(error) => {
-            error.cause().map(|refused| Err(decline(refused, request, manner))).ok_or(error)
-        }
-    }
 }
 
 fn offer(
@@ -128,12 +107,12 @@ fn decline(refused: &RefusedFiles, request: &UndoRequest, manner: UndoManner) ->
         .map(|(path, why)| Line::of(Tone::Bad, format!("Declined {path}: {why}.")).wrapping());
     let mut view = present::first_of(lines, LISTED_FILES, Tone::Bad, "");
 
-    let mut later: Vec<_> = refused
-        .iter()
-        .flat_map(|(_, it)| if let Refusal::LaterTurns(turns) = it { &turns[..] } else { &[] })
-        .collect();
-    later.sort();
-    later.dedup();
+    let mut later = BTreeSet::<&TurnNumber>::new();
+    for (_, refusal) in refused {
+        if let Refusal::LaterTurns(turns) = refusal {
+            later.extend(turns);
+        }
+    }
     let mut choices = Vec::new();
     if let UndoRequest::Revert { selection, .. } = request
         && selection.hunk.is_none()
@@ -148,10 +127,8 @@ fn decline(refused: &RefusedFiles, request: &UndoRequest, manner: UndoManner) ->
     };
     if can_merge && !manner.merge && refused.iter().all(|(_, refusal)| is_mergeable(refusal)) {
         let manner = UndoManner { merge: true, force: false };
-        choices.push((
-            "Merge around it".to_owned(),
-            PaneAction::Check { request: request.clone(), manner },
-        ));
+        let merge = PaneAction::Check { request: request.clone(), manner };
+        choices.push(("Merge around it".to_owned(), merge));
     }
     if choices.is_empty() {
         view.push(Line::of(Tone::Dim, refused[0].1.next_step(false)).wrapping());

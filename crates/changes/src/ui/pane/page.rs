@@ -1,4 +1,4 @@
-//! One page of a list that is too long for the pane.
+//! A page is the part of a long list that the pane shows at one time.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! What the pane remembers between presses, and what its buttons ask for.
+//! The state is what the pane remembers between presses, and an action is what a button asks for.
 
 use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
@@ -128,11 +128,8 @@ impl Anchor {
         match self {
             Self::Top => "top".to_owned(),
             Self::Under(Selection { turn, paths, hunk }) => {
-                format!(
-                    "{turn} {} {}",
-                    paths.first().map(short_name).unwrap_or_default(),
-                    hunk.unwrap_or_default()
-                )
+                let path = paths.first().map(short_name).unwrap_or_default();
+                format!("{turn} {path} {}", hunk.unwrap_or_default())
             }
         }
     }

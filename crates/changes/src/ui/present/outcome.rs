@@ -1,4 +1,4 @@
-//! What a revert, restore or redo would do or has done.
+//! These views say what a revert, a restore or a redo would do or has done.
 
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::text;
@@ -24,10 +24,8 @@ pub fn plan_view(plan: &Plan, tense: Tense, limit: usize) -> View {
         view.push(Line::plain(format!("Only folders differ: {folders}")).wrapping());
     }
     if !plan.already.is_empty() {
-        view.push(
-            Line::of(Tone::Dim, format!("Already as it was: {}", text::some_of(&plan.already, 5)))
-                .wrapping(),
-        );
+        let paths = text::some_of(&plan.already, 5);
+        view.push(Line::of(Tone::Dim, format!("Already as it was: {paths}")).wrapping());
     }
     let warning = |words: &String| Line::of(Tone::Warning, words).wrapping();
     let left_out =

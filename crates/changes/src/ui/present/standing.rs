@@ -1,4 +1,4 @@
-//! Whether a change is still open, kept or reverted, by the log and by the disk.
+//! A change's standing is whether it is open, kept or reverted, by the log and by the disk.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -8,7 +8,6 @@ use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
 use crate::context::ProjectContext;
-use crate::copies::disk::Snapshot;
 use crate::timeline::{FileChange, Timeline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -42,13 +41,7 @@ impl<'a> Standings<'a> {
     }
 
     pub fn on_disk(&self, path: &ProjectPath) -> FileState {
-        let read = || {
-            Snapshot::take(
-                &self.context.project.absolute(path),
-                self.context.settings.max_file_bytes,
-            )
-            .state
-        };
+        let read = || self.context.snapshot(path).state;
         *self.on_disk.borrow_mut().entry(path.clone()).or_insert_with(read)
     }
 

@@ -1,4 +1,4 @@
-//! A turn's calls, each once, with a subagent's under it.
+//! A turn's calls are listed once each, however many steps they have, and grouped by subagent.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -84,10 +84,8 @@ pub fn step_lines(calls: &[CallRow<'_>], timeline: &Timeline) -> Vec<Line> {
             None => lines.push(line(call).indented(2)),
             Some(agent) if listed.insert(agent) => {
                 let description = timeline.agents.get(agent).map_or("", String::as_str);
-                lines.push(
-                    Line::of(Tone::Dim, format!("Subagent {}", text::excerpt(description, 80)))
-                        .indented(2),
-                );
+                let heading = format!("Subagent {}", text::excerpt(description, 80));
+                lines.push(Line::of(Tone::Dim, heading).indented(2));
                 let own = calls.iter().filter(|other| other.agent == Some(agent));
                 lines.extend(own.map(|call| line(call).indented(4)));
             }

@@ -1,4 +1,4 @@
-//! Which entries of a folder the walk looks at.
+//! This part of the walk decides which entries of a folder to look at, and avoids listing it.
 
 use std::io;
 use std::path::Path;
