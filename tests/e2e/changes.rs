@@ -11,6 +11,7 @@ mod overlap;
 mod pane;
 mod property;
 mod recording;
+mod repositories;
 mod restore;
 mod revert;
 mod revert_bytes;
