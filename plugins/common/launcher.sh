@@ -184,6 +184,8 @@ answer_hook() {
 case ${1-} in
   --build-from-source) build_from_source ;;
   hook) answer_hook; exit 0 ;;
+  # Other agents drop a hook's arguments, and would take exit code 2 as a denial.
+  '') diagnose; printf '%s\n' "$message" >&2; [ ! -t 0 ] || exit 2 ;;
   doctor) diagnose retry; printf '%s\n' "$message"; exit 1 ;;
   *) diagnose; printf '%s\n' "$message" >&2; exit 2 ;;
 esac

@@ -27,8 +27,6 @@ use notary_core::ui::Console;
 const CHANGES: Mod = Mod { name: "changes", title: "Changes", options: settings::OPTIONS };
 
 pub fn main() -> ExitCode {
-    if notary_core::ui::commands::is_hook() {
-        return notary_core::hook::serve(&CHANGES, hook::handle);
-    }
-    Console::run(|console| commands::Cli::parse().run(console))
+    notary_core::hook::intercept(&CHANGES, hook::handle)
+        .unwrap_or_else(|| Console::run(|console| commands::Cli::parse().run(console)))
 }

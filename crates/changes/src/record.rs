@@ -7,9 +7,6 @@ use notary_core::store::tolerant::{known_items, known_or_default};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-/// The tools that write one file, as a step names them.
-pub const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Record {

@@ -1,10 +1,15 @@
 //! The only code that knows Claude Code's formats: its hook input and replies, its tools, its
-//! environment and its transcripts. The rest of Notary sees [`Event`](crate::event::Event)s.
+//! environment, its files and its transcripts. The rest of Notary sees [`crate::event::Event`]s.
 
 pub mod env;
-pub mod hook;
+mod field;
+mod hook;
+pub mod layout;
 mod reply;
-mod tools;
+pub mod settings;
+mod tasks;
+pub mod tools;
 pub mod transcript;
 
+pub use self::hook::HookInput;
 pub use self::reply::Reply;

@@ -3,6 +3,7 @@
 pub mod ids;
 pub mod turns;
 
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -19,6 +20,16 @@ pub struct Event {
     /// Claude's folder, which follows its `cd`.
     pub cwd: PathBuf,
     pub kind: EventKind,
+}
+
+impl Event {
+    /// The call that starts or ends.
+    pub fn call(&self) -> Option<&Call> {
+        match &self.kind {
+            EventKind::CallStart(call) | EventKind::CallEnd { call, .. } => Some(call),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +81,12 @@ pub struct Call {
     pub action: Action,
 }
 
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.tool_name, self.id)
+    }
+}
+
 /// What a call asks for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -84,10 +101,10 @@ pub enum Action {
     Agent {
         description: String,
     },
-    /// An MCP tool, which could write anything.
-    Mcp,
-    /// A tool that writes nothing, or a call too malformed to run.
-    Other,
+    /// A call that could write anything: an MCP tool's, a new tool's, or one that cannot be read.
+    Unknown,
+    /// A call that surely writes none of the user's files.
+    Harmless,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -13,6 +13,8 @@ pub mod text;
 pub mod ui;
 pub mod workspace;
 
+pub use log::debug;
+
 /// The version of every binary and plugin.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 

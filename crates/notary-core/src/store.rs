@@ -3,7 +3,10 @@
 //! Locks are taken in the order store, log, project, and each has a deadline.
 
 mod conversation;
+mod failure;
+mod follower;
 mod fork;
+mod gap;
 mod journal;
 mod lock;
 mod log;
@@ -15,6 +18,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub use self::conversation::{Common, Conversation};
+pub(crate) use self::failure::LastFailure;
+pub use self::follower::{Bookmark, News, SharedRecord, SiblingEntry};
+pub use self::gap::Gap;
 pub(crate) use self::journal::Unread;
 pub use self::journal::{Fold, Journal};
 pub use self::lock::Lock;
@@ -23,7 +29,7 @@ use crate::client;
 use crate::error::{Error, Result};
 use crate::event::ids::SessionId;
 use crate::store::options::KEEP_HISTORY_DAYS;
-use crate::sys::{entries_of, remove_if_present, sweep_temporary_files};
+use crate::sys::{entries_of, path_variable, remove_if_present, sweep_temporary_files};
 
 pub(crate) const FINDING_AN_ID: &str =
     "Claude Code's /status shows the id. Leave --session out for the last conversation.";
@@ -44,10 +50,18 @@ pub struct Listed {
     pub conversation: Option<Conversation>,
 }
 
+/// The folder that holds each mod's part of the store.
+pub fn home() -> Result<PathBuf> {
+    match path_variable("NOTARY_HOME") {
+        Some(folder) => Ok(folder),
+        None => Ok(client::env::client_config()?.join("plugin-data")),
+    }
+}
+
 impl Store {
     /// The named mod's folder. Nothing is created until something is written.
     pub fn of(mod_name: &str) -> Result<Self> {
-        Ok(Self { root: client::env::store_home()?.join(format!("notary-{mod_name}")) })
+        Ok(Self { root: home()?.join(format!("notary-{mod_name}")) })
     }
 
     pub fn root(&self) -> &Path {

@@ -54,6 +54,11 @@ fn with_drive(path: &str) -> Option<PathBuf> {
     (drive.len() == 1).then(|| format!("{drive}:/{rest}").into())
 }
 
+/// The path in an environment variable. An empty one counts as not set.
+pub fn path_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
 /// Starts a child that outlives the client, and holds none of the pipes that the client waits on.
 pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     detach(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))

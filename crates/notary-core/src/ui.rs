@@ -5,6 +5,7 @@ mod console;
 pub mod mask;
 pub mod pane;
 mod target;
+pub mod typed;
 pub mod view;
 
 pub use self::console::{Console, Exit, Report};

@@ -5,4 +5,4 @@ mod project;
 pub mod role;
 
 pub use self::path::ProjectPath;
-pub use self::project::{Project, real_path, without_dots};
+pub use self::project::{Project, is_home_or_above, real_path, without_dots};

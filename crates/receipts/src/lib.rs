@@ -26,8 +26,6 @@ use notary_core::ui::Console;
 const RECEIPTS: Mod = Mod { name: "receipts", title: "Receipts", options: settings::OPTIONS };
 
 pub fn main() -> ExitCode {
-    if notary_core::ui::commands::is_hook() {
-        return notary_core::hook::serve(&RECEIPTS, hook::handle);
-    }
-    Console::run(|console| commands::Cli::parse().run(console))
+    notary_core::hook::intercept(&RECEIPTS, hook::handle)
+        .unwrap_or_else(|| Console::run(|console| commands::Cli::parse().run(console)))
 }

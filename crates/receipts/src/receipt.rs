@@ -107,7 +107,7 @@ impl Receipt {
     fn add(&mut self, entry: Entry<Record>) {
         match entry.record {
             store::Record::Common(Common::Turn(Mark::Began { prompt, .. })) => self.task = prompt,
-            store::Record::Common(Common::Gap { why }) => self.gaps.push(why),
+            store::Record::Common(Common::Gap(gap)) => self.gaps.push(gap.to_string()),
             store::Record::Common(Common::Stopped) => {
                 (self.stopped_at, self.judgement) = (Some(entry.at), None);
             }

@@ -10,12 +10,13 @@ mod judgement;
 mod run;
 
 use notary_core::event::ids::CallId;
+use notary_core::store::Bookmark;
 use notary_core::store::shared::receipts::TestRun;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::call::{
-    Background, Bookmark, Call, Command, CommandGap, FileEdit, Observation, Role, Start,
+    Background, Call, Command, CommandGap, FileEdit, Observation, Role, Start,
 };
 pub(crate) use self::code_state::{CodeState, FileDigest};
 pub(crate) use self::judgement::{Account, JudgedClaim, Judgement, Kind, Reason, Verdict};

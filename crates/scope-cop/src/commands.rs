@@ -74,7 +74,7 @@ impl Cli {
             Command::Doctor => doctor::run(target, console),
             Command::Completions(args) => args.run::<Self>(console),
             Command::Hook => {
-                hook::serve();
+                notary_core::hook::serve(&SCOPE_COP, hook::handle);
                 Ok(Exit::Done)
             }
             Command::Ui => slash::serve(),

@@ -1,25 +1,18 @@
 //! Hands each event of a conversation to the guard, and announces what the guard has flagged.
 
-use std::process::ExitCode;
-
 use notary_core::client::Reply;
 use notary_core::error::{Error, Result};
 use notary_core::event::{Event, EventKind};
-use notary_core::hook::{self, Hook};
+use notary_core::hook::Hook;
 use notary_core::workspace::ProjectPath;
 
-use crate::SCOPE_COP;
 use crate::guard::log::ScopeLog;
 use crate::guard::{calls, notes, talk};
 use crate::record::Record;
 use crate::record::pseudo_path;
 use crate::scope::default_scope;
 
-pub fn serve() -> ExitCode {
-    hook::serve(&SCOPE_COP, handle)
-}
-
-fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
+pub fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     record(hook, reply).map_err(|error: Error| {
         let cure = error.hint().unwrap_or("`scope-cop doctor` may tell why.");
         let hint = format!("While this lasts, a scope may not be enforced. {cure}");

@@ -23,10 +23,8 @@ const SCOPE_COP: Mod =
     Mod { name: "scope-cop", title: "Scope Cop", options: scope::settings::OPTIONS };
 
 pub fn main() -> ExitCode {
-    if notary_core::ui::commands::is_hook() {
-        return hook::serve();
-    }
-    Console::run(|console| commands::Cli::parse().run(console))
+    notary_core::hook::intercept(&SCOPE_COP, hook::handle)
+        .unwrap_or_else(|| Console::run(|console| commands::Cli::parse().run(console)))
 }
 
 /// The same cases on every run.

@@ -10,10 +10,9 @@ pub mod state;
 #[cfg(test)]
 mod tests;
 
-use jiff::Timestamp;
 use notary_core::event::ids::{CallId, TaskId};
 use notary_core::event::turns::TurnNumber;
-use notary_core::store::Cursor;
+use notary_core::store::Bookmark;
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
 use serde::de::IgnoredAny;
@@ -51,7 +50,7 @@ pub enum Record {
     /// Changes reverted files outside the scope, or took that back.
     Rewritten(Vec<Change>),
     /// Changes' log has been read up to here.
-    CaughtUp(ChangesBookmark),
+    CaughtUp(Bookmark),
     /// The user and Claude have heard of every flag so far.
     Announced,
     /// Records before this one were damaged or deleted, and the scope may have gone with them.
@@ -170,11 +169,4 @@ pub enum SeenChange {
     /// A later version wrote it.
     #[serde(untagged, skip_serializing)]
     Unknown(IgnoredAny),
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct ChangesBookmark {
-    pub cursor: Cursor,
-    /// The time of the last step read, for when the log is replaced under the cursor.
-    pub last_step_at: Timestamp,
 }

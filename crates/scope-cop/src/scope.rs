@@ -10,4 +10,3 @@ mod places;
 pub mod reader;
 pub mod rules;
 pub mod settings;
-pub mod typed;

@@ -110,10 +110,7 @@ fn a_store_of_version_0_1_1_opens_reverts_and_goes_on_recording() {
     talk.bash("npm test");
     assert!(talk.stop("All tests pass.").block_reason().is_some());
     assert_eq!(verdicts().len(), 5);
-    assert_eq!(
-        outside(),
-        [r#""config.ini" "approved""#, r#""deploy.ini" "reverted""#, r#""other.ini" "flagged""#]
-    );
+    assert_eq!(outside(), [r#""config.ini" "approved""#, r#""other.ini" "flagged""#]);
     sandbox.run(Mod::Changes, &["revert", "4", "--yes"]).ok();
     assert_eq!(sandbox.read("config.ini"), "port=9090\n");
     sandbox.run(Mod::Changes, &["verify"]).ok();

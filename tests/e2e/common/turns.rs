@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use notary_core::client::hook::Input;
+use notary_core::client::HookInput;
 use notary_core::event::EventKind;
 use notary_core::event::turns::{Mark, Turns};
 
@@ -16,7 +16,7 @@ fn play(recordings: &[&str]) -> String {
             .unwrap()
             .lines()
         {
-            let Some(Input { event, .. }) = Input::parse(line.as_bytes()).unwrap() else {
+            let Some(HookInput { event, .. }) = HookInput::parse(line.as_bytes()).unwrap() else {
                 continue;
             };
             let (turn, marks) = turns.observe(&event);

@@ -112,14 +112,14 @@ impl Recorder<'_> {
             (None, Action::Edit { path, .. }) => {
                 self.watched(call, Watch::File(self.missed_file(path)))
             }
-            (None, Action::Shell { .. } | Action::Mcp) => {
+            (None, Action::Shell { .. } | Action::Unknown) => {
                 let watched = self.watched(call, Watch::Tree(Box::new(tree::missed())));
                 if !needs_scan(call, self.script.as_ref()) {
                     return self.log_step(&watched, watched.empty_step());
                 }
                 watched
             }
-            (None, Action::Agent { .. } | Action::Other) => return Ok(()),
+            (None, Action::Agent { .. } | Action::Harmless) => return Ok(()),
         };
         if let Watch::File(_) = watched.watch {
             return self.end_edit(watched, outcome);
@@ -188,6 +188,6 @@ impl WatchedCall {
 }
 
 pub fn needs_scan(call: &Call, script: Option<&Script>) -> bool {
-    call.action == Action::Mcp
+    call.action == Action::Unknown
         || script.is_some_and(|script| !shell_line::surely_writes_nothing(script))
 }

@@ -70,7 +70,7 @@ pub fn scan(
     let repositories = Repositories::default();
     let index = IndexStamp::now(context.project.root()).ok();
     let own_folders =
-        [client::env::client_config(), client::env::store_home()].into_iter().flatten();
+        [client::env::client_config(), notary_core::store::home()].into_iter().flatten();
     let walk = Walk {
         context,
         repositories: &repositories,

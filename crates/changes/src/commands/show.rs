@@ -1,5 +1,6 @@
 //! `changes show` sums up a conversation on one page, which `--share` masks.
 
+use notary_core::client::tools;
 use notary_core::error::Result;
 use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::{FileState, Risk, Step};
@@ -98,7 +99,7 @@ fn files(session: &Session, timeline: &Timeline, mask: &Mask) -> Vec<ShownFile> 
                 change: file.kind(),
                 turn: last.step.turn,
                 tool: tool_name(&last.step.record, mask),
-                summary: if is_command(&last.step.record.tool) {
+                summary: if tools::runs_command(&last.step.record.tool) {
                     mask.command(&last.step.record.summary)
                 } else {
                     String::new()
@@ -117,7 +118,7 @@ fn commands_and_gaps(timeline: &Timeline, mask: &Mask) -> (Vec<ShownCommand>, Ve
     let (mut commands, mut unseen) = (Vec::new(), Vec::new());
     for (&turn, record) in &timeline.turns {
         let calls = present::calls_of(turn, timeline, None);
-        for call in calls.into_iter().filter(|call| is_command(call.tool)) {
+        for call in calls.into_iter().filter(|call| tools::runs_command(call.tool)) {
             commands.push(ShownCommand {
                 turn,
                 summary: mask.command(call.summary),
@@ -223,8 +224,4 @@ fn section(view: &mut View, heading: &str, lines: Vec<Line>, limit: usize) {
 /// An MCP tool's name gives away its server's.
 fn tool_name(step: &Step, mask: &Mask) -> String {
     if mask.is_on() && step.tool.starts_with("mcp__") { "MCP" } else { &step.tool }.to_owned()
-}
-
-fn is_command(tool: &str) -> bool {
-    matches!(tool, "Bash" | "PowerShell")
 }

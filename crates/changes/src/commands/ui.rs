@@ -3,7 +3,8 @@
 use notary_core::error::Result;
 use notary_core::store::{Conversation, Store};
 use notary_core::ui::Exit;
-use notary_core::ui::pane::{self, Response, Trigger};
+use notary_core::ui::pane::{Response, Trigger};
+use notary_core::ui::typed;
 
 use super::Cli;
 use crate::CHANGES;
@@ -36,13 +37,7 @@ fn run_command(
     response: &mut Response<PaneState>,
 ) -> Result<()> {
     response.state.reset_pane();
-    let words = match pane::words(arguments) {
-        Ok(words) => words,
-        Err(complaint) => {
-            response.output = Some(complaint);
-            return Ok(());
-        }
-    };
+    let words = typed::arguments(arguments);
     if words.is_empty() {
         response.opens_pane = true;
         return Ok(());

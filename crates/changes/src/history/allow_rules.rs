@@ -4,10 +4,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use notary_core::sys::if_present;
-use serde::{Deserialize, Serialize};
-
-use crate::record::EDIT_TOOLS;
+use notary_core::client::settings::SettingsFile;
+use notary_core::client::tools::EDIT_TOOLS;
+use serde::Serialize;
 
 /// What one settings file allows.
 #[derive(Serialize)]
@@ -20,46 +19,14 @@ pub struct AllowRules {
 
 /// The rules for edits and for `other_tools`, from each settings file that has any.
 pub fn in_force(config: &Path, project: &Path, other_tools: &BTreeSet<&str>) -> Vec<AllowRules> {
-    let mut files = vec![config.join("settings.json")];
-    files.extend(
-        ["settings.json", "settings.local.json"].map(|it| project.join(".claude").join(it)),
-    );
-    files.dedup();
-    let tools = || EDIT_TOOLS.iter().chain(other_tools);
+    let tools: Vec<&str> = EDIT_TOOLS.iter().chain(other_tools).copied().collect();
     let of_file = |file: PathBuf| {
-        let (mut rules, error) = match read(&file) {
-            Ok(rules) => (rules, None),
+        let (rules, error) = match SettingsFile::read(&file) {
+            Ok(settings) => (settings.allow_rules(&tools), None),
             Err(error) => (Vec::new(), Some(error.to_string())),
         };
-        rules.retain(|rule| tools().any(|tool| covers(rule, tool)));
         let file = file.display().to_string();
         (!rules.is_empty() || error.is_some()).then_some(AllowRules { file, rules, error })
     };
-    files.into_iter().filter_map(of_file).collect()
-}
-
-/// A rule names a tool, or all the tools of an MCP server.
-fn covers(rule: &str, tool: &str) -> bool {
-    let name = rule.split('(').next().unwrap_or(rule).trim().trim_end_matches("__*");
-    tool.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
-}
-
-fn read(file: &Path) -> notary_core::error::Result<Vec<String>> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Settings {
-        permissions: Permissions,
-    }
-
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Permissions {
-        allow: Vec<String>,
-    }
-
-    let text = if_present(fs_err::read_to_string(file))?.unwrap_or_default();
-    match text.trim_start_matches('\u{feff}').trim() {
-        "" => Ok(Vec::new()),
-        json => Ok(serde_json::from_str::<Settings>(json)?.permissions.allow),
-    }
+    SettingsFile::paths(config, project).into_iter().filter_map(of_file).collect()
 }

@@ -211,8 +211,8 @@ impl Reading {
 fn may_have_written(call: &Call, outcome: &Outcome) -> bool {
     match call.action {
         Action::Edit { .. } => outcome.status == Status::Succeeded,
-        Action::Shell { .. } | Action::Mcp => outcome.status != Status::NeverRan,
-        Action::Agent { .. } | Action::Other => false,
+        Action::Shell { .. } | Action::Unknown => outcome.status != Status::NeverRan,
+        Action::Agent { .. } | Action::Harmless => false,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use notary_core::client::layout::is_plan;
 use notary_core::client::transcript::{Approval, Entry, PermissionMode, approvals_since};
 use notary_core::event::ids::CallId;
 use notary_core::event::{Action, Call};
@@ -82,8 +83,4 @@ impl From<Approval> for Oversight {
             Approval::Automatic => Self::AutoApplied,
         }
     }
-}
-
-fn is_plan(path: &Path) -> bool {
-    path.to_string_lossy().replace('\\', "/").contains("/.claude/plans/")
 }

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use notary_core::error::{Error, Result};
 use notary_core::event::ids::{CallId, SessionId};
-use notary_core::store::Cursor;
+use notary_core::store::Bookmark;
 use notary_core::store::shared::changes::Step;
-use notary_core::store::shared::receipts::{self, Public, TestRun};
+use notary_core::store::shared::receipts::{Public, TestRun};
 
 use super::{Logged, Timeline};
 
@@ -16,9 +16,9 @@ pub struct TestRuns(HashMap<CallId, TestRun>);
 impl TestRuns {
     /// `None` without a log of Receipts'.
     pub fn read(session: &SessionId) -> Option<Self> {
-        let runs = receipts::read(session, &Cursor::default())?.records.into_iter();
+        let runs = Bookmark::default().news(session)?.entries.into_iter();
         let mut by_call: HashMap<CallId, TestRun> = HashMap::new();
-        for (_, Public::TestRun(run)) in runs {
+        for Public::TestRun(run) in runs.map(|entry| entry.record) {
             // Of two suites in one command, a failure is what counts.
             if by_call.get(&run.call).is_none_or(|earlier| earlier.passed) {
                 by_call.insert(run.call.clone(), run);

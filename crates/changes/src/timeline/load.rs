@@ -56,7 +56,9 @@ impl Timeline {
                     timeline.turns.entry(turn).or_default().follow_ups.extend(prompts);
                 }
                 store::Record::Common(Common::Opened { .. }) => opened_at = at,
-                store::Record::Common(Common::Gap { why }) => timeline.add_unseen(turn, &[why]),
+                store::Record::Common(Common::Gap(gap)) => {
+                    timeline.add_unseen(turn, &[gap.to_string()]);
+                }
                 store::Record::Own(Record::Step(record)) => {
                     timeline.add_step(Logged { position, at, turn, record });
                 }
@@ -176,7 +178,7 @@ fn is_news(entry: &Entry<Record>) -> bool {
         store::Record::Own(Record::Step(step)) => {
             !step.changes.is_empty() || !step.unseen.is_empty()
         }
-        store::Record::Common(Common::Gap { .. }) => true,
+        store::Record::Common(Common::Gap(_)) => true,
         _ => false,
     }
 }

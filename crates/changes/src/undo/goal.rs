@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use notary_core::client::tools::EDIT_TOOLS;
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
 
@@ -10,7 +11,7 @@ use super::folders::FolderGoals;
 use crate::copies::Copies;
 use crate::copies::disk::Snapshot;
 use crate::diff::Comparison;
-use crate::record::{EDIT_TOOLS, Part, RewriteKind};
+use crate::record::{Part, RewriteKind};
 use crate::timeline::{ChangePiece, FileChange, Timeline};
 
 pub(super) struct Goal<'a> {

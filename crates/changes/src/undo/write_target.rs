@@ -2,7 +2,6 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use notary_core::client;
 use notary_core::store::shared::changes::FileState;
 use notary_core::sys::{self, EntryKind, Stat};
 use notary_core::workspace::{Project, ProjectPath, real_path};
@@ -57,7 +56,7 @@ pub(super) fn check_path(
     let is_plain = path.to_path().components().all(|it| {
         matches!(it, Component::Normal(_)) || path.is_outside() && it != Component::ParentDir
     });
-    let is_in_store = client::env::store_home()
+    let is_in_store = notary_core::store::home()
         .is_ok_and(|home| project.absolute(path).starts_with(real_path(&home)));
     let is_allowed = is_plain
         && !path.name().is_empty()

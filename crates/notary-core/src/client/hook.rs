@@ -1,4 +1,7 @@
-//! The client's hook input. No other module knows its field names.
+//! The JSON that the client gives a hook on stdin, read as an [`Event`].
+//!
+//! Each event asks only for the fields that it uses. If it can do without one that cannot be read,
+//! it does. Otherwise the input is an error, which the caller records as a gap.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -6,13 +9,15 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::client::tools::{self, Text};
+use super::field::{Field, Text};
+use super::{env, tasks, tools};
+use crate::error::{Error, Result};
 use crate::event::ids::{CallId, PromptId, SessionId, TaskId};
-use crate::event::{Event, EventKind, Outcome, Status};
+use crate::event::{Call, Event, EventKind, Outcome, Status};
 
 /// One hook input that Notary has a use for.
 #[derive(Debug)]
-pub struct Input {
+pub struct HookInput {
     pub session: SessionId,
     pub transcript: PathBuf,
     pub event: Event,
@@ -22,107 +27,120 @@ pub struct Input {
     pub(crate) since_last_answer: Option<Duration>,
 }
 
-impl Input {
-    /// `None` for an event that no mod acts on.
-    pub fn parse(json: &[u8]) -> serde_json::Result<Option<Self>> {
-        let mut raw: Raw<'_> =
-            serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))?;
-        Ok(raw.take_kind().map(|kind| Self {
-            session: raw.session_id,
-            transcript: raw.transcript_path.unwrap_or_default(),
+impl HookInput {
+    /// Returns `None` for an event that no mod acts on.
+    pub fn parse(json: &[u8]) -> Result<Option<Self>> {
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        let fields: HookFields<'_> = serde_json::from_slice(json)?;
+        let event_name = required(fields.hook_event_name.get(), "hook_event_name")?;
+        let Some(kind) = fields.event_kind(&event_name)? else { return Ok(None) };
+        let seconds = fields.seconds_since_last_response.get();
+        Ok(Some(Self {
+            session: required(fields.session_id.get().or_else(env::session), "session_id")?,
+            transcript: fields.transcript_path.get().unwrap_or_default(),
             event: Event {
-                prompt: raw.prompt_id,
-                agent: raw.agent_id,
-                cwd: raw.cwd.unwrap_or_default(),
+                prompt: fields.prompt_id.get(),
+                agent: fields.agent_id.get(),
+                // The client starts a hook in Claude's folder.
+                cwd: fields.cwd.get().map_or_else(std::env::current_dir, Ok)?,
                 kind,
             },
-            event_name: raw.hook_event_name,
-            since_last_answer: raw
-                .seconds_since_last_response
-                .and_then(|it| Duration::try_from_secs_f64(it).ok()),
+            event_name,
+            since_last_answer: seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()),
         }))
     }
 }
 
 #[derive(Deserialize)]
-struct Raw<'a> {
-    hook_event_name: String,
-    session_id: SessionId,
-    transcript_path: Option<PathBuf>,
-    cwd: Option<PathBuf>,
-    prompt_id: Option<PromptId>,
-    agent_id: Option<TaskId>,
-    source: Option<String>,
-    reason: Option<String>,
-    seconds_since_last_response: Option<f64>,
-    prompt: Option<Text>,
-    tool_name: Option<String>,
-    tool_use_id: Option<CallId>,
-    #[serde(borrow)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct HookFields<'a> {
+    hook_event_name: Field<'a, String>,
+    session_id: Field<'a, SessionId>,
+    transcript_path: Field<'a, PathBuf>,
+    cwd: Field<'a, PathBuf>,
+    prompt_id: Field<'a, PromptId>,
+    agent_id: Field<'a, TaskId>,
+    source: Field<'a, &'a str>,
+    reason: Field<'a, &'a str>,
+    seconds_since_last_response: Field<'a, f64>,
+    prompt: Field<'a, Text>,
+    tool_name: Field<'a, String>,
+    tool_use_id: Field<'a, CallId>,
     tool_input: Option<&'a RawValue>,
-    #[serde(borrow)]
     tool_response: Option<&'a RawValue>,
-    tool_calls: Option<Vec<BatchedCall>>,
-    error: Option<Text>,
-    is_interrupt: Option<bool>,
-    duration_ms: Option<f64>,
-    last_assistant_message: Option<Text>,
-    stop_hook_active: Option<bool>,
+    tool_calls: Field<'a, Vec<BatchedCall<'a>>>,
+    error: Field<'a, Text>,
+    is_interrupt: Field<'a, bool>,
+    duration_ms: Field<'a, f64>,
+    last_assistant_message: Field<'a, Text>,
+    stop_hook_active: Field<'a, bool>,
 }
 
 #[derive(Deserialize)]
-struct BatchedCall {
-    tool_use_id: CallId,
+struct BatchedCall<'a> {
+    #[serde(borrow)]
+    tool_use_id: Field<'a, CallId>,
 }
 
-impl Raw<'_> {
-    fn take_kind(&mut self) -> Option<EventKind> {
-        let duration =
-            self.duration_ms.and_then(|ms| Duration::try_from_secs_f64(ms / 1000.0).ok());
-        let mut call =
-            || Some(tools::call(self.tool_use_id.take()?, self.tool_name.take()?, self.tool_input));
-        Some(match self.hook_event_name.as_str() {
+impl HookFields<'_> {
+    fn event_kind(&self, event_name: &str) -> Result<Option<EventKind>> {
+        Ok(Some(match event_name {
             "SessionStart" => {
-                EventKind::SessionStart { is_fork: self.source.as_deref() == Some("fork") }
+                EventKind::SessionStart { is_fork: self.source.get() == Some("fork") }
             }
             "SessionEnd" => EventKind::SessionEnd,
             "UserPromptSubmit" => {
-                let text = self.prompt.take()?.0;
-                tools::ended_tasks(&text).map_or(EventKind::Prompt { text }, EventKind::TasksEnded)
+                let text = self.prompt.text().unwrap_or_default();
+                tasks::ended(&text).map_or(EventKind::Prompt { text }, EventKind::TasksEnded)
             }
-            "PreToolUse" => EventKind::CallStart(call()?),
-            "PermissionRequest" => {
-                EventKind::PermissionRequest { tool_name: self.tool_name.take()? }
-            }
+            "PreToolUse" => EventKind::CallStart(self.call()?),
+            "PermissionRequest" => EventKind::PermissionRequest {
+                tool_name: required(self.tool_name.get(), "tool_name")?,
+            },
             "PostToolUse" => {
-                let call = call()?;
-                let outcome = Outcome { duration, ..tools::success(&call, self.tool_response) };
+                let call = self.call()?;
+                let outcome = self.timed(tools::success(&call, self.tool_response));
                 EventKind::CallEnd { call, outcome }
             }
             "PostToolUseFailure" => {
-                let mut outcome = Outcome {
-                    duration,
-                    ..tools::failure(&self.error.take().unwrap_or_default().0)
-                };
-                if self.is_interrupt == Some(true) {
+                let mut outcome =
+                    self.timed(tools::failure(&self.error.text().unwrap_or_default()));
+                if self.is_interrupt.is_true() {
                     outcome.status = Status::Interrupted;
                 }
-                EventKind::CallEnd { call: call()?, outcome }
+                EventKind::CallEnd { call: self.call()?, outcome }
             }
-            "PostToolBatch" => EventKind::BatchEnd {
-                calls: self.tool_calls.take()?.into_iter().map(|call| call.tool_use_id).collect(),
-            },
+            "PostToolBatch" => {
+                let calls = self.tool_calls.get().into_iter().flatten();
+                EventKind::BatchEnd {
+                    calls: calls.filter_map(|call| call.tool_use_id.get()).collect(),
+                }
+            }
             "SubagentStart" => EventKind::AgentStart,
             "SubagentStop" => EventKind::AgentStop,
             "Stop" => EventKind::Answer {
-                text: self.last_assistant_message.take().unwrap_or_default().0,
-                was_sent_back: self.stop_hook_active == Some(true),
+                text: self.last_assistant_message.text().unwrap_or_default(),
+                was_sent_back: self.stop_hook_active.is_true(),
             },
             "StopFailure" => EventKind::ApiFailure,
             "Interrupt" => EventKind::Interrupt {
-                call_was_declined: self.reason.as_deref() == Some("permission_denied"),
+                call_was_declined: self.reason.get() == Some("permission_denied"),
             },
-            _ => return None,
-        })
+            _ => return Ok(None),
+        }))
     }
+
+    fn call(&self) -> Result<Call> {
+        let id = required(self.tool_use_id.get(), "tool_use_id")?;
+        Ok(tools::call(id, required(self.tool_name.get(), "tool_name")?, self.tool_input))
+    }
+
+    fn timed(&self, outcome: Outcome) -> Outcome {
+        let seconds = self.duration_ms.get().map(|ms| ms / 1000.0);
+        Outcome { duration: seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()), ..outcome }
+    }
+}
+
+fn required<T>(value: Option<T>, name: &str) -> Result<T> {
+    value.ok_or_else(|| Error::new(format!("`{name}` is missing or has a new shape")))
 }

@@ -1,63 +1,78 @@
-//! The JSON of tool calls, their results and task notifications, which hooks and transcripts share.
+//! The client's tools: what each can do, and the JSON of its calls and results, which hooks and
+//! transcripts share.
+//!
+//! A tool that is not named here may write anything, so the client's next tool is covered on the
+//! day that it ships.
 
 use std::path::PathBuf;
 
-use bstr::{BString, ByteVec};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::field::{Field, Text};
 use crate::event::ids::{CallId, TaskId};
-use crate::event::{Action, Call, Dialect, Edit, Outcome, Replacement, Status, TaskEnd};
+use crate::event::{Action, Call, Dialect, Edit, Outcome, Replacement, Status};
 
-/// A JSON string of the client's. It cuts text between UTF-16 units, and the half of an emoji
-/// that this can leave is not a valid `String`.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Text(pub String);
+/// The tools that write one file, which their input names.
+pub const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
 
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Vec::from(BString::deserialize(deserializer)?).into_string_lossy()))
-    }
+/// The tools that surely write none of the user's files. No hook is run for them: the matchers in
+/// each `hooks.json` leave out exactly these.
+pub const HARMLESS_TOOLS: &str = "AskUserQuestion|BashOutput|CronDelete|CronList|EnterPlanMode|\
+    ExitPlanMode|Glob|Grep|KillShell|LS|LSP|ListAgents|ListMcpResourcesTool|NotebookRead|\
+    PushNotification|Read|ReadMcpResourceTool|ScheduleWakeup|SendMessage|SendUserMessage|Skill|\
+    TaskCreate|TaskGet|TaskList|TaskOutput|TaskStop|TaskUpdate|TodoRead|TodoWrite|ToolSearch|\
+    WebFetch|WebSearch";
+
+/// Whether a tool's input is a command line.
+pub fn runs_command(tool_name: &str) -> bool {
+    dialect(tool_name).is_some()
 }
 
-pub(crate) fn call(id: CallId, tool_name: String, input: Option<&RawValue>) -> Call {
-    let action = action(&tool_name, input.map_or("{}", RawValue::get)).unwrap_or(Action::Other);
+/// Whether a tool belongs to an MCP server, and not to the client.
+pub fn is_mcp(tool_name: &str) -> bool {
+    tool_name.starts_with("mcp__")
+}
+
+pub(super) fn call(id: CallId, tool_name: String, input: Option<&RawValue>) -> Call {
+    let action = action(&tool_name, input).unwrap_or(Action::Unknown);
     Call { id, tool_name, action }
 }
 
 /// Reads the result of a call that the client counts as a success.
-pub(crate) fn success(call: &Call, response: Option<&RawValue>) -> Outcome {
-    let response: Response = match (&call.action, response) {
-        (Action::Mcp | Action::Other, _) | (_, None) => Response::default(),
-        (_, Some(json)) => serde_json::from_str(json.get()).unwrap_or_default(),
+pub(super) fn success(call: &Call, response: Option<&RawValue>) -> Outcome {
+    let response: ToolResponse<'_> = match call.action {
+        Action::Unknown | Action::Harmless => ToolResponse::default(),
+        _ => fields_of(response),
     };
-    let status = if response.background_task_id.is_some() {
+    let background_task = response.background_task_id.get();
+    let status = if background_task.is_some() {
         Status::Background
-    } else if response.interrupted {
+    } else if response.interrupted.is_true() {
         Status::Interrupted
-    } else if response.return_code_interpretation.is_some() {
+    } else if response.return_code_interpretation.is_present() {
         Status::Failed { exit_code: Some(1) }
     } else {
         Status::Succeeded
     };
-    let mut output = response.stdout.0;
-    if !response.stderr.0.is_empty() {
+    let mut output = response.stdout.text().unwrap_or_default();
+    if let Some(stderr) = response.stderr.text().filter(|stderr| !stderr.is_empty()) {
         output.push('\n');
-        output.push_str(&response.stderr.0);
+        output.push_str(&stderr);
     }
     Outcome {
         status,
         output,
-        output_file: response.persisted_output_path.or(response.background_output_path),
-        original_text: response.original_file.map(|text| text.0),
-        original_cell: response.old_source.map(|text| text.0),
-        task: response.background_task_id.or(response.agent_id),
+        output_file: response.persisted_output_path.get().or(response.background_output_path.get()),
+        original_text: response.original_file.text(),
+        original_cell: response.old_source.text(),
+        task: background_task.or(response.agent_id.get()),
         duration: None,
     }
 }
 
 /// Reads the text of a failed call. A command's starts with `Exit code N`.
-pub(crate) fn failure(error: &str) -> Outcome {
+pub(super) fn failure(error: &str) -> Outcome {
     let (first_line, rest) = error.split_once('\n').unwrap_or((error, ""));
     let exit_code = first_line.strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok());
     let output = if exit_code.is_some() { rest } else { error };
@@ -68,97 +83,83 @@ pub(crate) fn failure(error: &str) -> Outcome {
     }
 }
 
-/// The tasks that a prompt reports on, or `None` if it is not a task notification.
-pub(crate) fn ended_tasks(prompt: &str) -> Option<Vec<TaskEnd>> {
-    const OPENING: &str = "<task-notification>";
-    let notifications = prompt.trim_start().strip_prefix(OPENING)?.split(OPENING);
-    let ended = notifications.filter_map(|text| {
-        // The summary quotes the command, so only its last words are the client's.
-        let exit_code = element(text, "summary")
-            .and_then(|summary| summary.rsplit_once("exit code "))
-            .and_then(|(_, code)| code.trim_end_matches(')').parse().ok());
-        Some(TaskEnd {
-            task: element(text, "task-id")?.into(),
-            call: element(text, "tool-use-id").map(CallId::from),
-            exit_code,
-            output_file: element(text, "output-file").map(PathBuf::from),
-            output: None,
-        })
-    });
-    Some(ended.collect())
-}
-
-/// The text of the first `<name>…</name>`.
-pub(crate) fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    let (_, rest) = text.split_once(&format!("<{name}>"))?;
-    Some(rest.split_once(&format!("</{name}>"))?.0.trim())
-}
-
-fn action(tool_name: &str, json: &str) -> Option<Action> {
-    let input = || serde_json::from_str::<Input>(json).ok();
-    let shell = |dialect| Some(Action::Shell { command: input()?.command?.0, dialect });
+fn dialect(tool_name: &str) -> Option<Dialect> {
     match tool_name {
-        "Bash" => shell(Dialect::Bash),
-        "PowerShell" => shell(Dialect::PowerShell),
-        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => input()?.into_edit(),
-        "Agent" | "Task" => Some(Action::Agent { description: input()?.description.0 }),
-        _ => tool_name.starts_with("mcp__").then_some(Action::Mcp),
+        "Bash" => Some(Dialect::Bash),
+        "PowerShell" => Some(Dialect::PowerShell),
+        _ => None,
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Input {
-    command: Option<Text>,
-    description: Text,
-    file_path: Option<PathBuf>,
-    notebook_path: Option<PathBuf>,
-    content: Option<Text>,
-    old_string: Option<Text>,
-    new_string: Option<Text>,
-    replace_all: serde_json::Value,
-    edits: Vec<Input>,
-    new_source: Text,
+/// Returns `None` for an unknown tool, and for a known one whose input cannot be read.
+fn action(tool_name: &str, input: Option<&RawValue>) -> Option<Action> {
+    let input = || fields_of::<ToolInput<'_>>(input);
+    if let Some(dialect) = dialect(tool_name) {
+        Some(Action::Shell { command: input().command.text()?, dialect })
+    } else if EDIT_TOOLS.contains(&tool_name) {
+        input().edit()
+    } else if matches!(tool_name, "Agent" | "Task") {
+        Some(Action::Agent { description: input().description.text().unwrap_or_default() })
+    } else {
+        HARMLESS_TOOLS.split('|').any(|name| name == tool_name).then_some(Action::Harmless)
+    }
 }
 
-impl Input {
-    fn into_edit(mut self) -> Option<Action> {
-        if let Some(path) = self.notebook_path {
-            return Some(Action::Edit {
-                path,
-                edit: Edit::Notebook { new_source: self.new_source.0 },
-            });
+/// What is not a JSON object has none of the fields.
+fn fields_of<'a, T: Deserialize<'a> + Default>(json: Option<&'a RawValue>) -> T {
+    json.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
+}
+
+#[derive(Default, Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct ToolInput<'a> {
+    command: Field<'a, Text>,
+    description: Field<'a, Text>,
+    file_path: Field<'a, PathBuf>,
+    notebook_path: Field<'a, PathBuf>,
+    content: Field<'a, Text>,
+    old_string: Field<'a, Text>,
+    new_string: Field<'a, Text>,
+    replace_all: Field<'a, bool>,
+    edits: Field<'a, Vec<ToolInput<'a>>>,
+    new_source: Field<'a, Text>,
+}
+
+impl ToolInput<'_> {
+    fn edit(&self) -> Option<Action> {
+        if let Some(path) = self.notebook_path.get() {
+            let new_source = self.new_source.text().unwrap_or_default();
+            return Some(Action::Edit { path, edit: Edit::Notebook { new_source } });
         }
-        let path = self.file_path.take()?;
-        let edit = if let Some(content) = self.content {
-            Edit::Write { content: content.0 }
+        let edit = if let Some(content) = self.content.text() {
+            Edit::Write { content }
+        } else if let Some(edits) = self.edits.get() {
+            Edit::Replace(edits.iter().filter_map(Self::replacement).collect())
         } else {
-            let edits = if self.edits.is_empty() { vec![self] } else { self.edits };
-            Edit::Replace(edits.into_iter().filter_map(Self::into_replacement).collect())
+            Edit::Replace(Vec::from_iter(self.replacement()))
         };
-        Some(Action::Edit { path, edit })
+        Some(Action::Edit { path: self.file_path.get()?, edit })
     }
 
-    fn into_replacement(self) -> Option<Replacement> {
-        // The model sometimes quotes a boolean, and the client accepts that.
-        let everywhere = self.replace_all == true || self.replace_all == "true";
-        Some(Replacement { old: self.old_string?.0, new: self.new_string?.0, everywhere })
+    fn replacement(&self) -> Option<Replacement> {
+        let (old, new) = (self.old_string.text()?, self.new_string.text()?);
+        Some(Replacement { old, new, everywhere: self.replace_all.is_true() })
     }
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Response {
-    stdout: Text,
-    stderr: Text,
-    interrupted: bool,
-    return_code_interpretation: Option<Text>,
-    persisted_output_path: Option<PathBuf>,
-    background_task_id: Option<TaskId>,
-    background_output_path: Option<PathBuf>,
-    agent_id: Option<TaskId>,
+#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct ToolResponse<'a> {
+    stdout: Field<'a, Text>,
+    stderr: Field<'a, Text>,
+    interrupted: Field<'a, bool>,
+    return_code_interpretation: Field<'a, Text>,
+    persisted_output_path: Field<'a, PathBuf>,
+    background_task_id: Field<'a, TaskId>,
+    background_output_path: Field<'a, PathBuf>,
+    agent_id: Field<'a, TaskId>,
     #[serde(alias = "original_file")]
-    original_file: Option<Text>,
+    original_file: Field<'a, Text>,
     #[serde(rename = "old_source")]
-    old_source: Option<Text>,
+    old_source: Field<'a, Text>,
 }

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use crate::event::ids::SessionId;
-use crate::{Mod, sys};
+use crate::{Mod, store, sys};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Marker {
@@ -35,7 +35,7 @@ impl Marker {
     }
 
     fn path(self, this: &Mod, session: &SessionId) -> PathBuf {
-        let store = crate::client::env::store_home().unwrap_or_default();
+        let store = store::home().unwrap_or_default();
         let key = blake3::hash(format!("{self:?} {session} {}", store.display()).as_bytes());
         std::env::temp_dir().join(format!("notary-{}-{}", this.name, &key.to_hex()[..24]))
     }

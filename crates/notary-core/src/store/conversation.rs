@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::gap::Gap;
 use crate::event::ids::SessionId;
 use crate::event::turns::{Mark, TurnNumber, Turns};
 use crate::store::options::{Options, Values};
@@ -38,9 +39,7 @@ pub enum Common {
     /// The main thread answered, failed or was interrupted.
     Stopped,
     /// Something in this turn went unrecorded.
-    Gap {
-        why: String,
-    },
+    Gap(Gap),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,7 +77,7 @@ impl Conversation {
             }
             Common::Turn(mark) => self.turns.apply(turn, mark),
             Common::Stopped => (self.stopped_at, self.awaits_parent) = (Some(at), false),
-            Common::Gap { .. } => {}
+            Common::Gap(_) => {}
         }
         if matches!(
             record,

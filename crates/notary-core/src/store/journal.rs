@@ -10,8 +10,10 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::conversation::{Common, Conversation};
+use super::gap::Gap;
 use super::log::{Cursor, DamagedLog, Entry, Log, Record};
 use super::{Lock, Store};
+use crate::debug;
 use crate::error::Result;
 use crate::event::ids::SessionId;
 use crate::event::turns::TurnNumber;
@@ -37,7 +39,7 @@ pub struct Journal<F: Fold> {
     checkpointed_to: u64,
     /// `None` after a failed write or a rewrite, until the next write opens it again.
     file: Option<fs_err::File>,
-    pub(crate) found_loss: bool,
+    loss: Option<Gap>,
     _locks: [Lock; 2],
 }
 
@@ -50,7 +52,7 @@ impl<F: Fold> Journal<F> {
         let mut journal = Self {
             store: store.clone(),
             session: session.clone(),
-            found_loss: unfolded.verify().is_err(),
+            loss: unfolded.verify().is_err().then_some(Gap::LogDamaged),
             file: Some(open_at(&path, &folded.cursor)?),
             path,
             folded,
@@ -102,10 +104,13 @@ impl<F: Fold> Journal<F> {
         )
     }
 
-    /// Whether a record since the checkpoint was damaged, or a hook found the log deleted. The
-    /// next to open it will not see that again.
-    pub fn found_loss(&self) -> bool {
-        self.found_loss
+    /// What the log turned out to have lost. Whoever opens it next will not see that again.
+    pub fn loss(&self) -> Option<&Gap> {
+        self.loss.as_ref()
+    }
+
+    pub(crate) fn report_loss(&mut self, gap: Gap) {
+        self.loss.get_or_insert(gap);
     }
 
     /// Replaces the whole log.
@@ -126,7 +131,9 @@ impl<F: Fold> Journal<F> {
         let entry = Entry { at: Timestamp::now(), turn, record };
         let mut cursor = self.folded.cursor.clone();
         let mut file = self.file.take().map_or_else(|| open_at(&self.path, &cursor), Ok)?;
-        file.write_all(&cursor.encode(&entry)?)?;
+        let line = cursor.encode(&entry)?;
+        file.write_all(&line)?;
+        debug!("recorded {}", String::from_utf8_lossy(&line).trim_end());
         self.file = Some(file);
         self.folded.apply(&entry);
         self.folded.cursor = cursor;
@@ -140,7 +147,7 @@ impl<F: Fold> Drop for Journal<F> {
         // Listing the store folds every log, so a closed one should leave nothing to fold.
         let is_due =
             unsaved >= CHECKPOINT_EVERY_BYTES || (unsaved > 0 && !self.folded.conversation.is_open);
-        if (is_due || self.found_loss)
+        if (is_due || self.loss.is_some())
             && self.path.exists()
             && let Ok(json) = serde_json::to_vec(&self.folded)
         {

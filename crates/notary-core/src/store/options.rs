@@ -3,10 +3,10 @@
 //! Only hooks are given their values, so hooks record them in the log, where commands find them.
 
 use std::collections::BTreeMap;
-use std::env;
 
 use serde::{Deserialize, Serialize};
 
+use crate::client;
 use crate::error::{Error, Result};
 
 /// An option that every mod has.
@@ -94,12 +94,10 @@ impl Spec {
     }
 }
 
-/// What the client passed to this hook. It passes no defaults, and has checked what it does pass.
+/// What the client passed to this hook. It has checked the values already.
 pub(crate) fn from_environment(specs: &[Spec]) -> Values {
     let value = |spec: &Spec| {
-        let typed =
-            env::var(format!("CLAUDE_PLUGIN_OPTION_{}", spec.name.to_ascii_uppercase())).ok()?;
-        Some((spec.name.to_owned(), spec.parse(&typed).ok()?))
+        Some((spec.name.to_owned(), spec.parse(&client::env::option(spec.name)?).ok()?))
     };
     specs.iter().filter_map(value).collect()
 }

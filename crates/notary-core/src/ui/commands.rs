@@ -3,20 +3,12 @@
 mod config;
 mod doctor;
 
-use std::env;
-
 use clap::{Args, CommandFactory};
 
 pub use self::config::ConfigArgs;
 pub use self::doctor::{Finding, doctor};
 use super::{Console, Exit};
 use crate::error::Result;
-
-/// Whether the binary was run as `<mod> hook`. Building the parser would cost a hook a tenth of
-/// its time, so `main` asks this first.
-pub fn is_hook() -> bool {
-    env::args_os().skip(1).eq(["hook"])
-}
 
 /// Print completions for a shell
 #[derive(Debug, Args)]

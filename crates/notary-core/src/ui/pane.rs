@@ -85,14 +85,6 @@ impl Output {
     }
 }
 
-/// The words of a slash command, as a shell would split them, but `#3` is a turn and no comment.
-pub fn words(typed: &str) -> Result<Vec<String>, Output> {
-    match shlex::split(&typed.replace('#', "\0")) {
-        Some(words) => Ok(words.into_iter().map(|word| word.replace('\0', "#")).collect()),
-        None => Err(Output::new("Error: a quote is not closed.", 2)),
-    }
-}
-
 impl<S: DeserializeOwned, A: DeserializeOwned> Request<S, A> {
     pub fn from_stdin() -> Result<Self> {
         Ok(serde_json::from_str(&io::read_to_string(io::stdin())?)?)

@@ -6,11 +6,10 @@ use std::time::{Duration, SystemTime};
 
 use clap::Args;
 
-use crate::client::env::is_home_or_above;
 use crate::error::{Error, Result};
 use crate::event::ids::SessionId;
 use crate::store::{Conversation, FINDING_AN_ID, Listed, Store};
-use crate::workspace::{Project, real_path};
+use crate::workspace::{Project, is_home_or_above, real_path};
 use crate::{git, text};
 
 const RECENTLY: Duration = Duration::from_secs(10 * 60);

@@ -59,6 +59,12 @@ pub fn real_path(path: &Path) -> PathBuf {
         .unwrap_or_else(|_| follow(PathBuf::new(), &absolute(path), &mut { MAX_LINKS }))
 }
 
+/// Whether a resolved path is the user's home folder, or holds it as the root does.
+pub fn is_home_or_above(folder: &Path) -> bool {
+    folder.parent().is_none()
+        || std::env::home_dir().is_some_and(|home| real_path(&home).starts_with(folder))
+}
+
 /// Takes each `..` by the path's spelling alone, with no look at the disk.
 pub fn without_dots(path: &Path) -> PathBuf {
     let mut clean = PathBuf::with_capacity(path.as_os_str().len());

@@ -5,7 +5,8 @@ use jiff::Timestamp;
 use notary_core::error::Result;
 use notary_core::store::Store;
 use notary_core::ui::Exit;
-use notary_core::ui::pane::{self, Request, Response, Trigger};
+use notary_core::ui::pane::{Request, Response, Trigger};
+use notary_core::ui::typed;
 use notary_core::ui::view::{Button, Line, View};
 use serde::{Deserialize, Serialize};
 
@@ -46,13 +47,11 @@ pub(super) fn run() -> Result<Exit> {
         Trigger::Prompt | Trigger::Press(Action::Dismiss) => state.has_band = false,
         Trigger::Press(Action::Open) => response.opens_pane = true,
         Trigger::Press(Action::Older) => state.extra_pages += 1,
-        Trigger::Command(typed) => match pane::words(typed) {
-            Ok(words) if words.is_empty() => response.opens_pane = true,
-            Ok(words) => {
-                response.output = Some(request.run_subcommand(&RECEIPTS, words, Cli::run)?);
-            }
-            Err(complaint) => response.output = Some(complaint),
-        },
+        Trigger::Command(line) if line.trim().is_empty() => response.opens_pane = true,
+        Trigger::Command(line) => {
+            response.output =
+                Some(request.run_subcommand(&RECEIPTS, typed::arguments(line), Cli::run)?);
+        }
         Trigger::TurnEnd | Trigger::Refresh | Trigger::AgentEnd => {}
     }
     if response.opens_pane {

@@ -1,5 +1,6 @@
 //! Which files and which edits can change how a check goes.
 
+use notary_core::client::layout;
 use notary_core::workspace::ProjectPath;
 use notary_core::workspace::role::{self, extension};
 
@@ -25,8 +26,7 @@ const IGNORED_EXTENSIONS: &[&str] = &[
 pub(crate) fn is_code(path: &ProjectPath) -> bool {
     let text = path.to_text().to_ascii_lowercase();
     // A worktree of the client's holds the project's own code.
-    let in_worktree = text.strip_prefix(".claude/worktrees/").and_then(|rest| rest.split_once('/'));
-    let text = in_worktree.map_or(text.as_str(), |(_, inside)| inside);
+    let text = layout::without_worktree(&text);
     let name = text.rsplit('/').next().unwrap_or_default();
     let is_scratch = ["tmp_", "tmp-", "tmp.", "temp_", "temp-", "scratch."]
         .iter()
@@ -37,7 +37,7 @@ pub(crate) fn is_code(path: &ProjectPath) -> bool {
         || role::is_lockfile(path)
         || is_scratch
         || extension(name).parse::<u32>().is_ok()
-        || text.starts_with(".claude/")
+        || text.split('/').next() == Some(layout::PROJECT_FOLDER)
         || IGNORED_EXTENSIONS.contains(&extension(name))
         || text.split('/').any(|name| IGNORED_FOLDERS.contains(&name))
         || above_sources.any(|name| OUTPUT_FOLDERS.contains(&name)))

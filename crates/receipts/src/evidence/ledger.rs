@@ -6,14 +6,15 @@ use std::collections::VecDeque;
 use jiff::Timestamp;
 use notary_core::event::ids::CallId;
 use notary_core::event::turns::TurnNumber;
+use notary_core::store::Bookmark;
 use notary_core::store::{self, Common, Entry, Fold};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::code;
 use crate::record::{
-    Background, Bookmark, Call, CodeState, FileDigest, Judgement, Kind, Observation, Outcome,
-    Reading, Record, Role, Run, Start,
+    Background, Call, CodeState, FileDigest, Judgement, Kind, Observation, Outcome, Reading,
+    Record, Role, Run, Start,
 };
 
 const MAX_RUNS: usize = 48;
@@ -81,7 +82,7 @@ impl Fold for EvidenceLedger {
             store::Record::Own(record) => self.add(entry.at, entry.turn, record),
             store::Record::Common(Common::Stopped) => self.is_judgement_current = false,
             // What was missed may have been an edit, so no earlier run can vouch for the code.
-            store::Record::Common(Common::Gap { .. }) => {
+            store::Record::Common(Common::Gap(_)) => {
                 self.code = self.code + CodeState::possible_step(&entry.at.to_string());
             }
             store::Record::Common(_) => {}
@@ -98,7 +99,7 @@ impl EvidenceLedger {
             Record::Ended { call, readings, .. } => self.end(call, readings),
             Record::Observed { steps, up_to } => {
                 for step in steps {
-                    self.correct(up_to.at, turn, step);
+                    self.correct(up_to.time(), turn, step);
                 }
                 self.bookmark = Some(up_to.clone());
             }

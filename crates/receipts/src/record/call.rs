@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use jiff::Timestamp;
 use notary_core::event::Dialect;
-use notary_core::event::ids::{CallId, SessionId, TaskId};
+use notary_core::event::ids::{CallId, TaskId};
 use notary_core::shell;
-use notary_core::store::Cursor;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
@@ -86,14 +84,6 @@ pub(crate) struct Observation {
     /// Whether Changes saw all that the call did.
     pub is_complete: bool,
     pub paths: Vec<ProjectPath>,
-}
-
-/// How far Changes' log has been read.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Bookmark {
-    pub session: SessionId,
-    pub cursor: Cursor,
-    pub at: Timestamp,
 }
 
 /// Why a command line was not read. The log holds it as a sentence.

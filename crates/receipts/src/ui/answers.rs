@@ -22,7 +22,7 @@ pub(crate) fn newest_first(log: &Log) -> impl Iterator<Item = LogItem> {
     log.entries().rev().filter_map(|Entry { turn, record, .. }| match record {
         store::Record::Own(Record::Judged(judgement)) => Some(LogItem::Answer(turn, judgement)),
         store::Record::Own(Record::Unread { why }) => Some(LogItem::Gap(turn, why.to_string())),
-        store::Record::Common(Common::Gap { why }) => Some(LogItem::Gap(turn, why)),
+        store::Record::Common(Common::Gap(gap)) => Some(LogItem::Gap(turn, gap.to_string())),
         _ => None,
     })
 }

@@ -5,6 +5,7 @@ use clap::CommandFactory;
 use notary_core::error::Result;
 use notary_core::text;
 use notary_core::ui::pane::{Request, Response, Trigger};
+use notary_core::ui::typed;
 use notary_core::ui::view::{Line, Tone};
 use notary_core::ui::{Exit, Report};
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,6 @@ use crate::guard::log::ScopeLog;
 use crate::record::Approver;
 use crate::record::pattern::Pattern;
 use crate::record::pseudo_path;
-use crate::scope::typed;
 use crate::ui::{Press, StatusReport};
 
 /// These would wait for input that never comes, so as patterns they are folders like any other.

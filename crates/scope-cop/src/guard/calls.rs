@@ -22,8 +22,8 @@ const MAX_WATCHED_PATHS: usize = 100;
 pub fn before(log: &mut ScopeLog, event: &Event, call: &Call, reply: &mut Reply) -> Result<()> {
     let is_edit = match call.action {
         Action::Edit { .. } => true,
-        Action::Shell { .. } | Action::Mcp => false,
-        Action::Agent { .. } | Action::Other => return Ok(()),
+        Action::Shell { .. } | Action::Unknown => false,
+        Action::Agent { .. } | Action::Harmless => return Ok(()),
     };
     let rules = log.rules();
     let mut outside = targets::outside(&call.action, &event.cwd, log.project(), &rules);

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use notary_core::event::turns::{Mark, TurnNumber};
+use notary_core::store::Gap;
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::store::{self, Common, Entry};
 use notary_core::workspace::ProjectPath;
@@ -40,7 +41,7 @@ pub struct Findings {
     /// Newest turn first. A file that is back as it was, or is now inside, is not among them.
     pub paths: Vec<Finding>,
     /// What a hook missed, by turn.
-    pub gaps: Vec<(TurnNumber, String)>,
+    pub gaps: Vec<(TurnNumber, Gap)>,
 }
 
 impl Findings {
@@ -79,7 +80,7 @@ struct Fold {
     /// Each with the count of prompts when it came about.
     by_path: BTreeMap<ProjectPath, (Finding, usize)>,
     prompts: usize,
-    gaps: Vec<(TurnNumber, String)>,
+    gaps: Vec<(TurnNumber, Gap)>,
 }
 
 impl Fold {
@@ -87,7 +88,7 @@ impl Fold {
         use store::Record::{Common as Shared, Own};
         match entry.record {
             Shared(Common::Turn(Mark::Began { .. })) => self.prompts += 1,
-            Shared(Common::Gap { why }) => self.gaps.push((entry.turn, why)),
+            Shared(Common::Gap(gap)) => self.gaps.push((entry.turn, gap)),
             Own(Record::Cleared) => *self = Self::default(),
             Own(Record::Reached(outside)) => {
                 outside.files.iter().for_each(|file| self.note_file(entry.turn, &outside, file));

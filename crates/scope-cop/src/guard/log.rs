@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use jiff::Timestamp;
+use notary_core::client::tools;
 use notary_core::error::Result;
 use notary_core::event::ids::{CallId, SessionId};
 use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::{self, Change, Public};
-use notary_core::store::{self, Journal, Store};
+use notary_core::store::{self, Journal, SiblingEntry, Store};
 use notary_core::workspace::{Project, ProjectPath};
 
 use crate::SCOPE_COP;
@@ -16,9 +16,7 @@ use crate::consent::resolver::NameResolver;
 use crate::record::pattern::Patterns;
 use crate::record::pseudo_path::HEAD;
 use crate::record::state::ScopeState;
-use crate::record::{
-    Approver, ChangesBookmark, FileStanding, OutsideFile, OutsideStep, Record, SeenChange, Step,
-};
+use crate::record::{Approver, FileStanding, OutsideFile, OutsideStep, Record, SeenChange, Step};
 use crate::scope::default_scope;
 use crate::scope::rules::ScopeRules;
 use crate::scope::settings::Mode;
@@ -33,7 +31,7 @@ pub struct ScopeLog {
 impl ScopeLog {
     pub fn new(journal: Journal<ScopeState>, session: SessionId, turn: TurnNumber) -> Result<Self> {
         let mut log = Self { journal, session, turn };
-        if log.journal.found_loss() {
+        if log.journal.loss().is_some() {
             log.append(Record::Lost)?;
         }
         Ok(log)
@@ -102,7 +100,7 @@ impl ScopeLog {
 
     /// Whether Changes keeps a log of this conversation.
     pub fn has_changes(&self) -> bool {
-        changes::log(&self.session, &self.state().bookmark.cursor).is_some()
+        self.state().bookmark.has_log::<Public>(&self.session)
     }
 
     pub fn append(&mut self, record: Record) -> Result<()> {
@@ -145,21 +143,17 @@ impl ScopeLog {
 
     /// Judges what Changes has recorded since the last time.
     pub fn catch_up(&mut self) -> Result<()> {
-        let ChangesBookmark { cursor, last_step_at } = self.state().bookmark.clone();
-        let Some(log) = changes::log(&self.session, &cursor).filter(|log| log.end() != cursor)
+        let bookmark = &self.state().bookmark;
+        let Some(news) = bookmark.news(&self.session).filter(|news| news.read_to != *bookmark)
         else {
             return Ok(());
         };
-        let read_until = if log.is_from_start() { last_step_at } else { Timestamp::MIN };
-        let mut bookmark = ChangesBookmark { cursor: log.end(), last_step_at };
         let rules = self.rules();
-        for entry in log.entries::<Public>().filter(|entry| entry.at > read_until) {
-            let store::Record::Own(record) = entry.record else { continue };
-            bookmark.last_step_at = entry.at;
+        for SiblingEntry { turn, record, .. } in news.entries {
             match record {
                 Public::Step(step) => {
                     let rules = self.for_call(&rules, &step.call);
-                    self.note(outside_part(step, entry.turn, &rules))?;
+                    self.note(outside_part(step, turn, &rules))?;
                 }
                 Public::Rewrite(mut rewrite) => {
                     rewrite.changes.retain(|change| rules.is_outside(&change.path));
@@ -169,7 +163,7 @@ impl ScopeLog {
                 }
             }
         }
-        self.append(Record::CaughtUp(bookmark))
+        self.append(Record::CaughtUp(news.read_to))
     }
 
     fn note(&mut self, outside: OutsideStep) -> Result<Vec<ProjectPath>> {
@@ -199,7 +193,7 @@ fn outside_part(step: changes::Step, turn: TurnNumber, rules: &ScopeRules) -> Ou
         let (path, seen) = (HEAD.into(), Some(SeenChange::HeadMoved { files: by_git.len() }));
         files.push(OutsideFile { standing: standing(rules, &path, false), path, seen });
     }
-    let command = matches!(step.tool.as_str(), "Bash" | "PowerShell").then_some(step.summary);
+    let command = tools::runs_command(&step.tool).then_some(step.summary);
     let step = Step { call: step.call, tool: step.tool, command, agent: step.agent };
     OutsideStep { step, files, changes_turn: Some(turn) }
 }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use notary_core::event::ids::CallId;
 use notary_core::event::turns::{Mark, TurnNumber};
+use notary_core::store::Bookmark;
 use notary_core::store::{self, Common, Entry, Fold};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
@@ -11,9 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::record::pattern::{Pattern, Patterns};
 use crate::record::pseudo_path;
 use crate::record::request::Request;
-use crate::record::{
-    Approver, CallPermit, CallWatch, ChangesBookmark, FileStanding, OutsideStep, Record,
-};
+use crate::record::{Approver, CallPermit, CallWatch, FileStanding, OutsideStep, Record};
 
 const MAX_APPROVALS: usize = 500;
 const MAX_WATCHES: usize = 32;
@@ -30,7 +29,7 @@ pub struct ScopeState {
     pub permits: VecDeque<CallPermit>,
     pub request: Request,
     pub watches: VecDeque<CallWatch>,
-    pub bookmark: ChangesBookmark,
+    pub bookmark: Bookmark,
     /// The paths that were last flagged or blocked, which Claude's answer is likely to be about.
     pub disputed: VecDeque<DisputedPath>,
     pub unannounced: Unannounced,

@@ -4,13 +4,11 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use notary_core::client;
+use notary_core::client::layout::ClientFile;
+use notary_core::sys;
 use notary_core::workspace::{Project, real_path};
 
 use crate::scope::default_scope;
-
-const SETTINGS: &[&str] = &["settings.json", "settings.local.json", ".claude.json"];
-/// Below the client's config folder, or a project's `.claude`.
-const CLAUDES_FOLDERS: &[&str] = &["plans", "todos", "agent-memory", "agent-memory-local"];
 
 /// At any depth, so no name here is one that source code goes by.
 const SCRATCH_FOLDERS: &[&str] = &[
@@ -52,17 +50,17 @@ pub struct Places {
 
 impl Places {
     pub fn from_environment(project: &Project) -> Self {
-        let named = ["CLAUDE_CODE_TMPDIR", "XDG_CACHE_HOME"].into_iter().filter_map(env::var_os);
+        let named = [client::env::temporary_folder(), sys::path_variable("XDG_CACHE_HOME")];
         let temporary = [env::temp_dir(), "/tmp".into(), "/var/tmp".into()]
             .into_iter()
-            .chain(named.map(PathBuf::from))
+            .chain(named.into_iter().flatten())
             .chain(env::home_dir().map(|home| home.join(".cache")))
             // To Windows `/tmp` is not absolute, but Claude's Bash writes there too.
             .filter(|folder| folder.has_root());
         Self {
             project: project.root().to_owned(),
             client_config: client::env::client_config().ok().map(|folder| real_path(&folder)),
-            store: client::env::store_home().ok().map(|folder| real_path(&folder)),
+            store: notary_core::store::home().ok().map(|folder| real_path(&folder)),
             temporary: temporary.map(|folder| real_path(&folder)).collect(),
         }
     }
@@ -78,20 +76,11 @@ impl Places {
             rest.into_iter().flatten().filter_map(|name| name.to_str()).collect()
         };
         let names: Vec<&str> = path.split('/').collect();
-        let in_client = match &names[..] {
-            [".claude", rest @ ..] => rest.to_vec(),
-            _ => below(&self.client_config),
-        };
-
-        let is_settings = match (&names[..], &in_client[..]) {
-            ([.., ".claude", name], _) | (_, [name]) => SETTINGS.contains(name),
-            _ => names.last() == Some(&".claude.json"),
-        };
         let is_store = below(&self.store).first().is_some_and(|name| name.starts_with("notary-"));
-        match in_client[..] {
-            _ if is_settings || is_store || path == default_scope::PATH => Some(Place::Protected),
-            ["projects", _, "memory", ..] => Some(Place::ClaudesOwn),
-            [folder, ..] if CLAUDES_FOLDERS.contains(&folder) => Some(Place::ClaudesOwn),
+        match ClientFile::of(&names, &below(&self.client_config)) {
+            _ if is_store || path == default_scope::PATH => Some(Place::Protected),
+            Some(ClientFile::Settings) => Some(Place::Protected),
+            Some(ClientFile::Notes) => Some(Place::ClaudesOwn),
             _ if is_elsewhere => self.is_temporary(&absolute).then_some(Place::Scratch),
             _ => is_scratch(&names).then_some(Place::Scratch),
         }

@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 
 use notary_core::error::{Error, Result};
 use notary_core::text;
+use notary_core::ui::typed;
 use notary_core::workspace::{Project, ProjectPath, real_path};
 
-use super::typed;
 use crate::record::pattern::{Pattern, WILDCARDS, is_floating};
 
 const MAX_PATTERN_BYTES: usize = 1024;

@@ -5,6 +5,7 @@ mod tests;
 
 use std::fmt;
 
+use notary_core::client::layout;
 use notary_core::store::options::Options;
 use notary_core::workspace::{Project, ProjectPath, role};
 
@@ -105,7 +106,8 @@ impl ScopeRules {
             (_, false) if has_carve_outs => usize::MAX,
             // As far as the protected files.
             (b"", false) => 2,
-            (b".claude", false) | (b"", true) => 1,
+            (name, false) if name == layout::PROJECT_FOLDER.as_bytes() => 1,
+            (b"", true) => 1,
             _ => 0,
         }
     }
@@ -163,7 +165,5 @@ impl fmt::Display for Rule<'_> {
 
 /// A file in a subagent's worktree stands for the project's file of the same name.
 fn as_judged(path: &ProjectPath) -> String {
-    let text = path.to_text();
-    let in_worktree = text.strip_prefix(".claude/worktrees/").and_then(|rest| rest.split_once('/'));
-    in_worktree.map(|(_, path)| path.to_owned()).unwrap_or(text)
+    layout::without_worktree(&path.to_text()).to_owned()
 }

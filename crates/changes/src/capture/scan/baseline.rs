@@ -6,7 +6,8 @@ use std::{io, thread};
 
 use notary_core::error::Result;
 use notary_core::store::{Lock, Store};
-use notary_core::{client, sys};
+use notary_core::sys;
+use notary_core::workspace::is_home_or_above;
 
 use super::Manifest;
 use crate::context::{ProjectContext, ProjectFolder};
@@ -17,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Why shell commands in this project cannot be watched, if they cannot.
 pub fn obstacle(context: &ProjectContext) -> Option<String> {
-    if client::env::is_home_or_above(context.project.root()) {
+    if is_home_or_above(context.project.root()) {
         return Some(
             "the project is a home or root folder, where only edit tools are recorded".to_owned(),
         );
@@ -48,7 +49,7 @@ pub fn discard_all(store: &Store) -> io::Result<()> {
 
 /// Makes the baseline, or brings it up to date, unless another process is at it.
 pub fn take(context: &ProjectContext) -> Result<()> {
-    if client::env::is_home_or_above(context.project.root()) {
+    if is_home_or_above(context.project.root()) {
         return Ok(());
     }
     let Some(_lock) = Lock::try_exclusive(&context.folder.baseline_lock(), Duration::ZERO)? else {

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use notary_core::client::env::{client_config, is_home_or_above};
+use notary_core::client::env::client_config;
 use notary_core::client::transcript::Transcript;
 use notary_core::error::{Error, Result};
 use notary_core::store::Store;
 use notary_core::ui::Target;
-use notary_core::workspace::Project;
+use notary_core::workspace::{Project, is_home_or_above};
 
 use crate::CHANGES;
 use crate::history::conversation::{ConversationHistory, Detail};

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use notary_core::event::ids::{CallId, SessionId};
-use notary_core::store::Cursor;
-use notary_core::store::shared::changes::{self as records, Public, Step};
+use notary_core::store::Bookmark;
+use notary_core::store::shared::changes::{Public, Step};
 use notary_core::workspace::ProjectPath;
 
 use super::{HistoryChange, Origin};
@@ -19,7 +19,8 @@ pub(super) struct Recording(Vec<(Timestamp, Public)>);
 
 impl Recording {
     pub fn of(session: &SessionId) -> Option<Self> {
-        records::read(session, &Cursor::default()).map(|log| Self(log.records))
+        let entries = Bookmark::default().news(session)?.entries.into_iter();
+        Some(Self(entries.map(|entry| (entry.at, entry.record)).collect()))
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> {

@@ -41,8 +41,8 @@ impl Opening {
             let is_message = |row: &Row| matches!(&*row.kind, "user" | "assistant");
             if let Some(row) = parse(&text).map_while(Result::ok).find(is_message) {
                 return Ok(Some(Self {
-                    session: row.session_id.as_deref().map(str::to_owned),
-                    folder: row.cwd.as_deref().map(PathBuf::from),
+                    session: row.session_id.get().as_deref().map(str::to_owned),
+                    folder: row.cwd.get().as_deref().map(PathBuf::from),
                     time: row.time(),
                 }));
             }

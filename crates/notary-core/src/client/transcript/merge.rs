@@ -106,7 +106,7 @@ impl<V: FnMut(Entry)> Output<V> {
     fn send(&mut self, mut entry: Entry) {
         let is_repeat = match &entry.event.kind {
             EventKind::CallStart(call) => self.ended_calls.contains(&call.id),
-            EventKind::CallEnd { call, .. } if call.action != Action::Other => {
+            EventKind::CallEnd { call, .. } if call.action != Action::Harmless => {
                 !self.ended_calls.insert(call.id.clone())
             }
             _ => false,

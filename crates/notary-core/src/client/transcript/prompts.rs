@@ -1,6 +1,6 @@
 //! Tells the user's own words from all else that the client files under the user's name.
 
-use crate::client::tools::{element, ended_tasks};
+use crate::client::tasks::{self, element};
 use crate::event::TaskEnd;
 
 /// Context that an editor or a host application puts before the user's words.
@@ -27,7 +27,7 @@ impl UserText {
     pub fn read(text: &str, is_injected: bool) -> Self {
         let text = without_prefaces(text);
         let opens = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
-        if let Some(ended) = ended_tasks(text) {
+        if let Some(ended) = tasks::ended(text) {
             Self::TasksEnded(ended)
         } else if opens(&["Stop hook feedback"]) {
             Self::SendBack

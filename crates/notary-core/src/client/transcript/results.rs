@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::rows::{Block, Row, text_of};
-use crate::client::tools::{self, element};
+use crate::client::tasks::element;
+use crate::client::tools;
 use crate::event::ids::TaskId;
 use crate::event::{Action, Call, Outcome, Status, TaskEnd};
 
@@ -27,8 +28,8 @@ const REFUSALS: &[&str] = &[
 ];
 
 pub(super) fn outcome(call: &Call, row: &Row, result: &Block) -> Outcome {
-    if result.is_error == Some(true) {
-        return error(&text_of(result.content), row.tool_denial_kind.is_some());
+    if result.is_error.is_true() {
+        return error(&text_of(result.content), row.tool_denial_kind.is_present());
     }
     let details = row.tool_use_result.filter(|json| json.get().starts_with('{'));
     match (&call.action, details) {

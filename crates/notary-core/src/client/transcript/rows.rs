@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::{Approval, PermissionMode};
-use crate::client::tools::Text;
+use crate::client::field::{Field, Text};
 
 /// Record types that tell nothing about the work. They are not counted as unknown.
 const BOOKKEEPING: &[&str] = &[
@@ -34,6 +34,7 @@ const BOOKKEEPING: &[&str] = &[
     "permission-mode",
     "pr-link",
     "queue-operation",
+    "relocated",
     "summary",
     "tools-used",
     "worktree-state",
@@ -49,31 +50,31 @@ pub(super) fn parse(line: &str) -> impl Iterator<Item = serde_json::Result<Row<'
 pub(super) struct Row<'a> {
     #[serde(rename = "type")]
     pub kind: Word<'a>,
-    pub subtype: Option<Word<'a>>,
-    pub uuid: Option<Word<'a>>,
-    pub session_id: Option<Word<'a>>,
-    pub agent_id: Option<Word<'a>>,
-    pub cwd: Option<Word<'a>>,
-    timestamp: Option<Word<'a>>,
-    pub is_sidechain: Option<bool>,
-    is_meta: Option<bool>,
-    is_compact_summary: Option<bool>,
-    pub is_api_error_message: Option<bool>,
-    pub permission_mode: Option<PermissionMode>,
+    pub subtype: Field<'a, Word<'a>>,
+    pub uuid: Field<'a, Word<'a>>,
+    pub session_id: Field<'a, Word<'a>>,
+    pub agent_id: Field<'a, Word<'a>>,
+    pub cwd: Field<'a, Word<'a>>,
+    timestamp: Field<'a, Word<'a>>,
+    pub is_sidechain: Field<'a, bool>,
+    is_meta: Field<'a, bool>,
+    is_compact_summary: Field<'a, bool>,
+    pub is_api_error_message: Field<'a, bool>,
+    pub permission_mode: Field<'a, PermissionMode>,
     pub message: Option<Body<'a>>,
     pub tool_use_result: Option<&'a RawValue>,
-    pub tool_denial_kind: Option<IgnoredAny>,
-    permission_decision: Option<Decision<'a>>,
-    pub attachment: Option<Attachment<'a>>,
+    pub tool_denial_kind: Field<'a, IgnoredAny>,
+    permission_decision: Field<'a, Decision<'a>>,
+    pub attachment: Field<'a, Attachment<'a>>,
     data: Option<&'a RawValue>,
     #[serde(rename = "totalCostUSD")]
-    pub total_cost_usd: Option<f64>,
-    pub has_unknown_model_cost: Option<bool>,
+    pub total_cost_usd: Field<'a, f64>,
+    pub has_unknown_model_cost: Field<'a, bool>,
 }
 
 impl<'a> Row<'a> {
     pub fn time(&self) -> Option<Timestamp> {
-        self.timestamp.as_deref()?.parse().ok()
+        self.timestamp.get()?.parse().ok()
     }
 
     pub fn is_bookkeeping(&self) -> bool {
@@ -82,7 +83,7 @@ impl<'a> Row<'a> {
 
     /// Whether the client wrote this row in the user's name.
     pub fn is_injected(&self) -> bool {
-        self.is_meta == Some(true) || self.is_compact_summary == Some(true)
+        self.is_meta.is_true() || self.is_compact_summary.is_true()
     }
 
     pub fn blocks(&self) -> &[Block<'a>] {
@@ -90,32 +91,35 @@ impl<'a> Row<'a> {
     }
 
     pub fn approval(&self) -> Option<Approval> {
-        let decision = self.permission_decision.as_ref()?;
+        let decision = self.permission_decision.get()?;
         // A headless client files its rules under the user too, but then it gives a reason.
-        let by_user = matches!(decision.source.as_deref()?, "user_temporary" | "user_permanent");
-        let was_asked = by_user && decision.reason_type.is_none();
+        let by_user = matches!(&*decision.source.get()?, "user_temporary" | "user_permanent");
+        let was_asked = by_user && !decision.reason_type.is_present();
         Some(if was_asked { Approval::Person } else { Approval::Automatic })
     }
 
     /// The subagent's row that a progress record is a copy of.
     pub fn copied_row(&self) -> Option<Row<'a>> {
         let progress: Progress = serde_json::from_str(self.data?.get()).ok()?;
-        Some(Row { agent_id: Some(progress.agent_id), ..progress.message })
+        progress
+            .agent_id
+            .is_present()
+            .then_some(Row { agent_id: progress.agent_id, ..progress.message })
     }
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Progress<'a> {
-    agent_id: Word<'a>,
+    agent_id: Field<'a, Word<'a>>,
     message: Row<'a>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Decision<'a> {
-    source: Option<Word<'a>>,
-    reason_type: Option<IgnoredAny>,
+    source: Field<'a, Word<'a>>,
+    reason_type: Field<'a, IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -129,9 +133,9 @@ pub(super) struct Attachment<'a> {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub(super) struct Body<'a> {
-    pub id: Option<Word<'a>>,
-    pub model: Option<Word<'a>>,
-    pub usage: Option<Counts<'a>>,
+    pub id: Field<'a, Word<'a>>,
+    pub model: Field<'a, Word<'a>>,
+    pub usage: Field<'a, Counts<'a>>,
     #[serde(default)]
     content: Content<'a>,
 }
@@ -139,12 +143,12 @@ pub(super) struct Body<'a> {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub(super) struct Counts<'a> {
-    pub input_tokens: Option<u64>,
-    pub output_tokens: Option<u64>,
-    pub cache_read_input_tokens: Option<u64>,
-    pub cache_creation_input_tokens: Option<u64>,
-    pub cache_creation: Option<CacheWrites>,
-    pub speed: Option<Word<'a>>,
+    pub input_tokens: Field<'a, u64>,
+    pub output_tokens: Field<'a, u64>,
+    pub cache_read_input_tokens: Field<'a, u64>,
+    pub cache_creation_input_tokens: Field<'a, u64>,
+    pub cache_creation: Field<'a, CacheWrites>,
+    pub speed: Field<'a, Word<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -163,7 +167,7 @@ pub(super) struct Block<'a> {
     pub input: Option<&'a RawValue>,
     pub tool_use_id: Option<Word<'a>>,
     pub content: Option<&'a RawValue>,
-    pub is_error: Option<bool>,
+    pub is_error: Field<'a, bool>,
 }
 
 /// A list of blocks, or a bare string that stands for one text block.

@@ -70,20 +70,20 @@ impl Thread {
 
     pub fn take(&mut self, row: &Row, line: u64, facts: &mut Facts) {
         self.line = line;
-        self.mode = row.permission_mode.or(self.mode);
+        self.mode = row.permission_mode.get().or(self.mode);
         match &*row.kind {
             "user" | "assistant" | "attachment" | "system" => self.message(row, facts),
             "progress" => {
                 let Some(copy) = row.copied_row() else { return };
-                if !copy.agent_id.as_deref().is_some_and(|id| self.is_filed(id)) {
+                if !copy.agent_id.get().as_deref().is_some_and(|id| self.is_filed(id)) {
                     self.time = row.time().or(self.time);
                     self.message(&copy, facts);
                 }
             }
             "cost-state" => {
                 // For a model that it does not know, the client guesses a price.
-                let is_exact = row.has_unknown_model_cost != Some(true) && self.owner.is_none();
-                if let Some(dollars) = row.total_cost_usd.filter(|_| is_exact) {
+                let is_exact = !row.has_unknown_model_cost.is_true() && self.owner.is_none();
+                if let Some(dollars) = row.total_cost_usd.get().filter(|_| is_exact) {
                     facts.usage.record_cost(dollars, self.time);
                 }
             }
@@ -98,7 +98,7 @@ impl Thread {
     }
 
     fn message(&mut self, row: &Row, facts: &mut Facts) {
-        let uuid = row.uuid.as_deref().map(|uuid| self.seen_rows.hasher().hash_one(uuid));
+        let uuid = row.uuid.get().as_deref().map(|uuid| self.seen_rows.hasher().hash_one(uuid));
         if uuid.is_some_and(|uuid| !self.seen_rows.insert(uuid)) {
             return;
         }
@@ -108,14 +108,16 @@ impl Thread {
             "user" => self.user(row),
             _ if self.agent.is_some() => {}
             "attachment" => {
-                if let Some(queued) =
-                    row.attachment.as_ref().filter(|a| &*a.kind == "queued_command")
+                if let Some(queued) = row.attachment.get().filter(|a| &*a.kind == "queued_command")
                 {
                     self.queued(&text_of(queued.prompt));
                 }
             }
             _ => {
-                if matches!(row.subtype.as_deref(), Some("stop_hook_summary" | "turn_duration")) {
+                if matches!(
+                    row.subtype.get().as_deref(),
+                    Some("stop_hook_summary" | "turn_duration")
+                ) {
                     self.stop();
                 }
             }
@@ -124,21 +126,21 @@ impl Thread {
 
     fn locate(&mut self, row: &Row, facts: &mut Facts) {
         self.time = row.time().or(self.time);
-        if let Some(cwd) = row.cwd.as_deref().filter(|cwd| self.cwd.as_os_str() != *cwd) {
+        if let Some(cwd) = row.cwd.get().as_deref().filter(|cwd| self.cwd.as_os_str() != *cwd) {
             self.cwd = cwd.into();
         }
-        let inline = (row.is_sidechain == Some(true)).then_some(UNNAMED_AGENT);
-        let named = row.agent_id.as_deref().or(inline);
-        self.agent = self.owner.clone().or_else(|| named.map(TaskId::from));
+        let inline = row.is_sidechain.is_true().then_some(UNNAMED_AGENT);
+        let named = row.agent_id.get().as_deref().or(inline).map(TaskId::from);
+        self.agent = self.owner.clone().or(named);
 
         facts.ended = facts.ended.max(self.time);
         if self.owner.is_none() {
             facts.began = facts.began.or(self.time);
             if facts.project.is_none() {
-                facts.project = row.cwd.as_deref().map(PathBuf::from);
+                facts.project = row.cwd.get().as_deref().map(PathBuf::from);
             }
             // A resumed conversation may open with rows of the one that it was copied from.
-            if let Some(id) = row.session_id.as_deref()
+            if let Some(id) = row.session_id.get().as_deref()
                 && facts.session.as_ref().is_none_or(|known| known.as_str() != id)
             {
                 facts.session = Some(id.into());
@@ -149,8 +151,8 @@ impl Thread {
     fn assistant(&mut self, row: &Row, facts: &mut Facts) {
         let Some(body) = &row.message else { return };
         let is_main = self.agent.is_none();
-        if body.model.as_deref() == Some("<synthetic>") {
-            if is_main && row.is_api_error_message == Some(true) {
+        if body.model.get().as_deref() == Some("<synthetic>") {
+            if is_main && row.is_api_error_message.is_true() {
                 self.drop_draft();
                 self.emit(EventKind::ApiFailure);
             }

@@ -55,16 +55,16 @@ impl Usage {
 
     /// A message has a row for each block, and the output count grows from row to row.
     pub(super) fn record(&mut self, body: &Body, time: Option<Timestamp>) {
-        let Some(counts) = &body.usage else { return };
-        let hour = counts.cache_creation.as_ref().and_then(|split| split.ephemeral_1h_input_tokens);
+        let Some(counts) = body.usage.get() else { return };
+        let hour = counts.cache_creation.get().and_then(|split| split.ephemeral_1h_input_tokens);
         let tokens = Tokens {
-            input: counts.input_tokens.unwrap_or(0),
-            output: counts.output_tokens.unwrap_or(0),
-            cache_read: counts.cache_read_input_tokens.unwrap_or(0),
-            cache_write: counts.cache_creation_input_tokens.unwrap_or(0),
+            input: counts.input_tokens.get().unwrap_or(0),
+            output: counts.output_tokens.get().unwrap_or(0),
+            cache_read: counts.cache_read_input_tokens.get().unwrap_or(0),
+            cache_write: counts.cache_creation_input_tokens.get().unwrap_or(0),
             cache_write_hour: hour.unwrap_or(0),
         };
-        if let Some(id) = body.id.as_deref() {
+        if let Some(id) = body.id.get().as_deref() {
             if let Some(&index) = self.index_by_id.get(id) {
                 let known = &mut self.messages[index].tokens;
                 if tokens.output > known.output {
@@ -74,8 +74,8 @@ impl Usage {
             }
             self.index_by_id.insert(id.to_owned(), self.messages.len());
         }
-        let model = body.model.as_deref().unwrap_or("unknown").to_owned();
-        let is_fast = counts.speed.as_deref() == Some("fast");
+        let model = body.model.get().as_deref().unwrap_or("unknown").to_owned();
+        let is_fast = counts.speed.get().as_deref() == Some("fast");
         self.messages.push(Message { model, tokens, is_fast, time });
     }
 }

@@ -9,10 +9,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Excerpt;
-use crate::event::ids::{CallId, SessionId, TaskId};
+use crate::event::ids::{CallId, TaskId};
+use crate::store::SharedRecord;
 use crate::store::tolerant::{known_items, known_or_default};
-use crate::store::{Cursor, Log};
 use crate::workspace::ProjectPath;
 
 /// The variants of Changes' own record type that others may rely on.
@@ -138,13 +137,9 @@ pub enum Risk {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ContentHash(pub [u8; 32]);
 
-pub fn read(session: &SessionId, after: &Cursor) -> Option<Excerpt<Public>> {
-    super::read("changes", r#""own":"#, session, after)
-}
-
-/// The same as entries of [`Public`], for a reader that needs Changes' own turn numbers.
-pub fn log(session: &SessionId, after: &Cursor) -> Option<Log> {
-    super::log("changes", session, after)
+impl SharedRecord for Public {
+    const WRITER: &'static str = "changes";
+    const MARK: &'static str = r#""own":"#;
 }
 
 impl Step {

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Excerpt;
-use crate::event::ids::{CallId, SessionId};
-use crate::store::Cursor;
+use crate::event::ids::CallId;
+use crate::store::SharedRecord;
 
 /// The variants of Receipts' own record type that others may rely on.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -23,6 +22,7 @@ pub struct TestRun {
     pub is_partial: bool,
 }
 
-pub fn read(session: &SessionId, after: &Cursor) -> Option<Excerpt<Public>> {
-    super::read("receipts", r#""test_run":"#, session, after)
+impl SharedRecord for Public {
+    const WRITER: &'static str = "receipts";
+    const MARK: &'static str = r#""test_run":"#;
 }

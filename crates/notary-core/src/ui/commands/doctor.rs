@@ -1,17 +1,14 @@
 //! `<mod> doctor`. The launcher answers it when there is no binary to do so.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::client;
 use crate::client::transcript::peek;
 use crate::error::Result;
-use crate::store::{Listed, Store};
+use crate::store::{LastFailure, Listed, Store};
 use crate::sys;
-use crate::ui::view::{Line, Tone};
-use crate::ui::{Console, Exit};
+use crate::ui::view::{Line, Tone, View};
+use crate::ui::{Console, Exit, Report};
 use crate::{Mod, VERSION};
 
 /// The first client that loads a mod's module.
@@ -36,34 +33,57 @@ impl Finding {
 }
 
 /// Checks the install and the store, and prints that with the mod's own findings.
-pub fn doctor(this: &Mod, own: Vec<Finding>, as_json: bool, console: &mut Console) -> Result<Exit> {
+pub fn doctor(this: &Mod, own: Vec<Finding>, console: &mut Console) -> Result<Exit> {
     let store = Store::of(this.name)?;
     let listed = store.list().unwrap_or_default();
     let mut findings =
         vec![install(this), client(&listed), writable(&store), logs(&store, &listed)];
     findings.extend(own);
 
-    let is_healthy = findings.iter().all(|finding| finding.ok);
-    if as_json {
-        console.json(&json!({ "ok": is_healthy, "findings": findings }))?;
-    } else {
-        for Finding { check, ok, detail, cure } in findings {
-            let (tone, sign) = if ok { (Tone::Good, "✓") } else { (Tone::Bad, "✗") };
-            console.show(Line::of(tone, sign).then(Tone::Plain, format!(" {check}: {detail}")))?;
-            cure.into_iter().try_for_each(|cure| console.show(Line::plain(cure).indented(2)))?;
+    let ok = findings.iter().all(|finding| finding.ok);
+    // A store that cannot be read is among the findings already.
+    let last_failure = LastFailure::read(&store).unwrap_or_default();
+    console.report(&DoctorReport { ok, findings, last_failure })?;
+    Ok(if ok { Exit::Done } else { Exit::Refused })
+}
+
+#[derive(Serialize)]
+struct DoctorReport {
+    ok: bool,
+    findings: Vec<Finding>,
+    last_failure: Option<LastFailure>,
+}
+
+impl Report for DoctorReport {
+    fn view(&self) -> View {
+        let mut view = View::default();
+        for Finding { check, ok, detail, cure } in &self.findings {
+            let (tone, sign) = if *ok { (Tone::Good, "✓") } else { (Tone::Bad, "✗") };
+            view.push(Line::of(tone, sign).then(Tone::Plain, format!(" {check}: {detail}")));
+            view.extend(cure.iter().map(|cure| Line::plain(cure).indented(2)));
         }
+        if let Some(LastFailure { at, cause }) = &self.last_failure {
+            let words = format!(" a hook last failed at {at:.0}: {cause}");
+            view.push(Line::of(Tone::Warning, "!").then(Tone::Plain, words));
+        }
+        view
     }
-    Ok(if is_healthy { Exit::Done } else { Exit::Refused })
 }
 
 fn install(this: &Mod) -> Finding {
     let name = this.name;
-    match installed_version(name) {
-        None => {
+    match client::settings::installed_version(name) {
+        Err(error) => Finding::fine(
+            "install",
+            format!("{name} {VERSION}; Claude Code's list of plugins cannot be read: {error}"),
+        ),
+        Ok(None) => {
             Finding::fine("install", format!("{name} {VERSION}; Claude Code lists no such plugin"))
         }
-        Some(plugin) if plugin == VERSION => Finding::fine("install", format!("{name} {VERSION}")),
-        Some(plugin) => Finding::wrong(
+        Ok(Some(plugin)) if plugin == VERSION => {
+            Finding::fine("install", format!("{name} {VERSION}"))
+        }
+        Ok(Some(plugin)) => Finding::wrong(
             "install",
             format!("this binary is version {VERSION}, but the plugin is {plugin}"),
             format!(
@@ -71,27 +91,6 @@ fn install(this: &Mod) -> Finding {
             ),
         ),
     }
-}
-
-fn installed_version(name: &str) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Installed {
-        plugins: BTreeMap<String, Vec<Install>>,
-    }
-    #[derive(Deserialize)]
-    struct Install {
-        version: Option<String>,
-    }
-
-    let json =
-        fs_err::read(client::env::client_config().ok()?.join("plugins/installed_plugins.json"))
-            .ok()?;
-    serde_json::from_slice::<Installed>(&json)
-        .ok()?
-        .plugins
-        .remove(&format!("{name}@notary"))?
-        .pop()?
-        .version
 }
 
 fn client(listed: &[Listed]) -> Finding {

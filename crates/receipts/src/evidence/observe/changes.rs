@@ -1,40 +1,31 @@
 //! What Changes saw on the disk, if it is installed. It knows where Receipts can only guess.
 
 use notary_core::event::ids::{CallId, SessionId};
-use notary_core::store::Cursor;
-use notary_core::store::shared::changes::{self, Change, FileState, Public};
+use notary_core::store::Bookmark;
+use notary_core::store::shared::changes::{Change, FileState, Public};
 
 use crate::evidence::code;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{Bookmark, CodeState, FileDigest, Observation, Record, Role};
+use crate::record::{CodeState, FileDigest, Observation, Record, Role};
 
 /// How many of a step's paths are kept for the receipt.
 const MAX_PATHS: usize = 100;
 
 /// The news in Changes' log. Its hook runs beside ours, so a call's step is there by the next event.
 pub(crate) fn news(session: &SessionId, ledger: &EvidenceLedger) -> Option<Record> {
-    let own = ledger.bookmark.as_ref().filter(|bookmark| bookmark.session == *session);
-    let excerpt =
-        changes::read(session, own.map_or(&Cursor::default(), |bookmark| &bookmark.cursor))?;
-    // From the top, the log has steps from before Receipts began, or a fork's copies of its parent's.
-    let known_until = ledger
-        .bookmark
-        .as_ref()
-        .map(|bookmark| bookmark.at)
-        .or(ledger.began.as_ref().map(|began| began.0));
-    let at = excerpt.records.last()?.0;
-    let fresh =
-        excerpt.records.into_iter().filter(|(at, _)| own.is_some() || Some(*at) > known_until);
-    let steps = fresh.map(|(_, record)| match record {
+    // The steps from before Receipts began are not its to judge.
+    let since_start = || Some(Bookmark::since(ledger.began.as_ref()?.0));
+    let news = ledger.bookmark.clone().or_else(since_start).unwrap_or_default().news(session)?;
+    if news.entries.is_empty() {
+        return None;
+    }
+    let steps = news.entries.into_iter().map(|entry| match entry.record {
         Public::Step(step) => {
             observation(ledger, Some(step.call), step.changes, step.unseen.is_empty())
         }
         Public::Rewrite(rewrite) => observation(ledger, None, rewrite.changes, true),
     });
-    Some(Record::Observed {
-        steps: steps.collect(),
-        up_to: Bookmark { session: session.clone(), cursor: excerpt.end, at },
-    })
+    Some(Record::Observed { steps: steps.collect(), up_to: news.read_to })
 }
 
 fn observation(

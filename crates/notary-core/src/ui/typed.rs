@@ -1,7 +1,12 @@
-//! Lists of names as people type them. This is not shell syntax: a backslash separates folders,
-//! and an apostrophe inside a name is only that.
+//! Slash commands and lists of names as people type them. This is not shell syntax: a backslash
+//! separates folders, `#3` is a turn, and an apostrophe inside a name is only that.
 
 use std::borrow::Cow;
+
+/// The words of a slash command, as a command line would get them.
+pub fn arguments(text: &str) -> Vec<String> {
+    words(text).into_iter().map(|word| unquote(word).into_owned()).collect()
+}
 
 /// The words of a line, with their quotes left on.
 pub fn words(text: &str) -> Vec<&str> {
@@ -72,7 +77,7 @@ fn scan(text: &str) -> impl Iterator<Item = Step> {
         let was_quoted = awaited.is_some();
         if awaited == Some(character) {
             awaited = None;
-        } else if !was_quoted && (previous.is_whitespace() || ",!@/".contains(previous)) {
+        } else if !was_quoted && (previous.is_whitespace() || ",!@/=".contains(previous)) {
             let rest = &text[at + character.len_utf8()..];
             match closing_quote(character).filter(|closing| !unclosed.contains(closing)) {
                 Some(closing) if rest.contains(closing) => awaited = Some(closing),
@@ -91,5 +96,24 @@ pub fn closing_quote(opening: char) -> Option<char> {
         '“' => Some('”'),
         '‘' => Some('’'),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_slash_commands_words_arrive_whole() {
+        let cases: [(&str, &[&str]); 7] = [
+            (r"revert #1 src\add.js", &["revert", "#1", r"src\add.js"]),
+            (r#"diff "C:\my docs\" \\host\a"#, &["diff", r"C:\my docs\", r"\\host\a"]),
+            (r"keep src\sub\ --json", &["keep", r"src\sub\", "--json"]),
+            (r"keep dragged\ in.txt", &["keep", "dragged in.txt"]),
+            ("keep it's.md  “a b”", &["keep", "it's.md", "a b"]),
+            ("explain --command='npm test'", &["explain", "--command=npm test"]),
+            (r#"config neverCopy """#, &["config", "neverCopy", ""]),
+        ];
+        for (typed, expected) in cases {
+            assert_eq!(super::arguments(typed), expected, "{typed}");
+        }
     }
 }

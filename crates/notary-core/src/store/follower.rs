@@ -1,0 +1,85 @@
+//! Following another mod's log of the same conversation, a few records at a time.
+//!
+//! A log can be replaced under its reader, as when a fork takes on its parent's history. It is
+//! then read from the top, and time tells which records are new. A log that is missing, damaged
+//! or too new means less knowledge, never an error.
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Store;
+use super::log::{Cursor, Log, Record};
+use crate::event::ids::SessionId;
+use crate::event::turns::TurnNumber;
+
+/// The records of one mod that the others may read.
+pub trait SharedRecord: DeserializeOwned {
+    /// The mod that writes them.
+    const WRITER: &'static str;
+    /// Text that each of their lines holds, which spares parsing the other lines.
+    const MARK: &'static str;
+}
+
+/// How far a sibling's log has been read. The default is its start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bookmark {
+    cursor: Cursor,
+    /// The time of the last record that was read.
+    #[serde(alias = "last_step_at")]
+    at: Timestamp,
+}
+
+/// What a sibling has written since a bookmark.
+#[derive(Debug)]
+pub struct News<R> {
+    /// In the order written.
+    pub entries: Vec<SiblingEntry<R>>,
+    pub read_to: Bookmark,
+}
+
+#[derive(Debug)]
+pub struct SiblingEntry<R> {
+    pub at: Timestamp,
+    /// As the sibling counts turns.
+    pub turn: TurnNumber,
+    pub record: R,
+}
+
+impl Bookmark {
+    /// A bookmark that passes over all that was written before this time.
+    pub fn since(at: Timestamp) -> Self {
+        Self { cursor: Cursor::default(), at }
+    }
+
+    /// When the last record that was read was written.
+    pub fn time(&self) -> Timestamp {
+        self.at
+    }
+
+    /// Returns `None` if the sibling has no log of the conversation that this version can read.
+    pub fn news<R: SharedRecord>(&self, session: &SessionId) -> Option<News<R>> {
+        let log = self.rest_of_log(R::WRITER, session)?;
+        let mut news =
+            News { entries: Vec::new(), read_to: Self { cursor: log.end(), at: self.at } };
+        // The sibling's private records do not parse as `R`, and so are passed over.
+        for entry in log.entries_holding(R::MARK) {
+            let is_new = !log.is_from_start() || entry.at > self.at;
+            if let (Record::Own(record), true) = (entry.record, is_new) {
+                news.entries.push(SiblingEntry { at: entry.at, turn: entry.turn, record });
+                news.read_to.at = entry.at;
+            }
+        }
+        Some(news)
+    }
+
+    /// Whether the sibling keeps a log of the conversation.
+    pub fn has_log<R: SharedRecord>(&self, session: &SessionId) -> bool {
+        self.rest_of_log(R::WRITER, session).is_some()
+    }
+
+    fn rest_of_log(&self, writer: &str, session: &SessionId) -> Option<Log> {
+        let log = Store::of(writer).ok()?.log_after(session, &self.cursor).ok()?;
+        (log.end() != Cursor::default()).then_some(log)
+    }
+}
