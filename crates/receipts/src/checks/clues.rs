@@ -5,9 +5,9 @@ use notary_core::text;
 
 use super::Check;
 use super::exit::Exit;
-use super::output::{self, Findings};
+use super::output::{self, Findings, Output};
 use super::view::OutputView;
-use crate::checks::runners::{Candidate, Summaries, mishaps};
+use crate::checks::runners::{Summaries, mishaps};
 use crate::record::{Outcome, Reading, Topic};
 
 const LINE_CHARS: usize = 160;
@@ -20,7 +20,7 @@ const ALARMS: &[&str] = &[
 pub(super) struct RunClues<'a> {
     pub topic: Topic,
     pub findings: Vec<Findings<'a>>,
-    pub lines: &'a [Candidate<'a>],
+    pub output: Output<'a>,
     pub view: OutputView,
     pub exit: Exit,
     /// Whether no other check shares the output.
@@ -96,9 +96,10 @@ impl<'a> RunClues<'a> {
             .iter()
             .any(|found| found.tally.passed() > Some(0) || found.tally.has_failures());
         // A test may print the same words, but a wrong command ends before much else is said.
-        let ended_at_once =
-            !has_counted && summary.is_none() && (failure.is_none() || self.lines.len() <= 12);
-        if let Some(line) = mishaps::MISFIRED.first(self.lines).filter(|_| ended_at_once) {
+        let ended_at_once = !has_counted
+            && summary.is_none()
+            && (failure.is_none() || self.output.lines.len() <= 12);
+        if let Some(line) = self.output.first_of(&mishaps::MISFIRED).filter(|_| ended_at_once) {
             return (Outcome::Misfired, Some(line));
         }
         if failure.is_some() {
@@ -110,9 +111,9 @@ impl<'a> RunClues<'a> {
         if trouble.is_some() {
             return (Outcome::Failed, trouble);
         }
-        let task_failure = mishaps::TASK_FAILED.first(self.lines);
+        let task_failure = self.output.first_of(&mishaps::TASK_FAILED);
         let (killed, crash) =
-            (mishaps::KILLED.first(self.lines), mishaps::CRASHED.first(self.lines));
+            (self.output.first_of(&mishaps::KILLED), self.output.first_of(&mishaps::CRASHED));
         match self.exit {
             Exit::Own(126 | 127) => (Outcome::Misfired, self.last_line()),
             Exit::Own(124 | 130 | 137 | 143) => (Outcome::Doubtful, killed.or(self.last_line())),
@@ -123,7 +124,7 @@ impl<'a> RunClues<'a> {
             }
             Exit::Own(_)
                 if self.topic == Topic::Health
-                    || (self.view.lacks_end && self.lines.is_empty()) =>
+                    || (self.view.lacks_end && self.output.lines.is_empty()) =>
             {
                 (Outcome::Doubtful, self.last_line())
             }
@@ -167,7 +168,7 @@ impl<'a> RunClues<'a> {
             |found: &Findings<'a>| found.summary.filter(|_| found.ran_any() == Some(false));
         self.first(|found| found.empty)
             .or_else(|| self.first(counted_none))
-            .or_else(|| mishaps::TASK_SKIPPED.first(self.lines))
+            .or_else(|| self.output.first_of(&mishaps::TASK_SKIPPED))
     }
 
     /// Whether the output shows a pass, and would have shown a failure.
@@ -217,7 +218,7 @@ impl<'a> RunClues<'a> {
                 .iter()
                 .any(|well| word.eq_ignore_ascii_case(well))
         };
-        (words().any(is_well) || (self.lines.is_empty() && self.exit == Exit::Zero))
+        (words().any(is_well) || (self.output.lines.is_empty() && self.exit == Exit::Zero))
             && !self.texts().any(is_alarming)
     }
 
@@ -232,7 +233,8 @@ impl<'a> RunClues<'a> {
 
     /// A test script may run a linter or a compiler as well.
     fn lint_failure(&self) -> Option<&'a str> {
-        let last = &self.lines[self.lines.len().saturating_sub(3)..];
+        let lines = &self.output.lines[self.output.lines.len().saturating_sub(3)..];
+        let last = Output { lines, ..self.output };
         output::scan(last, |tool| tool.topic != Topic::Tests).iter().find_map(|found| found.failure)
     }
 
@@ -241,7 +243,7 @@ impl<'a> RunClues<'a> {
     }
 
     fn texts(&self) -> impl DoubleEndedIterator<Item = &'a str> {
-        self.lines.iter().map(|line| line.text)
+        self.output.lines.iter().map(|line| line.trim())
     }
 
     fn last_line(&self) -> Option<&'a str> {

@@ -4,11 +4,28 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::checks::runners::{Candidate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally};
+use crate::checks::runners::{
+    MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Template, Trigrams,
+};
 use crate::record::Topic;
 
 /// A longer line is minified code or data, never a summary.
 const MAX_LINE_BYTES: usize = 600;
+
+/// Some lines of an output, with the trigrams of all of it.
+#[derive(Clone, Copy)]
+pub(super) struct Output<'a> {
+    pub trigrams: &'a Trigrams,
+    pub lines: &'a [&'a str],
+}
+
+impl<'a> Output<'a> {
+    /// The first line that fits any of the templates.
+    pub fn first_of(self, templates: &[Template]) -> Option<&'a str> {
+        let likely: Vec<_> = templates.iter().filter(|it| it.may_occur_in(self.trigrams)).collect();
+        self.lines.iter().find(|line| likely.iter().any(|it| it.fits(line))).map(|line| line.trim())
+    }
+}
 
 /// What one runner's lines add up to.
 pub(super) struct Findings<'a> {
@@ -47,21 +64,25 @@ pub(super) fn lines(output: &str) -> Vec<&str> {
 }
 
 /// The findings of each runner that has any. A line goes to the first runner that knows it.
-pub(super) fn scan<'a>(
-    lines: &[Candidate<'a>],
+pub(super) fn scan(
+    output: Output<'_>,
     may_have_printed: impl Fn(&Runner) -> bool,
-) -> Vec<Findings<'a>> {
-    let recognise = |line: &Candidate<'a>| {
-        Some((MEANINGS.find(line, |meaning| may_have_printed(meaning.runner))?, line.text))
-    };
+) -> Vec<Findings<'_>> {
+    let likely: Vec<&Meaning> = MEANINGS
+        .iter()
+        .filter(|it| may_have_printed(it.runner) && it.template.may_occur_in(output.trigrams))
+        .collect();
+    let recognise = |line| Some((*likely.iter().find(|it| it.template.fits(line))?, line));
     let mut by_row = BTreeMap::new();
-    for line in lines {
-        let unlabelled = || recognise(&Candidate::new(without_task_label(line.text)?));
-        if let Some((&Meaning { row, runner, sign }, text)) = recognise(line).or_else(unlabelled) {
-            by_row.entry(row).or_insert_with(|| Findings::new(runner)).add(sign, text);
+    for &line in output.lines {
+        let unlabelled = || recognise(without_task_label(line.trim())?);
+        if let Some((&Meaning { row, runner, sign, .. }, text)) =
+            recognise(line).or_else(unlabelled)
+        {
+            by_row.entry(row).or_insert_with(|| Findings::new(runner)).add(sign, text.trim());
         }
     }
-    let mut all: Vec<Findings<'a>> = by_row.into_values().collect();
+    let mut all: Vec<Findings<'_>> = by_row.into_values().collect();
     all.retain(|found| {
         found.tally != Tally::default()
             || found.summary.or(found.failure).or(found.trouble).or(found.empty).is_some()

@@ -8,9 +8,9 @@ use notary_core::shell::{ExitReach, Script};
 use super::Check;
 use super::clues::RunClues;
 use super::exit::{self, Exit};
-use super::output::{self, Findings};
+use super::output::{self, Findings, Output};
+use super::runners::Trigrams;
 use super::view::OutputView;
-use crate::checks::runners::Candidate;
 use crate::record::{Reading, Topic};
 
 /// Of a command's output, only this much of the end is read.
@@ -31,18 +31,15 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
     let lacks_start = ending.output.len() >= MAX_OUTPUT_BYTES;
     let mut starts = ending.output.len().saturating_sub(MAX_OUTPUT_BYTES)..;
     let end = starts.find_map(|start| ending.output.get(start..)).unwrap_or_default();
-    let output = output::without_colours(end);
-    let all_lines = output::lines(&output);
+    let text = output::without_colours(end);
+    let trigrams = Trigrams::of(&text);
+    let all_lines = output::lines(&text);
     let echoes: Vec<String> = script.commands.iter().filter_map(exit::echo_text).collect();
     let own_lines: BTreeSet<&str> =
         echoes.iter().flat_map(|text| text.lines()).map(str::trim).collect();
     let is_echo = |line: &str| own_lines.contains(line.trim());
-    let lines: Vec<Candidate<'_>> = all_lines
-        .iter()
-        .copied()
-        .filter(|line| line.is_empty() || !is_echo(line))
-        .map(Candidate::new)
-        .collect();
+    let lines: Vec<&str> =
+        all_lines.iter().copied().filter(|line| line.is_empty() || !is_echo(line)).collect();
     let named = checks.iter().filter(|check| check.topic.is_some());
     let has_tests = super::main_topic(checks) == Some(Topic::Tests);
 
@@ -50,14 +47,15 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
         let mut view = OutputView::of(script, check.index, lines.len());
         view.lacks_start |= lacks_start;
         view.lacks_end |= ending.is_cut;
-        let lines = if view.is_foreign { &[] } else { &lines[..] };
-        let (topic, findings) = findings(check, lines, has_tests)?;
+        let output =
+            Output { trigrams: &trigrams, lines: if view.is_foreign { &[] } else { &lines } };
+        let (topic, findings) = findings(check, output, has_tests)?;
         let exit = exit::of(script, check, ending.exit_code, &all_lines);
         let command = &script.commands[check.index];
         let evidence = RunClues {
             topic,
             findings,
-            lines,
+            output,
             view,
             // A commit can fail after its hook's tests have passed.
             exit: if check.topic.is_none() && exit != Exit::Zero { Exit::Hidden } else { exit },
@@ -77,13 +75,13 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
 /// What a check turned out to be, and what its lines say.
 fn findings<'a>(
     check: &Check,
-    lines: &[Candidate<'a>],
+    output: Output<'a>,
     line_has_tests: bool,
 ) -> Option<(Topic, Vec<Findings<'a>>)> {
-    let tests = || output::scan(lines, |runner| runner.topic == Topic::Tests);
-    let builds = || output::scan(lines, |runner| runner.topic != Topic::Tests);
+    let tests = || output::scan(output, |runner| runner.topic == Topic::Tests);
+    let builds = || output::scan(output, |runner| runner.topic != Topic::Tests);
     match (check.runner, check.topic) {
-        (Some(named), _) => Some((named.topic, output::scan(lines, |it| it.name == named.name))),
+        (Some(named), _) => Some((named.topic, output::scan(output, |it| it.name == named.name))),
         (_, Some(Topic::Tests)) => Some((Topic::Tests, tests())),
         (_, Some(Topic::Health)) => Some((Topic::Health, Vec::new())),
         (_, Some(topic @ (Topic::Lint | Topic::Types))) => Some((topic, builds())),

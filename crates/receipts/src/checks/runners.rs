@@ -11,12 +11,11 @@ mod testing;
 use std::sync::LazyLock;
 
 pub(crate) use tally::Tally;
-pub(crate) use template::{Candidate, TemplateSet};
+pub(crate) use template::{Template, Trigrams};
 
 use crate::record::Topic;
 
-/// Each list of lines holds templates for a whole line, without its indent and colours. In them
-/// `…` is any text, `{n}` any number, `{+}` one above zero, and a leading `^` forbids an indent.
+/// Each list of lines holds [`Template`]s.
 pub(crate) struct Runner {
     pub name: &'static str,
     pub topic: Topic,
@@ -102,11 +101,12 @@ pub(crate) struct Meaning {
     pub row: usize,
     pub runner: &'static Runner,
     pub sign: Sign,
+    pub template: Template,
 }
 
 /// Every runner's templates, in the order in which they are tried.
-pub(crate) static MEANINGS: LazyLock<TemplateSet<Meaning>> = LazyLock::new(|| {
-    TemplateSet::new(all().enumerate().flat_map(|(row, runner)| {
+pub(crate) static MEANINGS: LazyLock<Vec<Meaning>> = LazyLock::new(|| {
+    let rows = all().enumerate().flat_map(|(row, runner)| {
         let lists = [
             (runner.empty, Sign::Empty),
             (runner.failed, Sign::Failed),
@@ -117,9 +117,15 @@ pub(crate) static MEANINGS: LazyLock<TemplateSet<Meaning>> = LazyLock::new(|| {
             (runner.trouble, Sign::Trouble),
         ];
         lists.into_iter().flat_map(move |(list, sign)| {
-            list.iter().map(move |&text| (text, Meaning { row, runner, sign }))
+            list.iter().map(move |&text| Meaning {
+                row,
+                runner,
+                sign,
+                template: Template::new(text),
+            })
         })
-    }))
+    });
+    rows.collect()
 });
 
 #[cfg(test)]

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use super::TemplateSet;
+use super::Template;
 
-type Lines = LazyLock<TemplateSet<()>>;
+type Lines = LazyLock<Vec<Template>>;
 
 /// Prepared at first use, and then once for a whole replay.
 macro_rules! lines {
-    ($($text:literal,)*) => { LazyLock::new(|| TemplateSet::new([$(($text, ())),*])) };
+    ($($text:literal,)*) => { LazyLock::new(|| vec![$(Template::new($text)),*]) };
 }
 
 /// A task runner took the task for done, and ran nothing.
