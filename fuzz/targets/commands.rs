@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|line: &str| {
     for dialect in [Dialect::Bash, Dialect::PowerShell] {
         let script = parse(line, dialect);
         assert!(script.commands.len() <= MAX_COMMANDS);
-        assert!(script.targets().all(|target| target.path.has_root()));
+        assert!(script.effects().flat_map(|it| it.targets).all(|target| target.path.has_root()));
         changes::fuzzing::script(&script, &project);
         receipts::fuzzing::script(&script);
     }

@@ -10,8 +10,8 @@ use crate::journal::HookState;
 pub fn script(script: &Script, project: &Project) {
     shell_line::risks(script);
     Names::of(script, project).naming(&"src/a.js".into());
-    if shell_line::surely_writes_nothing(script) {
-        assert_eq!(script.targets().count(), 0, "a line that writes would go unscanned");
+    if script.surely_writes_nothing() {
+        assert_eq!(script.plain_targets().count(), 0, "a line that writes would go unscanned");
     }
 }
 

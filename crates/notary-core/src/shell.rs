@@ -1,13 +1,25 @@
-//! A command line as a flat list of the simple commands in it. Nothing is run, and the disk is not
-//! read: this tells what a line says, never what it did.
+//! What a command line says: the simple commands in it, and what each does to files.
+//!
+//! [`parse`] gives a [`Script`], a flat list of commands. [`Script::effects`] looks each one up in
+//! the table of programs. Neither runs anything or reads the disk, so they tell what a line says and
+//! never what it did. [`TargetExpander`] reads the disk to tell which files a target stands for.
 
+mod arguments;
+mod disk;
 mod effect;
+mod glob;
 mod parse;
+mod programs;
 
 use std::path::{Path, PathBuf};
 
-pub use self::effect::{Effect, Target};
+pub use self::arguments::Arguments;
+pub use self::disk::TargetExpander;
+pub use self::effect::{Access, Effect, EffectKind, Extent, Target};
 pub use self::parse::parse;
+pub use self::programs::wrappers::{WordCursor, WrapperKind};
+pub use self::programs::{FindFilter, GitCall, task_words};
+use crate::sys;
 
 /// The longest line that is parsed, in bytes, without its here-documents and comments.
 pub const MAX_BYTES: usize = 64 * 1024;
@@ -29,13 +41,6 @@ pub struct Script {
     pub commands: Vec<Command>,
     /// Set if the line may run more than `commands`.
     pub gap: Option<Gap>,
-}
-
-impl Script {
-    /// The paths that the line plainly writes or removes. Any program may write more.
-    pub fn targets(&self) -> impl Iterator<Item = Target> + '_ {
-        self.commands.iter().flat_map(Command::targets)
-    }
 }
 
 /// Why a line was not wholly understood.
@@ -63,6 +68,8 @@ pub struct Command {
     pub dir: Option<PathBuf>,
     /// The files that its output is redirected to, without devices such as `/dev/null`.
     pub redirects: Vec<Word>,
+    /// The file that its input is redirected from.
+    pub input: Option<Word>,
     /// Whether its input is the output of the command before it.
     pub reads_pipe: bool,
     /// Whether its output goes to another command, through a pipe or a substitution.
@@ -84,18 +91,11 @@ impl Command {
 
     /// Whether a letter stands in a cluster of its short options, as `e` does in `-euo`.
     pub fn has_flag(&self, letter: char) -> bool {
-        parse::prefixes::has_flag(self.args(), letter)
+        Arguments::parse(self.args(), "").has(&format!("-{letter}"))
     }
 
-    /// Where a literal or glob word points. Any `..` is left in, since links decide where it leads.
     pub fn resolve(&self, word: &Word) -> Option<PathBuf> {
-        let path = Path::new(&word.text);
-        match word.kind {
-            WordKind::Dynamic => None,
-            _ if word.text.is_empty() => None,
-            _ if path.has_root() => Some(path.components().collect()),
-            _ => Some(self.dir.as_ref()?.join(path).components().collect()),
-        }
+        word.resolve(self.dir.as_deref())
     }
 }
 
@@ -138,6 +138,30 @@ impl Word {
         let name = program_name(&self.text);
         let is_computed = self.kind == WordKind::Dynamic && name.contains(['$', '`', ')', '}']);
         if is_computed { "" } else { name }
+    }
+
+    /// Where a literal or glob word points from `dir`. Any `..` is left in, since links decide where
+    /// it leads. On Windows, Git Bash's `/c/a` becomes `c:/a`, unless `dir` is spelled that way too.
+    pub fn resolve(&self, dir: Option<&Path>) -> Option<PathBuf> {
+        let path = Path::new(&self.text);
+        let path = match self.kind {
+            WordKind::Dynamic => return None,
+            _ if self.text.is_empty() => return None,
+            _ if !path.has_root() => dir?.join(path),
+            _ if dir.is_some_and(|dir| dir.starts_with("/")) => path.to_owned(),
+            _ => sys::native_spelling(path),
+        };
+        Some(path.components().collect())
+    }
+
+    /// A part of this word, or a word made from it.
+    #[must_use]
+    pub fn with_text(&self, text: &str) -> Self {
+        Self { text: text.to_owned(), kind: self.kind }
+    }
+
+    fn is_literal(&self) -> bool {
+        self.kind == WordKind::Literal
     }
 
     fn literal(text: impl Into<String>) -> Self {

@@ -12,7 +12,6 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod view;
-mod wrappers;
 
 use notary_core::shell::{ExitReach, Script};
 pub(crate) use reading::{Ending, MAX_OUTPUT_BYTES, read};

@@ -18,6 +18,7 @@ use notary_core::ui::commands::{self, CompletionsArgs, ConfigArgs};
 use notary_core::ui::{Console, Exit, Target};
 
 use crate::RECEIPTS;
+use crate::evidence::disk::ProjectDisk;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::evidence::observe;
 
@@ -94,7 +95,8 @@ impl RecordedConversation {
         let store = Store::of(RECEIPTS.name)?;
         let session = target.session(&store)?;
         let (conversation, mut ledger) = store.state::<EvidenceLedger>(&session)?;
-        if let Some(news) = observe::changes::news(&session, &ledger) {
+        let disk = ProjectDisk::live(&conversation.project);
+        if let Some(news) = observe::changes::news(&session, &ledger, &disk) {
             ledger.add(jiff::Timestamp::now(), conversation.turns.current(), &news);
         }
         Ok(Self { log: store.log(&session)?, session, conversation, ledger })

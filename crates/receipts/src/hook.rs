@@ -34,7 +34,8 @@ pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     }
     // At a call's end, Changes may have written its step before Receipts has its own record of the call.
     if !matches!(event.kind, EventKind::CallEnd { .. })
-        && let Some(news) = observe::changes::news(session, recorder.journal.state())
+        && let Some(news) =
+            observe::changes::news(session, recorder.journal.state(), &recorder.disk)
     {
         recorder.append(news)?;
     }

@@ -147,6 +147,43 @@ fn block_denies_an_edit_and_tells_claude_to_ask() {
 }
 
 #[test]
+fn a_command_that_picks_its_own_files_is_stopped_only_if_one_is_outside() {
+    let sandbox = project();
+    sandbox.sh("echo x >> lib/a.js; git diff > ../out.diff; git checkout -q lib");
+    sandbox.sh("echo x >> src/auth/login.js; git diff > ../in.diff; touch src/auth/new.js");
+    let talk = scoped(&sandbox, ALONE, "block");
+    let reason = |command| talk.begin(Tool::bash(command)).pre.deny_reason().unwrap_or_default();
+    let commands = [
+        ("git reset --hard", "lib/b.js"),
+        ("git stash", "lib/b.js"),
+        ("git clean -fd", "lib/new.js"),
+        ("find . -name 'new.*' -delete", "lib/new.js"),
+        ("find src lib -name new.js | xargs sed -i s/a/b/", "lib/new.js"),
+        ("git apply ../in.diff", "lib/a.js"),
+    ];
+    for (command, _) in commands {
+        assert_eq!(reason(command), "", "{command}");
+    }
+    sandbox.sh("echo x >> lib/b.js; touch lib/new.js; cp ../out.diff ../in.diff");
+    for (command, caught) in commands {
+        let reason = reason(command);
+        assert!(
+            reason.starts_with(&format!("Scope Cop: {caught} is outside")),
+            "{command}: {reason}"
+        );
+    }
+}
+
+#[test]
+fn a_tracked_file_is_not_scratch_whatever_its_folder_is_called() {
+    let sandbox = project();
+    sandbox.sh("mkdir tmp; touch tmp/kept.js; git add tmp; git commit -qm tmp");
+    let talk = scoped(&sandbox, ALONE, "block");
+    assert!(talk.begin(Tool::write("tmp/new.js", "x")).pre.is_silent());
+    assert!(talk.begin(Tool::write("tmp/kept.js", "x")).pre.deny_reason().is_some());
+}
+
+#[test]
 fn plain_shell_writes_are_caught_before_they_run() {
     let sandbox = project();
     sandbox.write("src/auth/gen/a.js", "");

@@ -188,6 +188,5 @@ impl WatchedCall {
 }
 
 pub fn needs_scan(call: &Call, script: Option<&Script>) -> bool {
-    call.action == Action::Unknown
-        || script.is_some_and(|script| !shell_line::surely_writes_nothing(script))
+    call.action == Action::Unknown || script.is_some_and(|script| !script.surely_writes_nothing())
 }

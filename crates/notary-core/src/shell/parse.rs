@@ -6,7 +6,7 @@
 
 mod builtins;
 mod powershell;
-pub(super) mod prefixes;
+mod prefixes;
 mod syntax;
 #[cfg(test)]
 mod tests;

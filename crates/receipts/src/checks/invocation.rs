@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use notary_core::event::Dialect;
-use notary_core::shell::{self, Command, ExitReach};
+use notary_core::shell::{self, Command, ExitReach, WordCursor};
 
-use super::wrappers::Words;
 use super::{Check, OwnCommands, Suite, selection, tasks};
 use crate::checks::runners::{self, Runner};
 use crate::record::Topic;
@@ -27,7 +26,9 @@ pub(super) fn recognise(command: &Command, own: &OwnCommands) -> Option<Check> {
     let texts: Vec<&str> = command.words.iter().map(|word| word.text.as_str()).collect();
     // Whether an unknown program ran the tests that it names, only a summary can tell.
     let wrapped = || {
+        let after_dashes = texts.iter().position(|&text| text == "--").map(|at| at + 1);
         let tails = (1..texts.len().min(MAX_WRAPPER_WORDS + 1))
+            .chain(after_dashes.filter(|&at| at < texts.len()))
             .filter(|_| !NOT_WRAPPERS.contains(&command.program()));
         let check = tails
             .filter(|&start| !texts[start].contains('.'))
@@ -38,7 +39,7 @@ pub(super) fn recognise(command: &Command, own: &OwnCommands) -> Option<Check> {
 }
 
 fn of_words(texts: &[&str], own: &OwnCommands) -> Option<Check> {
-    let mut words = Words { rest: texts, places: Vec::new() };
+    let mut words = WordCursor::new(texts);
     let mut is_package_script = false;
     // Real commands have two or three layers.
     for _ in 0..=shell::MAX_DEPTH {
@@ -52,7 +53,7 @@ fn of_words(texts: &[&str], own: &OwnCommands) -> Option<Check> {
             return inner_check(&line, dialect, own);
         } else if is_health_probe(&words) {
             return check(Some(Topic::Health), None, "health", &words, &[]);
-        } else if words.enter_wrapper() || enter_interpreter(&mut words) {
+        } else if words.enter_wrapper().is_some() || enter_interpreter(&mut words) {
             is_package_script = false;
         } else if tasks::enter_package_manager(&mut words) {
             is_package_script = true;
@@ -73,7 +74,7 @@ fn check(
     topic: Option<Topic>,
     runner: Option<&'static Runner>,
     name: &str,
-    words: &Words<'_>,
+    words: &WordCursor<'_>,
     args: &[&str],
 ) -> Option<Check> {
     let arguments = selection::read(args);
@@ -110,13 +111,13 @@ fn taught(words: &[&str], own: &OwnCommands) -> Option<(Topic, usize)> {
 }
 
 /// The runner that is called, and its arguments without the words that name it.
-fn runner<'a>(words: &Words<'a>) -> Option<(&'static Runner, Vec<&'a str>)> {
+fn runner<'a>(words: &WordCursor<'a>) -> Option<(&'static Runner, Vec<&'a str>)> {
     let program = words.program();
     let args = words.rest.get(1..).filter(|_| !program.is_empty())?;
     runners::called(program).find_map(|(runner, names)| {
         // Maven and Xcode take their goals in any order; elsewhere a subcommand comes first.
         let is_free = program.starts_with("mvn") || program == "xcodebuild";
-        let mut rest = Words { rest: args, places: Vec::new() };
+        let mut rest = WordCursor::new(args);
         let mut left = args.to_vec();
         for name in names.split_ascii_whitespace() {
             if !name.starts_with('-') && !is_free {
@@ -133,7 +134,7 @@ fn runner<'a>(words: &Words<'a>) -> Option<(&'static Runner, Vec<&'a str>)> {
 }
 
 /// Moves past `python` or `node` to the module or the file that it runs.
-fn enter_interpreter(words: &mut Words<'_>) -> bool {
+fn enter_interpreter(words: &mut WordCursor<'_>) -> bool {
     let program = words.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     if !INTERPRETERS.contains(&program) {
         return false;
@@ -147,7 +148,7 @@ fn enter_interpreter(words: &mut Words<'_>) -> bool {
 }
 
 /// The line that a wrapped shell is given, as in `docker exec app sh -c '…'`.
-fn inner_line(words: &Words<'_>) -> Option<(String, Dialect)> {
+fn inner_line(words: &WordCursor<'_>) -> Option<(String, Dialect)> {
     let (dialect, options): (_, &[&str]) = match words.program() {
         "bash" | "sh" | "zsh" => (Dialect::Bash, &["-c", "-lc", "-ec"]),
         "nix-shell" => (Dialect::Bash, &["--run"]),
@@ -175,7 +176,7 @@ fn inner_check(line: &str, dialect: Dialect, own: &OwnCommands) -> Option<Check>
     Some(check)
 }
 
-fn is_health_probe(words: &Words<'_>) -> bool {
+fn is_health_probe(words: &WordCursor<'_>) -> bool {
     let is_health_url = |word: &&str| {
         let address = word.split_once("://").map_or(*word, |(_, address)| address);
         let (host, path) = address.split_once('/').unwrap_or((address, ""));

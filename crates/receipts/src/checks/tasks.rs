@@ -1,6 +1,7 @@
 //! Package scripts, task runners' targets and script files are judged by their names.
 
-use super::wrappers::Words;
+use notary_core::shell::{self, WordCursor};
+
 use crate::record::Topic;
 
 /// Programs whose operands are names of tasks.
@@ -28,7 +29,7 @@ pub(super) struct Task<'a> {
 }
 
 /// Reads a task's name, and leaves `words` at its arguments.
-pub(super) fn read<'a>(words: &mut Words<'a>) -> Option<Task<'a>> {
+pub(super) fn read<'a>(words: &mut WordCursor<'a>) -> Option<Task<'a>> {
     let program = words.program();
     let path = *words.rest.first()?;
     let task = |name, topic| Some(Task { name, topic });
@@ -65,7 +66,7 @@ pub(super) fn read<'a>(words: &mut Words<'a>) -> Option<Task<'a>> {
 }
 
 /// Moves past `npm run` and the like, to the script or the binary that it names.
-pub(super) fn enter_package_manager(words: &mut Words<'_>) -> bool {
+pub(super) fn enter_package_manager(words: &mut WordCursor<'_>) -> bool {
     let mut inner = words.clone();
     let program = inner.program();
     inner.advance(1);
@@ -95,14 +96,8 @@ pub(super) fn enter_package_manager(words: &mut Words<'_>) -> bool {
 
 /// What a task checks, going by a name such as `test:unit`, `type-check` or `testDebugUnitTest`.
 pub(crate) fn topic_of_name(name: &str) -> Option<Topic> {
-    let mut spaced = String::new();
-    for letter in name.chars() {
-        if letter.is_ascii_uppercase() && spaced.ends_with(|c: char| c.is_ascii_lowercase()) {
-            spaced.push(' ');
-        }
-        spaced.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
-    }
-    let parts: Vec<&str> = spaced.split_whitespace().collect();
+    let words = shell::task_words(name);
+    let parts: Vec<&str> = words.iter().map(String::as_str).collect();
     let has = |names: &[&str]| parts.iter().any(|part| names.contains(part));
     let is_chore = has(&[
         "fmt", "format", "prettier", "spotless", "watch", "dev", "serve", "start", "clean",
@@ -130,7 +125,7 @@ pub(crate) fn topic_of_name(name: &str) -> Option<Topic> {
 }
 
 /// The most telling of a task runner's targets.
-fn target<'a>(program: &'a str, words: &mut Words<'a>) -> Option<Task<'a>> {
+fn target<'a>(program: &'a str, words: &mut WordCursor<'a>) -> Option<Task<'a>> {
     let is_make = program.ends_with("make");
     if is_make && words.rest.contains(&"-n") {
         return None;

@@ -2,45 +2,29 @@
 
 use notary_core::client::layout;
 use notary_core::workspace::ProjectPath;
-use notary_core::workspace::role::{self, extension};
+use notary_core::workspace::role::{self, Role, extension};
 
-/// Folders of tools, caches and scratch work, wherever they are.
-#[rustfmt::skip]
-const IGNORED_FOLDERS: &[&str] = &[
-    ".git", ".github", ".vscode", ".idea", "node_modules", "__pycache__", "__snapshots__", ".venv",
-    "venv", ".next", ".turbo", ".cache", ".gradle", ".pytest_cache", ".mypy_cache", ".ruff_cache",
-    ".nyc_output", "htmlcov", "test-results", "playwright-report", ".tmp",
-];
-/// The same, except below a source folder, where they are ordinary names.
-const OUTPUT_FOLDERS: &[&str] =
-    &["target", "dist", "build", "out", "obj", "coverage", "tmp", "temp", "scratch", "logs"];
-const SOURCE_FOLDERS: &[&str] = &["src", "lib", "app", "pkg", "internal", "cmd", "test", "tests"];
-#[rustfmt::skip]
-const IGNORED_EXTENSIONS: &[&str] = &[
-    "log", "out", "tmp", "bak", "orig", "rej", "swp", "pid", "snap", "pyc", "o", "class",
-    "tsbuildinfo", "lcov", "coverage", "prof", "patch", "diff", "png", "jpg", "jpeg", "gif", "svg",
-    "ico", "pdf", "gitignore", "gitattributes", "gitkeep", "ds_store", "eslintcache", "example",
-];
+/// What is the project's own, but is read by no test or build.
+const UNCHECKED_FOLDERS: &[&str] = &[".github", ".vscode", ".idea"];
+const UNCHECKED_EXTENSIONS: &[&str] = &["pdf", "gitignore", "gitattributes", "gitkeep", "example"];
 
-/// Whether a change to this file could change how a check goes.
+/// Whether a change to this file could change how a check goes, going by its name alone.
 pub(crate) fn is_code(path: &ProjectPath) -> bool {
-    let text = path.to_text().to_ascii_lowercase();
+    is_code_given(path, || false)
+}
+
+/// The same, where it can be known whether git tracks the file.
+pub(super) fn is_code_given(path: &ProjectPath, is_tracked: impl FnOnce() -> bool) -> bool {
+    let text = path.to_text();
     // A worktree of the client's holds the project's own code.
     let text = layout::without_worktree(&text);
-    let name = text.rsplit('/').next().unwrap_or_default();
-    let is_scratch = ["tmp_", "tmp-", "tmp.", "temp_", "temp-", "scratch."]
-        .iter()
-        .any(|start| name.starts_with(start));
-    let mut above_sources = text.split('/').take_while(|name| !SOURCE_FOLDERS.contains(name));
-    !(path.is_outside()
-        || role::is_prose(path)
-        || role::is_lockfile(path)
-        || is_scratch
-        || extension(name).parse::<u32>().is_ok()
+    let is_unchecked = path.is_outside()
         || text.split('/').next() == Some(layout::PROJECT_FOLDER)
-        || IGNORED_EXTENSIONS.contains(&extension(name))
-        || text.split('/').any(|name| IGNORED_FOLDERS.contains(&name))
-        || above_sources.any(|name| OUTPUT_FOLDERS.contains(&name)))
+        || role::is_image(path)
+        || UNCHECKED_EXTENSIONS.contains(&extension(text))
+        || text.split('/').any(|name| UNCHECKED_FOLDERS.contains(&name));
+    !is_unchecked
+        && matches!(role::of(&text.into(), is_tracked), Role::Source | Role::Test | Role::Secret)
 }
 
 /// Whether two texts differ only in comments and layout. It goes by lines, and is rough.

@@ -5,9 +5,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bstr::{ByteSlice, ByteVec};
+use notary_core::git::Repositories;
 use notary_core::sys::{self, EntryKind};
-use notary_core::workspace::{Project, ProjectPath, real_path, without_dots};
+use notary_core::workspace::{Project, ProjectPath, real_path, role, without_dots};
 
+use super::code;
 use crate::checks::MAX_OUTPUT_BYTES;
 use crate::record::FileDigest;
 
@@ -18,11 +20,17 @@ pub(crate) struct ProjectDisk {
     pub project: Project,
     pub home: Option<PathBuf>,
     pub is_live: bool,
+    repositories: Repositories,
 }
 
 impl ProjectDisk {
     pub fn live(project: &Project) -> Self {
-        Self { project: project.clone(), home: std::env::home_dir(), is_live: true }
+        Self {
+            project: project.clone(),
+            home: std::env::home_dir(),
+            is_live: true,
+            repositories: Repositories::default(),
+        }
     }
 
     pub fn past(folder: &Path) -> Self {
@@ -33,7 +41,12 @@ impl ProjectDisk {
                 .is_some_and(|parent| parent.ends_with("home") || parent.ends_with("Users"))
         };
         let home = folder.ancestors().find(is_home).map(Path::to_owned);
-        Self { project: Project::unresolved(folder), home, is_live: false }
+        Self {
+            project: Project::unresolved(folder),
+            home,
+            is_live: false,
+            repositories: Repositories::default(),
+        }
     }
 
     /// A path of the client's, in the form that a command line is read in.
@@ -43,9 +56,19 @@ impl ProjectDisk {
 
     pub fn locate(&self, path: &Path) -> ProjectPath {
         if self.is_live {
-            return self.project.locate(&sys::native_spelling(path));
+            return self.project.locate(path);
         }
         self.project.relative(&without_dots(Path::new(&posix_spelling(path))))
+    }
+
+    /// Where git cannot say what it tracks, the file's name decides. It also does in folders such as
+    /// `target`, where builds write too often for a hook to start git each time.
+    pub fn is_code(&self, path: &ProjectPath) -> bool {
+        let is_tracked = || self.repositories.tracks(&self.project.absolute(path)).unwrap_or(false);
+        let is_a_tools = |folder| role::of_folder(&folder).is_some_and(|it| it.is_certain);
+        code::is_code_given(path, || {
+            self.is_live && !path.ancestors().any(is_a_tools) && is_tracked()
+        })
     }
 
     /// Whether a check in this folder can be about the project's code.

@@ -5,17 +5,14 @@
 
 use std::iter;
 
+use notary_core::workspace::role;
+
 use crate::record::pattern::{Pattern, Patterns, is_within};
 
-const TEST_FOLDERS: &[&str] =
-    &["test", "tests", "spec", "specs", "__tests__", "__mocks__", "__snapshots__", "testdata"];
 /// These come between a test folder and the part that mirrors the source.
 const SUITES: &[&str] = &["unit", "integration", "functional", "e2e", "__snapshots__"];
 const SOURCE_FOLDERS: &[&str] = &["", "src", "lib", "app", "main"];
 
-const PREFIXES: &[&str] = &["test_", "test-"];
-const SUFFIXES: &[&str] =
-    &[".test", ".spec", "_test", "_spec", "-test", "_unittest", "Test", "Tests", "Spec"];
 /// A test in one language of a family can be of a source in any other.
 const FAMILIES: &[&[&str]] = &[
     &["ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts", "vue", "svelte"],
@@ -62,10 +59,7 @@ fn subjects(file: &str) -> (bool, Vec<String>) {
     let Some(family) = FAMILIES.iter().find(|family| family.contains(&extension)) else {
         return (false, Vec::new());
     };
-    let by_suffix = SUFFIXES.iter().find_map(|suffix| stem.strip_suffix(suffix));
-    let subject =
-        by_suffix.or_else(|| PREFIXES.iter().find_map(|prefix| stem.strip_prefix(prefix)));
-    let subject = subject.filter(|subject| !subject.is_empty());
+    let subject = role::tested_name(stem);
     let stem = subject.unwrap_or(stem);
     let files = family.iter().map(|extension| format!("{stem}.{extension}"));
     (subject.is_some(), files.chain([stem.to_owned()]).collect())
@@ -74,7 +68,7 @@ fn subjects(file: &str) -> (bool, Vec<String>) {
 /// The source folders that a folder of tests could mirror.
 fn mirrored(folders: &[&str], scope: &Patterns) -> Vec<String> {
     let mut mirrored = Vec::new();
-    for at in (0..folders.len()).filter(|&at| TEST_FOLDERS.contains(&folders[at])) {
+    for at in (0..folders.len()).filter(|&at| role::is_test_folder(folders[at])) {
         let owner = folders[..at].join("/");
         let rest = &folders[at + 1..];
         let past_suite = rest.split_first().filter(|(suite, _)| SUITES.contains(suite));

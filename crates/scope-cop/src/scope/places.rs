@@ -2,35 +2,16 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use notary_core::client;
 use notary_core::client::layout::ClientFile;
+use notary_core::git::Repositories;
 use notary_core::sys;
+use notary_core::workspace::role::{self, Role};
 use notary_core::workspace::{Project, real_path};
 
 use crate::scope::default_scope;
-
-/// At any depth, so no name here is one that source code goes by.
-const SCRATCH_FOLDERS: &[&str] = &[
-    "tmp",
-    ".tmp",
-    ".temp",
-    ".cache",
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".hypothesis",
-    ".parcel-cache",
-    ".sass-cache",
-    ".turbo",
-    ".nyc_output",
-    ".playwright-mcp",
-    ".screenshots",
-];
-const TOP_SCRATCH_FOLDERS: &[&str] = &["temp", "screenshots"];
-const SCRATCH_ENDINGS: &[&str] = &[".DS_Store", ".eslintcache", ".tsbuildinfo", ".coverage"];
-const IMAGE_ENDINGS: &[&str] = &[".png", ".jpg", ".jpeg", ".gif", ".webp"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -46,6 +27,7 @@ pub struct Places {
     pub(super) client_config: Option<PathBuf>,
     pub(super) store: Option<PathBuf>,
     pub(super) temporary: Vec<PathBuf>,
+    pub(super) repositories: Arc<Repositories>,
 }
 
 impl Places {
@@ -62,6 +44,7 @@ impl Places {
             client_config: client::env::client_config().ok().map(|folder| real_path(&folder)),
             store: notary_core::store::home().ok().map(|folder| real_path(&folder)),
             temporary: temporary.map(|folder| real_path(&folder)).collect(),
+            repositories: Arc::default(),
         }
     }
 
@@ -82,8 +65,14 @@ impl Places {
             Some(ClientFile::Settings) => Some(Place::Protected),
             Some(ClientFile::Notes) => Some(Place::ClaudesOwn),
             _ if is_elsewhere => self.is_temporary(&absolute).then_some(Place::Scratch),
-            _ => is_scratch(&names).then_some(Place::Scratch),
+            _ => self.is_scratch(path).then_some(Place::Scratch),
         }
+    }
+
+    /// Where git cannot say what it tracks, nothing is waved through for its name.
+    fn is_scratch(&self, path: &str) -> bool {
+        let is_tracked = || self.repositories.tracks(&self.project.join(path)).unwrap_or(true);
+        matches!(role::of(&path.into(), || false), Role::Scratch | Role::Cache) && !is_tracked()
     }
 
     /// What lies beside a project that is itself in a temporary folder is as real as the project.
@@ -93,14 +82,4 @@ impl Places {
             top(path).is_some() && top(path) != top(&self.project)
         })
     }
-}
-
-fn is_scratch(names: &[&str]) -> bool {
-    let ends_in = |endings: &[&str]| {
-        names.last().is_some_and(|name| endings.iter().any(|ending| name.ends_with(ending)))
-    };
-    names.iter().any(|name| SCRATCH_FOLDERS.contains(name))
-        || names.first().is_some_and(|name| TOP_SCRATCH_FOLDERS.contains(name))
-        || ends_in(SCRATCH_ENDINGS)
-        || (names.contains(&"screenshots") && ends_in(IMAGE_ENDINGS))
 }

@@ -5,9 +5,8 @@ use std::path::Path;
 use notary_core::error::Result;
 use notary_core::event::ids::CallId;
 use notary_core::git::{HeadMark, Repositories};
-use notary_core::shell::{Command, Effect, Script};
+use notary_core::shell::{EffectKind, Script};
 use notary_core::store::shared::changes::{Change, FileState, GapKind, Step};
-use notary_core::sys::native_spelling;
 use notary_core::text;
 use notary_core::workspace::{ProjectPath, real_path};
 
@@ -35,18 +34,19 @@ impl Recorder<'_> {
             )?,
         };
         let script = self.script.as_ref();
-        let git_folder = script
-            .and_then(|it| it.commands.iter().find(|it| it.program() == "git")?.dir.as_deref());
+        let git_folder =
+            script.and_then(|it| it.commands.iter().find_map(|command| command.git()?.dir));
         let seen = script.zip(scanned.as_ref().ok().map(|(manifest, _)| manifest));
         Ok(TreeWatch {
             names: script
                 .map(|script| Names::of(script, &self.context.project))
                 .unwrap_or_default(),
-            head_mark: self.mark_head(git_folder.unwrap_or(&self.event.cwd))?,
+            head_mark: self.mark_head(git_folder.as_deref().unwrap_or(&self.event.cwd))?,
             overlapped: false,
             moves_in: seen.is_some_and(|(script, manifest)| self.moves_in(script, manifest)),
             targets: seen.map_or_else(Vec::new, |(script, manifest)| {
-                let paths = script.targets().filter_map(|target| self.beyond_scratch(&target.path));
+                let paths =
+                    script.plain_targets().filter_map(|target| self.beyond_scratch(&target.path));
                 paths.map(|path| (path.clone(), manifest.covers(&path))).collect()
             }),
             blind: scanned.err(),
@@ -177,21 +177,16 @@ impl Recorder<'_> {
     }
 
     fn moves_in(&self, script: &Script, manifest: &Manifest) -> bool {
-        let moved = script
-            .commands
-            .iter()
-            .filter(|command| command.program() == "mv")
-            .flat_map(Command::targets);
-        let mut sources = moved
-            .filter(|it| it.effect == Effect::Remove)
-            .filter_map(|it| self.beyond_scratch(&it.path));
+        let moves = script.effects().filter(|effect| effect.kind == EffectKind::Moves);
+        let targets = moves.flat_map(|effect| effect.targets);
+        let mut sources = targets.filter_map(|target| self.beyond_scratch(&target.source?));
         sources.any(|path| !manifest.covers(&path) || !manifest.covers(&path.join(b"any")))
     }
 
     /// Where a path leads, unless that is the project's own folder or a place for temporary files.
     fn beyond_scratch(&self, path: &Path) -> Option<ProjectPath> {
         let project = &self.context.project;
-        let path = project.locate(&native_spelling(path));
+        let path = project.locate(path);
         let scratch = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into(), "/dev".into()];
         let is_scratch = path.is_outside()
             && scratch.iter().any(|folder| path.is_within(&project.locate(folder)));

@@ -4,21 +4,9 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
-use notary_core::shell::{Command, Script, Word, WordKind};
-use notary_core::sys::native_spelling;
+use notary_core::shell::{Script, WordKind};
 use notary_core::workspace::{Project, ProjectPath};
 use serde::{Deserialize, Serialize};
-
-/// Their first operand is a subcommand or the script to run, whatever file has that name.
-const LAUNCHERS: &[&str] = &[
-    "bash", "bun", "cargo", "deno", "dotnet", "git", "go", "node", "npm", "npx", "perl", "php",
-    "pnpm", "poetry", "python", "python3", "ruby", "sh", "tsx", "uv", "yarn",
-];
-/// Their operands are tasks, or tests that they only read. The user edits those as they run.
-const RUNNERS: &[&str] = &[
-    "gradle", "gradlew", "jest", "just", "make", "mocha", "mvn", "phpunit", "pytest", "rake",
-    "rspec", "vitest",
-];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Names {
@@ -47,24 +35,20 @@ struct PathSet {
 impl Names {
     pub fn of(script: &Script, project: &Project) -> Self {
         let mut names = Self::default();
-        for target in script.targets() {
-            names.written.add(&target.path, target.is_glob, project);
-        }
-        for command in &script.commands {
-            for word in operands(command) {
-                let value =
-                    word.text.split_once('=').map_or(word.text.as_str(), |(_, value)| value);
+        for effect in script.effects() {
+            for target in &effect.targets {
+                let set = if target.is_plain() { &mut names.written } else { &mut names.mentioned };
+                set.add(&target.path, target.is_glob, project);
+            }
+            for word in &effect.unexplained {
+                let value = word.text.split_once('=').map_or(word.text.as_str(), |it| it.1);
                 let could_be_path =
                     !value.starts_with('-') && !value.contains('\n') && value.len() < 1024;
-                if let Some(path) = command
-                    .resolve(&Word { text: value.to_owned(), kind: word.kind })
-                    .filter(|_| could_be_path)
+                if could_be_path
+                    && let Some(path) = word.with_text(value).resolve(effect.dir.as_deref())
                 {
-                    names.mentioned.add(
-                        &path,
-                        word.kind == WordKind::Glob || value.contains('*'),
-                        project,
-                    );
+                    let is_glob = word.kind == WordKind::Glob || value.contains('*');
+                    names.mentioned.add(&path, is_glob, project);
                 }
             }
         }
@@ -89,7 +73,6 @@ impl Names {
 
 impl PathSet {
     fn add(&mut self, path: &Path, is_glob: bool, project: &Project) {
-        let path = &native_spelling(path);
         if is_glob {
             return self.globs.push(project.locate_entry(path).to_text());
         }
@@ -118,25 +101,6 @@ impl PathSet {
             GlobSet::new(globs).unwrap_or_default()
         })
     }
-}
-
-/// The words that could be something for the command to write. `cd src` and `cat a.txt` have none.
-fn operands(command: &Command) -> &[Word] {
-    let words = command.args();
-    if super::read_only::is_harmless(command) || RUNNERS.contains(&command.program()) {
-        return &[];
-    }
-    if !LAUNCHERS.contains(&command.program()) {
-        return words;
-    }
-    let is_leading =
-        |word: &&Word| word.text.starts_with('-') || matches!(word.text.as_str(), "run" | "exec");
-    let (launch, rest) =
-        words.split_at(words.len().min(words.iter().take_while(is_leading).count() + 1));
-    let runs_tests = |word: &Word| {
-        word.text.trim_start_matches('-').starts_with("test") || RUNNERS.contains(&word.program())
-    };
-    if launch.iter().any(runs_tests) { &[] } else { rest }
 }
 
 #[cfg(test)]
@@ -171,6 +135,8 @@ mod tests {
         check("npm run docs; make docs", "docs/a.md", Naming::Not);
         for line in [
             "npm test",
+            "mypy test",
+            "git add test && git commit -m test",
             "node --test test",
             "uv run pytest test/a.py",
             "python -m pytest test",

@@ -1,10 +1,8 @@
 //! The kinds of command that a user would want pointed out afterwards.
 
-use notary_core::shell::{Command, Script};
+use notary_core::shell::{Access, Arguments, Command, Effect, EffectKind, Extent, Script, Target};
 use notary_core::store::shared::changes::Risk;
 use notary_core::workspace::{ProjectPath, role};
-
-use super::{git_subcommand, has_short_option};
 
 const DOWNLOADERS: &[&str] =
     &["curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmethod"];
@@ -14,10 +12,15 @@ const INTERPRETERS: &[&str] =
 /// Sorted, each once.
 pub fn risks(script: &Script) -> Vec<Risk> {
     let any = |holds: fn(&Command) -> bool| script.commands.iter().any(holds);
+    let effects: Vec<Effect> = script.effects().collect();
+    let mut with_effects = script.commands.iter().zip(&effects);
     let checks = [
-        (Risk::RecursiveDelete, any(deletes_recursively)),
+        (
+            Risk::RecursiveDelete,
+            with_effects.any(|(command, effect)| deletes_recursively(command, effect)),
+        ),
         (Risk::SecretFile, any(names_a_secret)),
-        (Risk::DiscardsGitWork, any(discards_git_work)),
+        (Risk::DiscardsGitWork, effects.iter().any(|it| it.kind == EffectKind::DiscardsGitWork)),
         (Risk::ForcePush, any(pushes_by_force)),
         (Risk::DownloadToShell, pipes_download_to_shell(&script.commands)),
         (
@@ -30,17 +33,17 @@ pub fn risks(script: &Script) -> Vec<Risk> {
     checks.into_iter().filter_map(|(risk, applies)| applies.then_some(risk)).collect()
 }
 
-fn deletes_recursively(command: &Command) -> bool {
-    let words: Vec<_> = command.args().iter().map(|word| word.text.as_str()).collect();
-    match command.program().to_ascii_lowercase().as_str() {
-        "rm" => has_short_option(&words, "rR") || words.contains(&"--recursive"),
-        "remove-item" => words.iter().any(|word| word.to_ascii_lowercase().starts_with("-r")),
-        "find" => words.contains(&"-delete"),
-        "rimraf" => true,
-        _ => {
-            matches!(git_subcommand(command), Some(("clean", words)) if is_real_clean(&words) && has_short_option(&words, "d"))
-        }
-    }
+fn deletes_recursively(command: &Command, effect: &Effect) -> bool {
+    let has_option = || Arguments::parse(command.args(), "").has("-r -R --recursive -Recurse");
+    let is_deep = |target: &Target| match target.extent {
+        Extent::Found(_) => target.access == Access::Remove,
+        Extent::Untracked { folders, .. } => folders && effect.kind != EffectKind::Stashes,
+        _ => false,
+    };
+    let removes_trees = effect.kind == EffectKind::Removes
+        && command.git().is_none()
+        && (has_option() || command.program() == "rimraf");
+    removes_trees || effect.targets.iter().any(is_deep)
 }
 
 fn names_a_secret(command: &Command) -> bool {
@@ -54,28 +57,11 @@ fn names_a_secret(command: &Command) -> bool {
     })
 }
 
-fn discards_git_work(command: &Command) -> bool {
-    let Some((subcommand, words)) = git_subcommand(command) else { return false };
-    let has = |options: &[&str]| words.iter().any(|word| options.contains(word));
-    match subcommand {
-        "reset" => has(&["--hard"]),
-        "clean" => is_real_clean(&words),
-        "checkout" => has(&["--", ".", "-f", "--force"]),
-        "switch" => has(&["-f", "--force", "--discard-changes"]),
-        "restore" => !has(&["--staged", "-S"]) || has(&["--worktree", "-W"]),
-        "stash" => matches!(words.first(), Some(&("drop" | "clear"))),
-        "branch" => has(&["-D"]),
-        _ => false,
-    }
-}
-
-fn is_real_clean(words: &[&str]) -> bool {
-    !has_short_option(words, "n") && !words.contains(&"--dry-run")
-}
-
 fn pushes_by_force(command: &Command) -> bool {
-    matches!(git_subcommand(command), Some(("push", words))
-        if has_short_option(&words, "f") || words.iter().any(|word| word.starts_with("--force") || word.starts_with('+')))
+    command.git().filter(|git| git.subcommand == "push").is_some_and(|git| {
+        let arguments = Arguments::parse(git.args, "-o");
+        arguments.has("-f --force*") || arguments.operands.iter().any(|it| it.text.starts_with('+'))
+    })
 }
 
 /// `curl … | sh`, and `sh -c "$(curl …)"` or `sh <(curl …)`, where the download is listed first too.

@@ -5,9 +5,8 @@ use std::rc::Rc;
 
 use brush_parser::ast;
 
-use super::prefixes::has_flag;
 use super::words::Variables;
-use crate::shell::{Command, ExitReach, Word, WordKind};
+use crate::shell::{Arguments, Command, ExitReach, Word, WordKind};
 use crate::workspace::without_dots;
 
 #[derive(Clone, Default)]
@@ -90,7 +89,7 @@ impl Shell {
                 "pipefail" => self.has_pipefail = is_on,
                 "errexit" => self.exits_on_error = is_on,
                 text if text.starts_with('+') && text.contains('e') => self.exits_on_error = false,
-                _ => self.exits_on_error |= has_flag(&args[index..=index], 'e'),
+                _ => self.exits_on_error |= Arguments::parse(&args[index..=index], "").has("-e"),
             }
         }
     }

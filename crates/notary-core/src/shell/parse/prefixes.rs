@@ -1,25 +1,7 @@
-//! Programs that only run another program.
+//! Moves wrappers such as `sudo` out of a command, and finds the line that `bash -c` is given.
 
-use crate::shell::{Command, Word, WordKind};
-
-/// A prefix's name, its options that take a value, and how many operands precede the command.
-const PREFIXES: &[(&str, &[&str], usize)] = &[
-    ("builtin", &[], 0),
-    ("caffeinate", &["-t", "-w"], 0),
-    ("command", &[], 0),
-    ("doas", &["-u"], 0),
-    ("env", &["-u", "--unset", "-C", "--chdir"], 0),
-    ("exec", &["-a"], 0),
-    ("gtimeout", &["-k", "--kill-after", "-s", "--signal"], 1),
-    ("ionice", &["-c", "-n"], 0),
-    ("nice", &["-n", "--adjustment"], 0),
-    ("nohup", &[], 0),
-    ("stdbuf", &["-i", "-o", "-e"], 0),
-    ("sudo", &["-u", "--user", "-g", "--group", "-p", "-C", "-D", "--chdir"], 0),
-    ("time", &["-f", "--format"], 0),
-    ("timeout", &["-k", "--kill-after", "-s", "--signal"], 1),
-    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E"], 0),
-];
+use crate::shell::programs::wrappers;
+use crate::shell::{Arguments, Command, Word, WordKind};
 
 /// Moves the prefixes out of a command's words.
 pub(super) fn strip(command: &mut Command) {
@@ -38,16 +20,10 @@ pub(super) fn inner_line(command: &Command) -> Option<Word> {
                         && args[index - 1].text.ends_with('o')
             };
             let line = (0..args.len()).find(|&index| !is_option(index))?;
-            has_flag(&args[..line], 'c').then(|| args[line].clone())
+            Arguments::parse(&args[..line], "").has("-c").then(|| args[line].clone())
         }
         _ => None,
     }
-}
-
-/// Whether a letter stands in a cluster of short options, as `e` does in `-euo`.
-pub(in crate::shell) fn has_flag(args: &[Word], letter: char) -> bool {
-    let mut clusters = args.iter().filter_map(|arg| arg.text.strip_prefix('-'));
-    clusters.any(|cluster| !cluster.starts_with('-') && cluster.contains(letter))
 }
 
 pub(super) fn join(words: &[Word]) -> Word {
@@ -58,8 +34,9 @@ pub(super) fn join(words: &[Word]) -> Word {
 }
 
 fn strip_one(command: &mut Command) -> Option<()> {
-    let program = command.program();
-    let &(name, valued, operands) = PREFIXES.iter().find(|row| row.0 == program)?;
+    let wrapper = wrappers::prefix(command.program())?;
+    let (program, operands) = (command.program().to_owned(), wrapper.operands);
+    let name = program.as_str();
     let mut start = 1;
     let mut assignments = Vec::new();
     let mut dir = command.dir.clone();
@@ -83,7 +60,7 @@ fn strip_one(command: &mut Command) -> Option<()> {
                 None => break,
             },
         }
-        start += if valued.contains(&text) { 2 } else { 1 };
+        start += if wrapper.takes_value(text) { 2 } else { 1 };
     }
     command.words.get(start + operands)?;
     command.words.drain(..start + operands);

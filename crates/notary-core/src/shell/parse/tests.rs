@@ -90,25 +90,6 @@ fn tells_whose_exit_status_counts() {
 }
 
 #[test]
-fn finds_what_is_plainly_written() {
-    for (line, expected) in [
-        ("a > x 2>&1 <y 2>/dev/null; { b; } >> /z", "Write /p/x, Write /z"),
-        ("cd s && cat > a.js <<EOF\nrm b\nEOF", "Write /p/s/a.js"),
-        ("sed -i '' 's/a/b/' x y; sed -n 1p z", "Write /p/x, Write /p/y"),
-        ("sed -E -i.bak -e s/a/b/ x; perl -pi -e s/a/b/ y", "Write /p/x, Write /p/y"),
-        ("perl -i -pe s/a/b/ x; perl -Mstrict y z", "Write /p/x"),
-        ("rm -rf -- -a $B; touch c", "Remove /p/-a, Touch /p/c"),
-        ("mv a b; cp c/d e f", "Remove /p/a, Write /p/b, Write /p/f/d, Write /p/f/e"),
-        ("a | tee -a x /dev/null; chmod +x y", "Write /p/x, Touch /p/y"),
-        ("git checkout main -- a; git restore --staged b; git rm c", "Write /p/a, Remove /p/c"),
-    ] {
-        let spell = |target: Target| format!("{:?} {}", target.effect, target.path.display());
-        let targets: Vec<_> = bash(line).targets().map(spell).collect();
-        assert_eq!(targets.join(", ").replace('\\', "/"), expected, "{line}");
-    }
-}
-
-#[test]
 fn reads_powershell() {
     let read = |line| parse(line, Dialect::PowerShell, Path::new("/p"), None);
     let script = read(r#"Set-Location a\b; & ".\t.exe" -x 2>$null | Select-Object -Last 5"#);
@@ -163,10 +144,10 @@ proptest! {
     })]
 
     #[test]
-    fn no_line_panics(line in r#"([ \n;&|<>(){}\[\]'"`$\\#~=,*@é]|a|\.\.|9{20}|<<|if |cd |sh -c ){0,24}"#) {
+    fn no_line_panics(line in r#"([ \n;&|<>(){}\[\]'"`$\\#~=,*@é]|a|\.\.|9{20}|<<|if |cd |sh -c |find |tar |git |mv |-exec |-){0,24}"#) {
         for dialect in [Dialect::Bash, Dialect::PowerShell] {
             let script = parse(&line, dialect, Path::new("/p"), None);
-            prop_assert!(script.targets().all(|target| target.path.has_root()));
+            prop_assert!(script.effects().flat_map(|it| it.targets).all(|target| target.path.has_root()));
         }
     }
 }

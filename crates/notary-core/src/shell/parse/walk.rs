@@ -6,6 +6,7 @@ use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand
 
 use super::builtins::{self, Shell};
 use super::{prefixes, syntax, words};
+use crate::shell::effect::is_stream;
 use crate::shell::{Command, ExitReach, Gap, MAX_COMMANDS, MAX_DEPTH, Script, Word, WordKind};
 
 /// A loop over at most this many known words is listed once for each.
@@ -305,8 +306,13 @@ impl Walk {
             IoRedirect::File(_, _, To::Fd(_)) | IoRedirect::HereDocument(..) => return,
         };
         let file = prefixes::join(&self.expand(word, around));
-        if writes && !crate::shell::effect::is_stream(&file.text) {
+        if is_stream(&file.text) {
+            return;
+        }
+        if writes {
             command.redirects.push(file);
+        } else if matches!(redirect, IoRedirect::File(_, Kind::Read, _)) {
+            command.input = Some(file);
         }
     }
 
@@ -349,6 +355,7 @@ impl Walk {
             assignments: Vec::new(),
             dir: self.shell.dir(),
             redirects: Vec::new(),
+            input: None,
             reads_pipe,
             feeds_pipe,
             follows_success: false,

@@ -5,6 +5,7 @@ use notary_core::store::Bookmark;
 use notary_core::store::shared::changes::{Change, FileState, Public};
 
 use crate::evidence::code;
+use crate::evidence::disk::ProjectDisk;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::record::{CodeState, FileDigest, Observation, Record, Role};
 
@@ -12,7 +13,11 @@ use crate::record::{CodeState, FileDigest, Observation, Record, Role};
 const MAX_PATHS: usize = 100;
 
 /// The news in Changes' log. Its hook runs beside ours, so a call's step is there by the next event.
-pub(crate) fn news(session: &SessionId, ledger: &EvidenceLedger) -> Option<Record> {
+pub(crate) fn news(
+    session: &SessionId,
+    ledger: &EvidenceLedger,
+    disk: &ProjectDisk,
+) -> Option<Record> {
     // The steps from before Receipts began are not its to judge.
     let since_start = || Some(Bookmark::since(ledger.began.as_ref()?.0));
     let news = ledger.bookmark.clone().or_else(since_start).unwrap_or_default().news(session)?;
@@ -21,15 +26,16 @@ pub(crate) fn news(session: &SessionId, ledger: &EvidenceLedger) -> Option<Recor
     }
     let steps = news.entries.into_iter().map(|entry| match entry.record {
         Public::Step(step) => {
-            observation(ledger, Some(step.call), step.changes, step.unseen.is_empty())
+            observation(ledger, disk, Some(step.call), step.changes, step.unseen.is_empty())
         }
-        Public::Rewrite(rewrite) => observation(ledger, None, rewrite.changes, true),
+        Public::Rewrite(rewrite) => observation(ledger, disk, None, rewrite.changes, true),
     });
     Some(Record::Observed { steps: steps.collect(), up_to: news.read_to })
 }
 
 fn observation(
     ledger: &EvidenceLedger,
+    disk: &ProjectDisk,
     call: Option<CallId>,
     mut changes: Vec<Change>,
     is_complete: bool,
@@ -38,6 +44,7 @@ fn observation(
         .as_ref()
         .and_then(|call| ledger.guess_for(call))
         .map_or(Role::Edits, |guess| guess.role);
+    // What a check writes to an output folder is its by-product, even if git tracks it.
     if role == Role::Checks {
         changes.retain(|change| change.before != FileState::Absent && code::is_code(&change.path));
     }
@@ -52,7 +59,7 @@ fn observation(
         };
         step.minor_if(role == Role::Tidies || change.by_git)
     };
-    let step = changes.iter().filter(|change| code::is_code(&change.path)).map(step_of).sum();
+    let step = changes.iter().filter(|change| disk.is_code(&change.path)).map(step_of).sum();
     let paths = changes
         .into_iter()
         .filter(|change| !change.by_git)

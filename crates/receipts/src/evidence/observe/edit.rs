@@ -58,7 +58,7 @@ pub(super) fn call(
     let counts = pieces.iter().map(|(old, new)| count_lines(old.unwrap_or_default(), new));
     Call {
         id: id.clone(),
-        step: if code::is_code(&path) {
+        step: if disk.is_code(&path) {
             steps.sum::<CodeState>().minor_if(is_cosmetic)
         } else {
             CodeState::default()

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use notary_core::event::ids::CallId;
 use notary_core::event::{Dialect, Outcome, Status};
-use notary_core::shell::{self, Gap, Script, WordKind};
+use notary_core::shell::{self, Effect, EffectKind, Gap, Script, WordKind};
 use notary_core::store::shared::receipts::TestRun;
 use notary_core::text;
 use notary_core::workspace::role;
@@ -12,7 +12,6 @@ use notary_core::workspace::role;
 use super::EventObserver;
 use super::writes::{self, MAX_TARGETS, Write};
 use crate::checks::{self, Check, Ending};
-use crate::evidence::code;
 use crate::evidence::disk;
 use crate::record::{
     self, Background, Call, CodeState, Command, CommandGap, FileDigest, FileEdit, GIT_HOOK,
@@ -28,6 +27,8 @@ pub(super) struct ShellLine<'a> {
     dialect: Dialect,
     cwd: PathBuf,
     script: Script,
+    /// One for each command.
+    effects: Vec<Effect>,
     checks: Vec<Check>,
 }
 
@@ -49,7 +50,8 @@ impl<'a> ShellLine<'a> {
     ) -> Self {
         let script = shell::parse(text, dialect, &cwd, observer.disk.home.as_deref());
         let checks = checks::find(&script, &observer.settings.own_commands);
-        Self { observer, text, dialect, cwd, script, checks }
+        let effects = script.effects().collect();
+        Self { observer, text, dialect, cwd, script, effects, checks }
     }
 
     pub fn start(&self, call: &CallId) -> Option<Record> {
@@ -58,7 +60,8 @@ impl<'a> ShellLine<'a> {
             |write: Write| Some((write.path.clone(), self.observer.disk.digest(&write.path)?));
         let targets: Vec<_> =
             writes.filter(|write| !write.is_glob).take(MAX_TARGETS).filter_map(print).collect();
-        let is_needed = !self.checks.is_empty() || self.script.targets().next().is_some();
+        let is_needed = !self.checks.is_empty()
+            || self.effects.iter().flat_map(|it| &it.targets).any(shell::Target::is_plain);
         is_needed.then(|| {
             Record::Starting(Start {
                 call: call.clone(),
@@ -146,7 +149,6 @@ impl<'a> ShellLine<'a> {
 
     /// A check's own redirect is a by-product.
     fn writes(&self, index: usize) -> Vec<Write> {
-        let command = &self.script.commands[index];
         let feeders = self.script.commands[..=index]
             .iter()
             .rev()
@@ -154,21 +156,22 @@ impl<'a> ShellLine<'a> {
             .count();
         let is_check =
             self.checks.iter().any(|check| check.topic.is_some() && check.index + feeders == index);
-        if is_check { Vec::new() } else { writes::plain(command, self.observer.disk) }
+        if is_check { Vec::new() } else { writes::plain(&self.effects[index], self.observer.disk) }
     }
 
     fn written(&self, id: &CallId, start: Option<&Start>) -> Written {
         let EventObserver { ledger, disk, .. } = self.observer;
         let mut written = Written::default();
         for (index, command) in self.script.commands.iter().enumerate() {
-            if let Some(step) = writes::unnamed(command, self.text, || format!("{id} {index}"))
-                && command.dir.as_deref().is_none_or(|dir| disk.reaches_project(dir))
+            if let Some(step) = writes::unnamed(command, &self.effects[index], self.text, || {
+                format!("{id} {index}")
+            }) && self.effects[index].dir.as_deref().is_none_or(|dir| disk.reaches_project(dir))
             {
                 written.step = written.step + step;
                 written.writers.push(index);
             }
             for Write { path, removes, .. } in self.writes(index) {
-                let is_code = code::is_code(&path);
+                let is_code = disk.is_code(&path);
                 written.writers.extend(is_code.then_some(index));
                 if written.files.iter().any(|file| file.path == path) {
                     continue;
@@ -205,14 +208,15 @@ impl<'a> ShellLine<'a> {
         let mut active = (0..commands.len()).filter(|&index| {
             is_check(index)
                 || written.writers.contains(&index)
-                || !writes::is_harmless(&commands[index])
+                || !writes::is_harmless(&commands[index], &self.effects[index])
         });
         match active.clone().next_back() {
             Some(_) if active.clone().all(is_check) => Role::Checks,
             Some(last) if is_check(last) => Role::EndsInCheck,
             Some(_)
-                if active
-                    .all(|index| is_check(index) || writes::is_formatter(&commands[index])) =>
+                if active.all(|index| {
+                    is_check(index) || self.effects[index].kind == EffectKind::Formats
+                }) =>
             {
                 Role::Tidies
             }

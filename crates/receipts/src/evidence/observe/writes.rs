@@ -1,24 +1,13 @@
 //! What a command's words say that it writes. Changes, if it is installed, corrects this.
 
-use notary_core::shell::{Command, Effect};
+use notary_core::shell::{Access, Command, Effect, EffectKind, Extent, Target};
 use notary_core::workspace::ProjectPath;
 
-use crate::evidence::code;
 use crate::evidence::disk::ProjectDisk;
 use crate::record::{Call, CodeState, FileEdit, Record, Role, Start};
 
 /// More targets than this in one line are not read from the disk.
 pub(super) const MAX_TARGETS: usize = 32;
-
-#[rustfmt::skip]
-const FORMATTERS: &[&str] = &[
-    "fmt", "format", "prettier", "gofmt", "gofumpt", "goimports", "rustfmt", "black", "isort",
-    "clang-format",
-];
-const HARMLESS: &[&str] = &[
-    "", "cd", "popd", "echo", "printf", "cat", "head", "tail", "grep", "rg", "ls", "wc", "git",
-    "gh", "true", "exit", "rm", "sleep",
-];
 
 pub(super) struct Write {
     pub path: ProjectPath,
@@ -26,13 +15,15 @@ pub(super) struct Write {
     pub removes: bool,
 }
 
-pub(super) fn plain(command: &Command, disk: &ProjectDisk) -> Vec<Write> {
-    let targets = command.targets().into_iter().filter(|target| target.effect != Effect::Touch);
+pub(super) fn plain(effect: &Effect, disk: &ProjectDisk) -> Vec<Write> {
+    let changes_contents =
+        |target: &&Target| matches!(target.access, Access::Write | Access::Remove);
+    let targets = effect.targets.iter().filter(|target| target.is_plain()).filter(changes_contents);
     targets
         .map(|target| Write {
             path: disk.locate(&target.path),
             is_glob: target.is_glob,
-            removes: target.effect == Effect::Remove,
+            removes: target.access == Access::Remove,
         })
         .filter(|write| !write.path.is_outside())
         .collect()
@@ -44,7 +35,7 @@ pub(super) fn so_far(start: &Start, disk: &ProjectDisk) -> Record {
     for (path, before) in &start.targets {
         if let Some(after) = disk.digest(path).filter(|after| after != before) {
             step = step
-                + if code::is_code(path) {
+                + if disk.is_code(path) {
                     CodeState::step(*before, after)
                 } else {
                     CodeState::default()
@@ -66,48 +57,44 @@ pub(super) fn so_far(start: &Start, disk: &ProjectDisk) -> Record {
 /// The step of a command that changes files without naming them. `unique` tells it from all others.
 pub(super) fn unnamed(
     command: &Command,
+    effect: &Effect,
     line: &str,
     unique: impl Fn() -> String,
 ) -> Option<CodeState> {
-    let args: Vec<&str> = command.args().iter().map(|arg| arg.text.as_str()).collect();
-    let has = |words: &[&str]| args.iter().any(|arg| words.contains(arg));
     let perhaps = || CodeState::possible_step(&unique());
     let stash = || CodeState::unknown_step("git stash");
-    match (command.program(), &args[..]) {
-        ("git", ["stash", "pop" | "apply", ..]) => Some(CodeState::default() - stash()),
-        ("git", ["stash"] | ["stash", "push" | "save", ..]) => Some(stash()),
-        ("git", ["stash", option, ..]) if option.starts_with('-') => Some(stash()),
-        ("git", ["checkout" | "switch", ..]) if !has(&["-b", "-B", "-c", "-C", "--"]) => {
+    let reaches =
+        |is_such: fn(&Extent) -> bool| effect.targets.iter().any(|it| is_such(&it.extent));
+    match effect.kind {
+        EffectKind::Stashes => Some(stash()),
+        EffectKind::Unstashes => Some(CodeState::default() - stash()),
+        EffectKind::MovesHead | EffectKind::Patches => Some(perhaps()),
+        EffectKind::DiscardsGitWork if reaches(|it| *it == Extent::UncommittedInRepository) => {
             Some(perhaps())
         }
-        ("git", ["reset", ..]) if has(&["--hard"]) => Some(perhaps()),
-        ("git", ["pull" | "merge" | "rebase" | "cherry-pick" | "revert" | "apply" | "am", ..])
-        | ("patch", _) => Some(perhaps()),
-        ("sed" | "perl" | "find", _)
-            if args.iter().any(|arg| arg.starts_with("-i") && arg.len() < 3 || *arg == "-pi")
-                && command.targets().is_empty() =>
-        {
-            Some(CodeState::unknown_step(&unique()))
+        // A computed redirect is mostly a log, but `sed -i` on computed names is an edit.
+        EffectKind::Writes if ["sed", "perl", "find"].contains(&command.program()) => {
+            let is_unnamed = !effect.targets.iter().any(Target::is_plain);
+            is_unnamed.then(|| CodeState::unknown_step(&unique()))
         }
-        ("python" | "python3" | "node" | "ruby", [] | ["-" | "-c" | "-e", ..]) => {
-            ["write_text(", "writeFile", ".write(", ".writelines("]
-                .iter()
-                .any(|call| line.contains(call))
-                .then(perhaps)
-        }
+        EffectKind::Unknown if writes_inline(command, line) => Some(perhaps()),
         _ => None,
     }
 }
 
-pub(super) fn is_formatter(command: &Command) -> bool {
-    command
-        .words
-        .iter()
-        .take(4)
-        .any(|word| word.text.split([':', '/']).any(|part| FORMATTERS.contains(&part)))
+/// Whether a program that is typed into the line itself writes files.
+fn writes_inline(command: &Command, line: &str) -> bool {
+    let is_inline =
+        command.args().first().is_none_or(|arg| ["-", "-c", "-e"].contains(&&*arg.text));
+    ["python", "python3", "node", "ruby"].contains(&command.program())
+        && is_inline
+        && ["write_text(", "writeFile", ".write(", ".writelines("]
+            .iter()
+            .any(|call| line.contains(call))
 }
 
-/// Whether a command, run after a check, leaves the project's files as they are.
-pub(super) fn is_harmless(command: &Command) -> bool {
-    command.reads_pipe || HARMLESS.contains(&command.program())
+/// Whether a command, run after a check, changes no code but what its targets name.
+pub(super) fn is_harmless(command: &Command, effect: &Effect) -> bool {
+    use EffectKind::{Commits, LeavesFiles, Reads, Removes};
+    command.reads_pipe || matches!(effect.kind, Reads | LeavesFiles | Commits | Removes)
 }

@@ -25,6 +25,7 @@ fn rules(scope: &str) -> ScopeRules {
             client_config: Some("/tmp/home/.claude".into()),
             store: Some("/tmp/store".into()),
             temporary: vec!["/tmp".into()],
+            repositories: std::sync::Arc::default(),
         },
     }
 }

@@ -1,0 +1,275 @@
+//! `find`: which files its expression picks, and what its actions do to them.
+
+use std::path::Path;
+
+use super::{Call, look_up};
+use crate::shell::glob::NamePattern;
+use crate::shell::{Access, Command, Effect, EffectKind, Extent, Target, Word, WordKind};
+
+/// Stands for the file that was found while the command that gets it is looked up.
+const FOUND: &str = "/{}";
+/// A longer expression is not read, which bounds how deep it nests.
+const MAX_WORDS: usize = 200;
+/// The tests and options that take no value.
+const BARE: &str = "-print -print0 -ls -depth -xdev -mount -follow -daystart -true -readable \
+    -writable -executable -nouser -nogroup -quit";
+
+/// The files that an expression acts on. A test of time, size or owner is taken to pass.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FindFilter {
+    /// The starting point as it was typed, which is how `-path` sees it.
+    start: String,
+    expression: Expression,
+    pub(in crate::shell) min_depth: usize,
+    pub(in crate::shell) max_depth: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Expression {
+    All(Vec<Self>),
+    Any(Vec<Self>),
+    Not(Box<Self>),
+    Name(NamePattern),
+    Path(NamePattern),
+    Type(String),
+    Empty,
+    Prune,
+    Act,
+    Untested,
+}
+
+/// What an expression decides for one file.
+#[derive(Default)]
+pub(in crate::shell) struct Visit {
+    pub is_picked: bool,
+    pub is_pruned: bool,
+}
+
+pub(super) fn actions(call: &mut Call<'_>) {
+    let search = Search::read(call.words, &[]);
+    let is_computed = call.words.iter().any(|word| word.kind == WordKind::Dynamic);
+    if search.is_unread || is_computed {
+        call.effect.kind =
+            if search.is_unread { EffectKind::Unknown } else { EffectKind::LeavesFiles };
+    }
+    for action in &search.actions {
+        let inner = look_up(call.command, action, call.effect.dir.clone(), call.depth + 1);
+        let inner = search.apply(inner, call.effect.dir.as_deref());
+        if action.first().is_some_and(|word| word.text != word.program())
+            && inner.kind == EffectKind::Reads
+        {
+            call.effect.kind = EffectKind::Unknown;
+        } else if call.effect.kind.spares_source() && inner.kind != EffectKind::Reads {
+            call.effect.kind = inner.kind;
+        }
+        call.effect.targets.extend(inner.targets);
+        call.effect.has_computed_targets |= inner.has_computed_targets;
+    }
+}
+
+/// The effect of `find … | xargs command`, if that is what the two are.
+pub(super) fn through_xargs(find: &Command, command: &Command) -> Option<Effect> {
+    if find.program() != "find" || command.prefixes.iter().all(|prefix| prefix != "xargs") {
+        return None;
+    }
+    let search = Search::read(find.args(), &["-print", "-print0"]);
+    if search.is_unread || !search.actions.is_empty() {
+        return None;
+    }
+    let words: Vec<Word> = command.words.iter().map(with_found).collect();
+    let effect = look_up(command, &words, command.dir.clone(), 0);
+    (effect.kind != EffectKind::Reads).then(|| search.apply(effect, find.dir.as_deref()))
+}
+
+fn with_found(word: &Word) -> Word {
+    match word.text.as_str() {
+        "{}" | "$@" => Word::literal(FOUND),
+        "%" | "@" if word.kind == WordKind::Dynamic => Word::literal(FOUND),
+        text if text.contains("{}") => Word::dynamic(text),
+        _ => word.clone(),
+    }
+}
+
+struct Search<'a> {
+    starts: Vec<Word>,
+    filter: FindFilter,
+    /// The commands that it runs on each file.
+    actions: Vec<Vec<Word>>,
+    is_unread: bool,
+    rest: &'a [Word],
+    /// The printing actions, where a pipe takes their output.
+    printing: &'a [&'a str],
+}
+
+impl<'a> Search<'a> {
+    fn read(words: &'a [Word], printing: &'a [&'a str]) -> Self {
+        let is_flag = |word: &&Word| ["-H", "-L", "-P", "-E"].contains(&word.text.as_str());
+        let words = &words[words.iter().take_while(is_flag).count()..];
+        let count = words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count();
+        let (starts, rest) = words.split_at(count);
+        let expression = Expression::Act;
+        let mut search = Self {
+            starts: if starts.is_empty() { vec![Word::literal(".")] } else { starts.to_vec() },
+            filter: FindFilter {
+                start: String::new(),
+                expression,
+                min_depth: 0,
+                max_depth: usize::MAX,
+            },
+            actions: Vec::new(),
+            is_unread: rest.len() > MAX_WORDS,
+            rest,
+            printing,
+        };
+        if !search.is_unread {
+            let expression = search.alternatives();
+            let prints = rest.iter().any(|word| printing.contains(&word.text.as_str()));
+            let implied = (search.actions.is_empty() && !prints).then_some(Expression::Act);
+            search.filter.expression =
+                Expression::All([expression].into_iter().chain(implied).collect());
+            search.is_unread |= !search.rest.is_empty();
+        }
+        search
+    }
+
+    fn next(&mut self) -> &'a str {
+        self.rest.split_off_first().map_or("", |word| word.text.as_str())
+    }
+
+    fn is_at(&self, words: &[&str]) -> bool {
+        self.rest.first().is_some_and(|word| words.contains(&word.text.as_str()))
+    }
+
+    fn alternatives(&mut self) -> Expression {
+        let mut alternatives = Vec::new();
+        loop {
+            let mut terms = Vec::new();
+            while !self.rest.is_empty() && !self.is_at(&["-o", "-or", ")"]) {
+                terms.push(self.term());
+            }
+            alternatives.push(Expression::All(terms));
+            if !self.is_at(&["-o", "-or"]) {
+                return Expression::Any(alternatives);
+            }
+            self.next();
+        }
+    }
+
+    fn term(&mut self) -> Expression {
+        let word = self.next();
+        match word {
+            "(" => {
+                let inner = self.alternatives();
+                self.next();
+                return inner;
+            }
+            "!" | "-not" => {
+                return match self.term() {
+                    Expression::Untested => Expression::Untested,
+                    term => Expression::Not(Box::new(term)),
+                };
+            }
+            "-name" | "-iname" => {
+                return Expression::Name(NamePattern::new(self.next(), word == "-iname"));
+            }
+            "-path" | "-ipath" | "-wholename" => {
+                return Expression::Path(NamePattern::new(self.next(), word == "-ipath"));
+            }
+            "-type" => return Expression::Type(self.next().to_owned()),
+            "-empty" => return Expression::Empty,
+            "-prune" => return Expression::Prune,
+            "-delete" => {
+                self.actions.push(vec![Word::literal("rm"), Word::literal(FOUND)]);
+                return Expression::Act;
+            }
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                let length =
+                    self.rest.iter().take_while(|it| it.text != ";" && it.text != "+").count();
+                self.actions.push(self.rest[..length].iter().map(with_found).collect());
+                self.rest = self.rest.get(length + 1..).unwrap_or_default();
+                return Expression::Act;
+            }
+            _ if self.printing.contains(&word) => return Expression::Act,
+            "-mindepth" => self.filter.min_depth = self.next().parse().unwrap_or(0),
+            "-maxdepth" => self.filter.max_depth = self.next().parse().unwrap_or(usize::MAX),
+            "-a" | "-and" => {}
+            _ if BARE.split(' ').any(|bare| bare == word) => {}
+            _ => {
+                // `-fprint` and its kin write a file, and a stray word means that one was misread.
+                self.is_unread |=
+                    word.starts_with("-fp") || word == "-fls" || !word.starts_with('-');
+                self.next();
+            }
+        }
+        Expression::Untested
+    }
+
+    /// Puts the search in the place of [`FOUND`] among a command's targets.
+    fn apply(&self, inner: Effect, dir: Option<&Path>) -> Effect {
+        let mut effect = Effect {
+            dir: dir.map(Path::to_owned),
+            targets: Vec::new(),
+            unexplained: Vec::new(),
+            ..inner
+        };
+        for target in inner.targets {
+            if target.path == Path::new(FOUND) {
+                for start in &self.starts {
+                    let filter = FindFilter { start: start.text.clone(), ..self.filter.clone() };
+                    effect.add(start, target.access, Extent::Found(filter));
+                }
+            } else if !target.path.to_string_lossy().contains("{}") {
+                effect.targets.push(Target { source: None, ..target });
+            } else if let Some(folder) = target.path.parent().filter(|it| it.parent().is_some()) {
+                let (path, access) = (folder.to_owned(), Access::Write);
+                effect.targets.push(Target {
+                    path,
+                    access,
+                    extent: Extent::Part,
+                    source: None,
+                    ..target
+                });
+            }
+        }
+        effect
+    }
+}
+
+impl FindFilter {
+    /// `below` is the path of `file` from the starting point.
+    pub(in crate::shell) fn visit(
+        &self,
+        file: &Path,
+        below: &Path,
+        kind: std::fs::FileType,
+    ) -> Visit {
+        let typed = Path::new(&self.start).join(below);
+        let typed = if below.as_os_str().is_empty() { Path::new(&self.start) } else { &typed };
+        let mut visit = Visit::default();
+        self.expression.holds(file, typed, kind, &mut visit);
+        visit
+    }
+}
+
+impl Expression {
+    fn holds(&self, file: &Path, typed: &Path, kind: std::fs::FileType, visit: &mut Visit) -> bool {
+        match self {
+            Self::All(terms) => terms.iter().all(|term| term.holds(file, typed, kind, visit)),
+            Self::Any(terms) => terms.iter().any(|term| term.holds(file, typed, kind, visit)),
+            Self::Not(term) => !term.holds(file, typed, kind, visit),
+            Self::Name(pattern) => pattern.matches(typed.file_name().unwrap_or(typed.as_os_str())),
+            Self::Path(pattern) => pattern.matches(typed),
+            Self::Type(letters) => {
+                let kinds = [('f', kind.is_file()), ('d', kind.is_dir()), ('l', kind.is_symlink())];
+                kinds.iter().any(|&(letter, is_so)| is_so && letters.contains(letter))
+            }
+            Self::Empty if kind.is_dir() => file.read_dir().is_ok_and(|mut it| it.next().is_none()),
+            Self::Empty => file.symlink_metadata().is_ok_and(|it| it.len() == 0),
+            Self::Prune | Self::Act | Self::Untested => {
+                visit.is_pruned |= *self == Self::Prune;
+                visit.is_picked |= *self == Self::Act;
+                true
+            }
+        }
+    }
+}
