@@ -44,6 +44,8 @@ pub enum EventKind {
     },
     /// Background commands or subagents have ended.
     TasksEnded(Vec<TaskEnd>),
+    /// A task that is still running has woken Claude with some of its output.
+    TaskOutput(TaskId),
     /// A call is about to run, if it is permitted. It may never end.
     CallStart(Call),
     /// The client wants permission for the newest call of this tool.
@@ -58,7 +60,12 @@ pub enum EventKind {
     BatchEnd {
         calls: Vec<CallId>,
     },
-    AgentStart,
+    /// The user gave Claude one more folder to work in.
+    FolderAdded(PathBuf),
+    AgentStart {
+        /// A workflow starts its agents itself, with no call for each.
+        in_workflow: bool,
+    },
     AgentStop,
     /// The main thread's last words before it stops.
     Answer {
@@ -98,6 +105,7 @@ pub enum Action {
         command: String,
         dialect: Dialect,
     },
+    /// A subagent, or a workflow of them.
     Agent {
         description: String,
     },
@@ -147,6 +155,8 @@ pub struct Outcome {
     pub original_cell: Option<String>,
     /// The subagent or background command that the call started.
     pub task: Option<TaskId>,
+    /// Whether that task is a workflow, which goes on starting subagents.
+    pub is_workflow: bool,
     /// How long the tool ran, without the time in a permission dialog.
     pub duration: Option<Duration>,
 }
@@ -161,6 +171,8 @@ pub enum Status {
     Background,
     /// Stopped part-way by the user.
     Interrupted,
+    /// It is over, and the client does not say how it went or what it printed.
+    Unreported,
     /// Declined, blocked or cancelled. Hooks report no end for such a call; transcripts do.
     NeverRan,
 }

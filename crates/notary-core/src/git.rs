@@ -29,7 +29,7 @@ use self::program::Dialogue;
 pub use self::status::{Status, status_without_filters};
 use crate::error::{Error, Result};
 use crate::sys::{self, Stat};
-use crate::workspace::ProjectPath;
+use crate::workspace::{ProjectPath, real_path};
 
 /// The nearest work tree, from this folder up. One that cannot be read counts, and git says why.
 pub fn root(folder: &Path) -> Option<&Path> {
@@ -38,6 +38,18 @@ pub fn root(folder: &Path) -> Option<&Path> {
         Ok(found) => found.is_file() && found.len() > 0,
         Err(_) => false,
     })
+}
+
+/// Whether this very folder is a work tree that `git worktree add` made.
+pub fn is_linked_worktree(folder: &Path) -> bool {
+    folder.join(".git").is_file() && git_dir(folder).is_ok_and(|own| own.join("commondir").exists())
+}
+
+/// The folder that all the work trees of one repository share, which tells that they belong together.
+pub fn shared_dir(work_tree: &Path) -> Result<PathBuf> {
+    let own = git_dir(work_tree)?;
+    let pointer = own.join("commondir");
+    Ok(real_path(&if pointer.exists() { follow(&pointer, "")? } else { own }))
 }
 
 /// Answers questions about the files of any number of repositories. It keeps what git has said,

@@ -2,10 +2,15 @@
 //! harm. The mod's own part is a function of a [`Hook`], which it passes to [`intercept`].
 
 mod debug_log;
+mod discovery;
 mod failure;
 mod marker;
+mod places;
 mod serve;
+mod unreported;
 
+use std::cell::OnceCell;
+use std::env;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
@@ -15,19 +20,47 @@ pub use self::serve::{intercept, serve};
 use crate::Mod;
 use crate::client::{self, HookInput, Reply};
 use crate::error::Result;
-use crate::event::EventKind;
 use crate::event::turns::TurnNumber;
+use crate::event::{Action, EventKind};
+use crate::shell::{self, Script};
 use crate::store::{Common, Fold, Gap, Journal, Store, options};
-use crate::workspace::Project;
+use crate::workspace::{Project, Root, Roots, real_path};
 
 pub struct Hook {
     this: &'static Mod,
     pub input: HookInput,
+    script: OnceCell<Option<Script>>,
 }
 
 impl Hook {
+    fn new(this: &'static Mod, input: HookInput) -> Self {
+        Self { this, input, script: OnceCell::new() }
+    }
+
+    /// The command of the call that starts or ends, read from the event's folder. At a call's end
+    /// that is the folder which its `cd` led to.
+    pub fn script(&self) -> Option<&Script> {
+        let event = &self.input.event;
+        let parse = || match &event.call()?.action {
+            Action::Shell { command, dialect } => {
+                Some(shell::parse(command, *dialect, &event.cwd, env::home_dir().as_deref()))
+            }
+            _ => None,
+        };
+        self.script.get_or_init(parse).as_ref()
+    }
+
+    /// The roots that the event's call can reach, which are none if it surely writes nothing.
+    pub fn reached_roots<'a>(&self, roots: &'a Roots) -> Vec<&'a Root> {
+        let event = &self.input.event;
+        event
+            .call()
+            .map(|call| places::reached(roots, event, call, self.script()))
+            .unwrap_or_default()
+    }
+
     /// Opens the conversation's log and writes what every mod records of this event: its options,
-    /// its turn, a start or an end. Returns the log and the event's turn. Call it once.
+    /// its turn, its roots, a start or an end. Returns the log and the event's turn. Call it once.
     pub fn journal<F: Fold>(&self, reply: &mut Reply) -> Result<(Journal<F>, TurnNumber)> {
         let HookInput { session, event, .. } = &self.input;
         let folder = client::env::first_folder().unwrap_or_else(|| event.cwd.clone());
@@ -41,6 +74,7 @@ impl Hook {
         for mark in marks {
             journal.note(turn, Common::Turn(mark))?;
         }
+        self.note_roots(&mut journal, turn)?;
         if self.log_was_deleted(is_first_hook) {
             journal.report_loss(Gap::LogDeleted);
         }
@@ -85,6 +119,26 @@ impl Hook {
             journal.note(journal.conversation().turns.current(), Common::Configured(configured))?;
         }
         Ok(())
+    }
+
+    fn note_roots<F: Fold>(&self, journal: &mut Journal<F>, turn: TurnNumber) -> Result<()> {
+        let HookInput { transcript, event, .. } = &self.input;
+        // Neither `/cd` nor a worktree tool fires a hook of its own, but both move the transcript.
+        let has_moved = journal.conversation().transcript.as_ref() != Some(transcript);
+        if has_moved && event.agent.is_none() && transcript.is_absolute() {
+            journal.note(turn, Common::TranscriptMoved(transcript.clone()))?;
+            if let Some(folder) = client::transcript::filed_under(transcript, &event.cwd) {
+                journal.move_to(folder, turn)?;
+            }
+        }
+        match &event.kind {
+            EventKind::FolderAdded(folder) => journal.add_root(&real_path(folder), turn),
+            EventKind::CallStart(call) => {
+                let places = places::written(event, call, self.script());
+                places.iter().try_for_each(|place| journal.follow_work_to(place, turn))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// If the disk is still full the gap stays owed, and the mod goes on to do what it can.

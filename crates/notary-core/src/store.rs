@@ -29,7 +29,7 @@ use crate::client;
 use crate::error::{Error, Result};
 use crate::event::ids::SessionId;
 use crate::store::options::KEEP_HISTORY_DAYS;
-use crate::sys::{entries_of, path_variable, remove_if_present, sweep_temporary_files};
+use crate::sys::{entries_of, if_present, path_variable, remove_if_present, sweep_temporary_files};
 
 pub(crate) const FINDING_AN_ID: &str =
     "Claude Code's /status shows the id. Leave --session out for the last conversation.";
@@ -77,6 +77,11 @@ impl Store {
             );
         }
         Ok(self.conversations_dir().join(format!("{id}.jsonl")))
+    }
+
+    /// The folder for the conversation's calls whose end the client will not report.
+    pub(crate) fn started_calls(&self, session: &SessionId) -> Result<PathBuf> {
+        Ok(self.log_path(session)?.with_extension("started"))
     }
 
     /// A conversation's log as it is now, without a lock. One that does not exist is empty.
@@ -133,6 +138,7 @@ impl Store {
     pub fn remove(&self, session: &SessionId) -> Result<()> {
         let log = self.log_path(session)?;
         remove_if_present(&journal::checkpoint_path(&log))?;
+        if_present(fs_err::remove_dir_all(self.started_calls(session)?))?;
         Ok(remove_if_present(&log)?)
     }
 

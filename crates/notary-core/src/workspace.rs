@@ -3,6 +3,10 @@
 mod path;
 mod project;
 pub mod role;
+mod roots;
+mod temporary;
 
 pub use self::path::ProjectPath;
 pub use self::project::{Project, is_home_or_above, real_path, without_dots};
+pub use self::roots::{Location, MAX_ROOTS, Root, Roots};
+pub use self::temporary::TemporaryFolders;

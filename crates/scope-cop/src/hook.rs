@@ -60,7 +60,7 @@ fn react(log: &mut ScopeLog, event: &Event, reply: &mut Reply) -> Result<()> {
             reply.tell_claude(notes::briefing(&log.rules(), false));
             Ok(())
         }
-        EventKind::AgentStart => {
+        EventKind::AgentStart { .. } => {
             reply.tell_claude(notes::briefing(&log.rules(), true));
             Ok(())
         }

@@ -15,6 +15,8 @@ use crate::error::{Error, Result};
 use crate::event::ids::{CallId, PromptId, SessionId, TaskId};
 use crate::event::{Call, Event, EventKind, Outcome, Status};
 
+const SKILL_COMMAND: &str = "PreSkillShellCommand";
+
 /// One hook input that Notary has a use for.
 #[derive(Debug)]
 pub struct HookInput {
@@ -23,6 +25,8 @@ pub struct HookInput {
     pub event: Event,
     /// A reply has to repeat it.
     pub(crate) event_name: String,
+    /// Whether this is the start of a call whose end no hook will report.
+    pub(crate) has_no_end: bool,
     /// On resume or fork: how long ago the conversation last answered.
     pub(crate) since_last_answer: Option<Duration>,
 }
@@ -45,6 +49,7 @@ impl HookInput {
                 cwd: fields.cwd.get().map_or_else(std::env::current_dir, Ok)?,
                 kind,
             },
+            has_no_end: event_name == SKILL_COMMAND,
             event_name,
             since_last_answer: seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()),
         }))
@@ -60,6 +65,8 @@ struct HookFields<'a> {
     cwd: Field<'a, PathBuf>,
     prompt_id: Field<'a, PromptId>,
     agent_id: Field<'a, TaskId>,
+    agent_type: Field<'a, &'a str>,
+    directory: Field<'a, PathBuf>,
     source: Field<'a, &'a str>,
     reason: Field<'a, &'a str>,
     seconds_since_last_response: Field<'a, f64>,
@@ -91,9 +98,12 @@ impl HookFields<'_> {
             "SessionEnd" => EventKind::SessionEnd,
             "UserPromptSubmit" => {
                 let text = self.prompt.text().unwrap_or_default();
-                tasks::ended(&text).map_or(EventKind::Prompt { text }, EventKind::TasksEnded)
+                tasks::notification(&text).unwrap_or(EventKind::Prompt { text })
             }
-            "PreToolUse" => EventKind::CallStart(self.call()?),
+            "DirectoryAdded" => {
+                EventKind::FolderAdded(required(self.directory.get(), "directory")?)
+            }
+            "PreToolUse" | SKILL_COMMAND => EventKind::CallStart(self.call()?),
             "PermissionRequest" => EventKind::PermissionRequest {
                 tool_name: required(self.tool_name.get(), "tool_name")?,
             },
@@ -116,7 +126,9 @@ impl HookFields<'_> {
                     calls: calls.filter_map(|call| call.tool_use_id.get()).collect(),
                 }
             }
-            "SubagentStart" => EventKind::AgentStart,
+            "SubagentStart" => EventKind::AgentStart {
+                in_workflow: self.agent_type.get() == Some("workflow-subagent"),
+            },
             "SubagentStop" => EventKind::AgentStop,
             "Stop" => EventKind::Answer {
                 text: self.last_assistant_message.text().unwrap_or_default(),

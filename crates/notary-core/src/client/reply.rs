@@ -38,6 +38,11 @@ impl Reply {
         self.send_back = Some(text::inert_lines(reason).into_owned());
     }
 
+    /// Takes back the notes for Claude so far.
+    pub(crate) fn drop_notes(&mut self) {
+        self.for_claude.clear();
+    }
+
     /// `None` if there is nothing to say.
     pub(crate) fn into_json(self, event_name: &str) -> Option<Value> {
         let mut specific = Map::new();

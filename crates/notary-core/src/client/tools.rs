@@ -45,7 +45,10 @@ pub(super) fn success(call: &Call, response: Option<&RawValue>) -> Outcome {
         Action::Unknown | Action::Harmless => ToolResponse::default(),
         _ => fields_of(response),
     };
-    let background_task = response.background_task_id.get();
+    // A monitor and a workflow answer at once, and run on.
+    let launched_task = response.task_id.get();
+    let monitor = launched_task.clone().filter(|_| call.tool_name == "Monitor");
+    let background_task = response.background_task_id.get().or(monitor);
     let status = if background_task.is_some() {
         Status::Background
     } else if response.interrupted.is_true() {
@@ -66,7 +69,8 @@ pub(super) fn success(call: &Call, response: Option<&RawValue>) -> Outcome {
         output_file: response.persisted_output_path.get().or(response.background_output_path.get()),
         original_text: response.original_file.text(),
         original_cell: response.old_source.text(),
-        task: background_task.or(response.agent_id.get()),
+        task: background_task.or(response.agent_id.get()).or(launched_task),
+        is_workflow: call.tool_name == "Workflow",
         duration: None,
     }
 }
@@ -85,7 +89,7 @@ pub(super) fn failure(error: &str) -> Outcome {
 
 fn dialect(tool_name: &str) -> Option<Dialect> {
     match tool_name {
-        "Bash" => Some(Dialect::Bash),
+        "Bash" | "Monitor" => Some(Dialect::Bash),
         "PowerShell" => Some(Dialect::PowerShell),
         _ => None,
     }
@@ -94,11 +98,13 @@ fn dialect(tool_name: &str) -> Option<Dialect> {
 /// Returns `None` for an unknown tool, and for a known one whose input cannot be read.
 fn action(tool_name: &str, input: Option<&RawValue>) -> Option<Action> {
     let input = || fields_of::<ToolInput<'_>>(input);
-    if let Some(dialect) = dialect(tool_name) {
+    if tool_name == "Monitor" && input().ws.is_present() && !input().command.is_present() {
+        Some(Action::Harmless)
+    } else if let Some(dialect) = dialect(tool_name) {
         Some(Action::Shell { command: input().command.text()?, dialect })
     } else if EDIT_TOOLS.contains(&tool_name) {
         input().edit()
-    } else if matches!(tool_name, "Agent" | "Task") {
+    } else if matches!(tool_name, "Agent" | "Task" | "Workflow") {
         Some(Action::Agent { description: input().description.text().unwrap_or_default() })
     } else {
         HARMLESS_TOOLS.split('|').any(|name| name == tool_name).then_some(Action::Harmless)
@@ -114,6 +120,8 @@ fn fields_of<'a, T: Deserialize<'a> + Default>(json: Option<&'a RawValue>) -> T 
 #[serde(bound(deserialize = "'de: 'a"))]
 struct ToolInput<'a> {
     command: Field<'a, Text>,
+    /// A socket that a monitor listens to, in place of running a command.
+    ws: Field<'a, ()>,
     description: Field<'a, Text>,
     file_path: Field<'a, PathBuf>,
     notebook_path: Field<'a, PathBuf>,
@@ -157,6 +165,7 @@ struct ToolResponse<'a> {
     persisted_output_path: Field<'a, PathBuf>,
     background_task_id: Field<'a, TaskId>,
     background_output_path: Field<'a, PathBuf>,
+    task_id: Field<'a, TaskId>,
     agent_id: Field<'a, TaskId>,
     #[serde(alias = "original_file")]
     original_file: Field<'a, Text>,

@@ -24,6 +24,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::approvals::approvals_since;
+pub(crate) use self::find::filed_under;
 pub use self::usage::{Message, Tokens, Usage};
 use crate::event::Event;
 use crate::event::ids::SessionId;

@@ -68,6 +68,12 @@ pub enum Mark {
     Launched {
         task: TaskId,
     },
+    WorkflowLaunched {
+        task: TaskId,
+    },
+    WorkflowEnded {
+        task: TaskId,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -76,6 +82,8 @@ pub struct Turns {
     current: TurnNumber,
     prompts: VecDeque<(PromptId, TurnNumber)>,
     tasks: VecDeque<(TaskId, TurnNumber)>,
+    /// Those that are running, the newest first.
+    workflows: VecDeque<(TaskId, TurnNumber)>,
     queued: Vec<String>,
     launching: VecDeque<TurnNumber>,
 }
@@ -130,6 +138,8 @@ impl Turns {
                 remember(&mut self.tasks, task, turn);
             }
             Mark::Launched { task } => remember(&mut self.tasks, task, turn),
+            Mark::WorkflowLaunched { task } => remember(&mut self.workflows, task, turn),
+            Mark::WorkflowEnded { task } => self.workflows.retain(|(running, _)| running != task),
         }
     }
 
@@ -137,6 +147,11 @@ impl Turns {
         let known = event.prompt.as_ref().and_then(|id| recall(&self.prompts, id));
         let begin = |prompt| {
             (TurnNumber(self.newest.0 + 1), Some(Mark::Began { id: event.prompt.clone(), prompt }))
+        };
+        let take_up = |origin: Option<TurnNumber>| {
+            let turn = origin.unwrap_or(self.current);
+            let new_id = event.prompt.clone().filter(|_| known.is_none() && turn.0 > 0);
+            (turn, new_id.map(|id| Mark::Continued { id }))
         };
         let is_work = matches!(
             event.kind,
@@ -152,14 +167,14 @@ impl Turns {
                 }
             }
             (EventKind::TasksEnded(ended), _) => {
-                let origin = ended.iter().find_map(|end| self.of_task(&end.task));
-                let turn = origin.unwrap_or(self.current);
-                let new_id = event.prompt.clone().filter(|_| known.is_none() && turn.0 > 0);
-                (turn, new_id.map(|id| Mark::Continued { id }))
+                take_up(ended.iter().find_map(|end| self.of_task(&end.task)))
             }
+            (EventKind::TaskOutput(task), _) => take_up(self.of_task(task)),
             _ if is_work && self.newest.0 == 0 => begin(String::new()),
-            (EventKind::AgentStart, Some(agent)) => {
-                let turn = self.launching.front().copied().unwrap_or(self.current);
+            (EventKind::AgentStart { in_workflow }, Some(agent)) => {
+                // The client does not say which workflow, so of two that run it is the newer.
+                let of_workflow = self.workflows.front().filter(|_| *in_workflow).map(|it| it.1);
+                let turn = of_workflow.or(self.launching.front().copied()).unwrap_or(self.current);
                 (turn, Some(Mark::AgentStarted { task: agent.clone() }))
             }
             (_, Some(agent)) => (self.of_task(agent).unwrap_or(self.current), None),
@@ -179,6 +194,13 @@ impl Turns {
             }
             EventKind::CallEnd { outcome, .. } => {
                 marks.extend(outcome.task.clone().map(|task| Mark::Launched { task }));
+                let workflow = outcome.task.clone().filter(|_| outcome.is_workflow);
+                marks.extend(workflow.map(|task| Mark::WorkflowLaunched { task }));
+            }
+            EventKind::TasksEnded(ended) => {
+                let workflows =
+                    ended.iter().filter(|end| recall(&self.workflows, &end.task).is_some());
+                marks.extend(workflows.map(|end| Mark::WorkflowEnded { task: end.task.clone() }));
             }
             _ => {}
         }

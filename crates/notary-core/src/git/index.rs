@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::program::{self, Dialogue, git};
-use super::{ObjectId, Repositories, Repository, ask_once, follow, git_dir, root, stamp};
+use super::{ObjectId, Repositories, Repository, ask_once, root, shared_dir, stamp};
 use crate::error::{Error, Result};
 use crate::sys::Stat;
 use crate::workspace::ProjectPath;
@@ -112,9 +112,7 @@ impl Repository {
 /// The output of a command that reads all of the index. To unfold a sparse one, git writes tree
 /// objects, so it is given a folder for them that is thrown away.
 pub(super) fn read_index(work_tree: &Path, command: &mut Command) -> Result<Vec<u8>> {
-    let own = git_dir(work_tree)?;
-    let pointer = own.join("commondir");
-    let common = if pointer.try_exists()? { follow(&pointer, "")? } else { own };
+    let common = shared_dir(work_tree)?;
     let objects = tempfile::tempdir()?;
     fs_err::create_dir(objects.path().join("info"))?;
     let real_objects = ProjectPath::from_path(&common.join("objects"));

@@ -6,20 +6,21 @@ use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use super::marker::Marker;
-use super::{Hook, debug_log, failure};
+use super::{Hook, debug_log, failure, unreported};
 use crate::client::{self, HookInput, Reply};
 use crate::error::{Error, Result};
 use crate::event::EventKind;
+use crate::store::Store;
 use crate::{Mod, debug};
 
 const INPUT_LIMIT_MB: u64 = 128;
 
+/// A mod's own part of a hook.
+pub type Handler = fn(&Hook, &mut Reply) -> Result<()>;
+
 /// Answers the hook if the binary was started as one, and returns `None` if it was not. `main` asks
 /// this first, since building the command-line parser would cost a hook a tenth of its time.
-pub fn intercept<E: Into<Error>>(
-    this: &'static Mod,
-    handle: impl FnOnce(&Hook, &mut Reply) -> Result<(), E>,
-) -> Option<ExitCode> {
+pub fn intercept(this: &'static Mod, handle: Handler) -> Option<ExitCode> {
     if env::args_os().skip(1).eq(["hook"]) {
         serve(this, handle);
     } else if !is_another_agents_hook() {
@@ -29,19 +30,27 @@ pub fn intercept<E: Into<Error>>(
 }
 
 /// Runs `handle` on the input on stdin, and prints its reply.
-pub fn serve<E: Into<Error>>(
-    this: &'static Mod,
-    handle: impl FnOnce(&Hook, &mut Reply) -> Result<(), E>,
-) {
+pub fn serve(this: &'static Mod, handle: Handler) {
     debug_log::start(this);
     let mut reply = Reply::default();
     let mut event_name = String::new();
     match read_input() {
-        Ok(Some(input)) => {
+        Ok((json, Some(input))) => {
             event_name.clone_from(&input.event_name);
-            run(&Hook { this, input }, handle, &mut reply);
+            let ends = unreported_ends(this, &input, &json).unwrap_or_else(|error| {
+                failure::report(this, &error, Some(&input.session), None, &mut reply);
+                Vec::new()
+            });
+            drop(json);
+            for end in ends {
+                run(&Hook::new(this, end), handle, &mut reply);
+            }
+            if matches!(input.event.kind, EventKind::Answer { .. }) {
+                reply.drop_notes();
+            }
+            run(&Hook::new(this, input), handle, &mut reply);
         }
-        Ok(None) => debug!("no mod acts on this event"),
+        Ok((_, None)) => debug!("no mod acts on this event"),
         Err(error) => {
             let error =
                 error.reworded(|cause| format!("the hook's input could not be read ({cause})"));
@@ -57,11 +66,7 @@ pub fn serve<E: Into<Error>>(
     }
 }
 
-fn run<E: Into<Error>>(
-    hook: &Hook,
-    handle: impl FnOnce(&Hook, &mut Reply) -> Result<(), E>,
-    reply: &mut Reply,
-) {
+fn run(hook: &Hook, handle: Handler, reply: &mut Reply) {
     let HookInput { session, event, event_name, .. } = &hook.input;
     debug!(
         "{event_name} in {session}{}",
@@ -69,7 +74,7 @@ fn run<E: Into<Error>>(
     );
     // The client would show a panic's message to the user as the hook's own words.
     panic::set_hook(Box::new(|panic| debug!("{panic}")));
-    let result = panic::catch_unwind(AssertUnwindSafe(|| handle(hook, reply).map_err(Into::into)));
+    let result = panic::catch_unwind(AssertUnwindSafe(|| handle(hook, reply)));
     let panicked = |_| Err(Error::new("an internal error").hinted("Please report it."));
     if let Err(error) = result.unwrap_or_else(panicked) {
         failure::report(hook.this, &error, Some(session), event.agent.as_ref(), reply);
@@ -79,6 +84,14 @@ fn run<E: Into<Error>>(
     }
 }
 
+fn unreported_ends(this: &Mod, input: &HookInput, json: &[u8]) -> Result<Vec<HookInput>> {
+    let store = Store::of(this.name)?;
+    if input.has_no_end {
+        unreported::put_by(&store, input, json)?;
+    }
+    unreported::take_ends(&store, input)
+}
+
 /// Other agents install this marketplace, drop the hooks' arguments, and would take the exit code
 /// of a usage error as a denial. Their tools are not Claude Code's, so nothing is recorded.
 fn is_another_agents_hook() -> bool {
@@ -86,12 +99,13 @@ fn is_another_agents_hook() -> bool {
     env::args_os().len() == 1 && !io::stdin().is_terminal() && read_stdin().is_ok_and(is_json)
 }
 
-fn read_input() -> Result<Option<HookInput>> {
+fn read_input() -> Result<(Vec<u8>, Option<HookInput>)> {
     let json = read_stdin()?;
     if json.len() as u64 > INPUT_LIMIT_MB << 20 {
         return Err(Error::new(format!("it is over {INPUT_LIMIT_MB} MB")));
     }
-    HookInput::parse(&json)
+    let input = HookInput::parse(&json)?;
+    Ok((json, input))
 }
 
 /// Stops one byte past the limit.

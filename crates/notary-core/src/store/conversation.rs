@@ -9,7 +9,7 @@ use super::gap::Gap;
 use crate::event::ids::SessionId;
 use crate::event::turns::{Mark, TurnNumber, Turns};
 use crate::store::options::{Options, Values};
-use crate::workspace::Project;
+use crate::workspace::{Project, Root, Roots};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,6 +23,11 @@ pub enum Common {
         transcript: PathBuf,
     },
     Closed,
+    /// The client moved the transcript here.
+    TranscriptMoved(PathBuf),
+    RootAdded(Root),
+    /// The client now takes this folder for the project.
+    MovedTo(Project),
     /// This is a fork, of a conversation yet to be found.
     Forked,
     /// The records before this one are copies of the parent's.
@@ -44,13 +49,17 @@ pub enum Common {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Conversation {
+    /// The first root, to which the paths in records are relative.
     pub project: Project,
+    pub roots: Roots,
     pub transcript: Option<PathBuf>,
     pub options: Options,
     pub turns: Turns,
     pub is_open: bool,
     /// When the user or Claude last did something in it. A mod's own commands do not count.
     pub active_at: Timestamp,
+    /// The folders past the limit on roots that the newest such turn has told of.
+    pub(crate) uncovered: Vec<(TurnNumber, Project)>,
     pub(super) stopped_at: Option<Timestamp>,
     pub(super) awaits_parent: bool,
 }
@@ -58,12 +67,17 @@ pub struct Conversation {
 impl Conversation {
     /// One that has no log yet.
     pub fn in_project(project: Project) -> Self {
-        Self { project, ..Self::default() }
+        Self { roots: Roots::new(project.clone()), project, ..Self::default() }
     }
 
     pub(super) fn apply(&mut self, at: Timestamp, turn: TurnNumber, record: &Common) {
         match record {
-            Common::Created { project } => self.project = project.clone(),
+            Common::Created { project } => {
+                (self.project, self.roots) = (project.clone(), Roots::new(project.clone()));
+            }
+            Common::TranscriptMoved(transcript) => self.transcript = Some(transcript.clone()),
+            Common::RootAdded(root) => self.roots.add(root.clone()),
+            Common::MovedTo(folder) => self.roots.move_to(folder.clone()),
             Common::Opened { transcript } => {
                 self.is_open = true;
                 self.transcript = Some(transcript.clone());
@@ -77,6 +91,10 @@ impl Conversation {
             }
             Common::Turn(mark) => self.turns.apply(turn, mark),
             Common::Stopped => (self.stopped_at, self.awaits_parent) = (Some(at), false),
+            Common::Gap(Gap::TooManyRoots { folder }) => {
+                self.uncovered.retain(|(told_in, _)| *told_in == turn);
+                self.uncovered.push((turn, folder.clone()));
+            }
             Common::Gap(_) => {}
         }
         if matches!(

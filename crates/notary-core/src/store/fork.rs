@@ -34,7 +34,7 @@ impl<F: Fold> Journal<F> {
             let is_here = listed
                 .conversation
                 .as_ref()
-                .is_some_and(|it| it.project == self.conversation().project);
+                .is_some_and(|it| it.roots.at(self.conversation().project.root()).is_some());
             is_here && listed.session != self.session
         });
         let copied =

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::workspace::{MAX_ROOTS, Project};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Gap {
@@ -14,6 +16,9 @@ pub enum Gap {
     StoreUnwritable,
     LogDamaged,
     LogDeleted,
+    TooManyRoots {
+        folder: Project,
+    },
     /// Versions up to 0.1.1 stored a sentence.
     #[serde(rename = "why")]
     Worded(String),
@@ -32,6 +37,13 @@ impl fmt::Display for Gap {
             }
             Self::LogDeleted => {
                 "This conversation's earlier record was deleted. Recording starts afresh."
+            }
+            Self::TooManyRoots { folder } => {
+                let folder = folder.root().display();
+                return write!(
+                    f,
+                    "{folder} is not covered: a conversation has at most {MAX_ROOTS} folders."
+                );
             }
             Self::Worded(sentence) => sentence,
             Self::Unknown(_) => "A step was missed.",

@@ -86,15 +86,25 @@ impl<F: Fold> Journal<F> {
         Ok(self.file.iter().try_for_each(fs_err::File::sync_data)?)
     }
 
-    /// Drops the conversation's history, and keeps its project and its options.
+    /// Drops the conversation's history, and keeps its roots and its options.
     pub fn forget(&mut self) -> Result<()> {
         let log = self.store.log(&self.session)?;
         let is_setting = |entry: &Entry<Unread>| {
-            use Common::{Closed, Configured, Created, Opened, Overridden};
+            use Common::{
+                Closed, Configured, Created, MovedTo, Opened, Overridden, RootAdded,
+                TranscriptMoved,
+            };
             matches!(
                 entry.record,
                 Record::Common(
-                    Created { .. } | Opened { .. } | Closed | Configured(_) | Overridden { .. }
+                    Created { .. }
+                        | Opened { .. }
+                        | TranscriptMoved(_)
+                        | RootAdded(_)
+                        | MovedTo(_)
+                        | Closed
+                        | Configured(_)
+                        | Overridden { .. }
                 )
             )
         };

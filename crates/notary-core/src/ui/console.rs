@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::text;
 use crate::ui::pane::Output;
 use crate::ui::view::{Line, Tone, View};
@@ -31,13 +31,11 @@ pub struct Console {
 
 impl Console {
     /// Runs a command on the process's own streams, and reports its error there.
-    pub fn run<E: Into<Error>>(command: impl FnOnce(&mut Self) -> Result<Exit, E>) -> ExitCode {
+    pub fn run(command: impl FnOnce(&mut Self) -> Result<Exit>) -> ExitCode {
         ExitCode::from(Self { captured: None, wants_json: false }.finish(command))
     }
 
-    pub(crate) fn capture<E: Into<Error>>(
-        command: impl FnOnce(&mut Self) -> Result<Exit, E>,
-    ) -> Output {
+    pub(crate) fn capture(command: impl FnOnce(&mut Self) -> Result<Exit>) -> Output {
         let mut console = Self { captured: Some(View::default()), wants_json: false };
         let exit_code = console.finish(command);
         let view = console.captured.unwrap_or_default();
@@ -143,8 +141,8 @@ impl Console {
         Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
     }
 
-    fn finish<E: Into<Error>>(&mut self, command: impl FnOnce(&mut Self) -> Result<Exit, E>) -> u8 {
-        match command(self).map_err(Into::into) {
+    fn finish(&mut self, command: impl FnOnce(&mut Self) -> Result<Exit>) -> u8 {
+        match command(self) {
             Ok(exit) => exit as u8,
             Err(error) if error.is_closed_pipe() => 0,
             Err(error) => {

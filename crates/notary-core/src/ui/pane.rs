@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Mod;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::event::ids::SessionId;
 use crate::store::{Journal, Store, Unread};
 use crate::ui::view::{Line, View};
@@ -95,14 +95,17 @@ impl<S: DeserializeOwned, A: DeserializeOwned> Request<S, A> {
     }
 
     /// Runs a slash command's words as the subcommand that they spell, in this conversation.
-    pub fn run_subcommand<C: Parser, E: Into<Error>>(
+    pub fn run_subcommand<C: Parser>(
         &self,
         this: &Mod,
         words: impl IntoIterator<Item = String>,
-        run: impl FnOnce(C, &mut Console) -> Result<Exit, E>,
+        run: impl FnOnce(C, &mut Console) -> Result<Exit>,
     ) -> Result<Output> {
-        // The command can come before the conversation's first hook has finished.
-        drop(Journal::<Unread>::open(&Store::of(this.name)?, &self.session, &self.project())?);
+        // The command can come before the conversation's first hook, or the first since `/cd`.
+        let mut journal =
+            Journal::<Unread>::open(&Store::of(this.name)?, &self.session, &self.project())?;
+        journal.move_to(&self.root, journal.conversation().turns.current())?;
+        drop(journal);
 
         let target =
             [this.name, "--session", self.session.as_str(), "--project"].map(OsString::from);

@@ -113,7 +113,7 @@ impl Target {
             let conversation = listed
                 .conversation
                 .take()
-                .filter(|conversation| conversation.project == project)?;
+                .filter(|conversation| conversation.roots.at(project.root()).is_some())?;
             Some((listed, conversation))
         });
         let here = here.collect();
@@ -125,7 +125,11 @@ impl Target {
             return Ok(Project::at(folder));
         }
         let current = real_path(&env::current_dir()?);
-        let recorded = all.iter().filter_map(|listed| Some(&listed.conversation.as_ref()?.project));
+        let recorded = all
+            .iter()
+            .flat_map(|listed| &listed.conversation)
+            .flat_map(|it| it.roots.iter())
+            .map(|root| &root.folder);
         // A conversation held in the home folder must not claim every repository below it.
         let holds =
             |root: &Path| current.starts_with(root) && (root == current || !is_home_or_above(root));

@@ -60,7 +60,7 @@ impl Recorder<'_> {
                 _,
                 EventKind::CallEnd { .. }
                 | EventKind::PermissionRequest { .. }
-                | EventKind::AgentStart,
+                | EventKind::AgentStart { .. },
             )
             | (CallPhase::Superseded, EventKind::CallStart(_)) => false,
 

@@ -87,6 +87,12 @@ impl Transcript {
     }
 }
 
+/// The folder, from `cwd` up, under which the client has filed a transcript.
+pub(crate) fn filed_under<'a>(transcript: &Path, cwd: &'a Path) -> Option<&'a Path> {
+    let name = transcript.parent()?.file_name()?.to_str()?;
+    cwd.ancestors().find(|folder| folder_name(folder) == name.get(..MAX_NAME).unwrap_or(name))
+}
+
 /// The subagent that a file is named after.
 pub(super) fn agent_of(path: &Path) -> TaskId {
     path.file_stem().unwrap_or_default().to_string_lossy().trim_start_matches(AGENT_PREFIX).into()

@@ -94,13 +94,15 @@ struct Output<V> {
     visit: V,
     prompt: Option<PromptId>,
     agents: HashSet<TaskId>,
+    /// How many subagents calls have asked for that have not been seen yet.
+    awaited_agents: usize,
     ended_calls: HashSet<CallId>,
 }
 
 impl<V: FnMut(Entry)> Output<V> {
     fn new(visit: V) -> Self {
         let agents = HashSet::from([UNNAMED_AGENT.into()]);
-        Self { visit, prompt: None, agents, ended_calls: HashSet::new() }
+        Self { visit, prompt: None, agents, awaited_agents: 0, ended_calls: HashSet::new() }
     }
 
     fn send(&mut self, mut entry: Entry) {
@@ -114,13 +116,19 @@ impl<V: FnMut(Entry)> Output<V> {
         if is_repeat {
             return;
         }
+        if let EventKind::CallStart(call) = &entry.event.kind {
+            self.awaited_agents += usize::from(matches!(call.action, Action::Agent { .. }));
+        }
         match &entry.event.agent {
             None if self.prompt == entry.event.prompt => {}
             None => self.prompt.clone_from(&entry.event.prompt),
             Some(agent) => {
                 entry.event.prompt.clone_from(&self.prompt);
                 if self.agents.insert(agent.clone()) {
-                    let event = Event { kind: EventKind::AgentStart, ..entry.event.clone() };
+                    // A transcript does not tell. Any agent that no call asked for is a workflow's.
+                    let kind = EventKind::AgentStart { in_workflow: self.awaited_agents == 0 };
+                    self.awaited_agents = self.awaited_agents.saturating_sub(1);
+                    let event = Event { kind, ..entry.event.clone() };
                     (self.visit)(Entry { event, approval: None, ..entry });
                 }
             }

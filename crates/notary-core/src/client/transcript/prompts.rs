@@ -1,7 +1,7 @@
 //! Tells the user's own words from all else that the client files under the user's name.
 
 use crate::client::tasks::{self, element};
-use crate::event::TaskEnd;
+use crate::event::EventKind;
 
 /// Context that an editor or a host application puts before the user's words.
 const PREFACES: &[&str] =
@@ -16,7 +16,7 @@ pub(super) enum UserText {
     SlashOutput,
     /// A `!` command, or a message from another agent: the model may reply, but to no prompt.
     Nudge,
-    TasksEnded(Vec<TaskEnd>),
+    Notification(EventKind),
     Interrupt,
     /// A Stop hook sent the model back.
     SendBack,
@@ -27,8 +27,8 @@ impl UserText {
     pub fn read(text: &str, is_injected: bool) -> Self {
         let text = without_prefaces(text);
         let opens = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
-        if let Some(ended) = tasks::ended(text) {
-            Self::TasksEnded(ended)
+        if let Some(kind) = tasks::notification(text) {
+            Self::Notification(kind)
         } else if opens(&["Stop hook feedback"]) {
             Self::SendBack
         } else if is_injected || opens(&["<bash-stdout>", "<bash-stderr>"]) {

@@ -211,7 +211,7 @@ fn a_late_subagent_stays_with_its_turn_and_comes_after_the_answer() {
     #1 L2 start t
     #1 L3 end t Succeeded
     #1 L4 Answer { text: "Begun.", was_sent_back: false }
-    #1 L1 [a1] AgentStart
+    #1 L1 [a1] AgentStart { in_workflow: false }
     #1 L1 [a1] start w
     #2 L5 Prompt { text: "other" }
     #1 L2 [a1] end w Succeeded

@@ -190,11 +190,11 @@ impl Thread {
                 self.drop_draft();
                 self.emit(EventKind::Interrupt { call_was_declined: self.last_call_never_ran });
             }
-            UserText::TasksEnded(ended) => {
+            UserText::Notification(kind) => {
                 if !has_results {
                     self.next_prompt();
                 }
-                self.emit(EventKind::TasksEnded(ended));
+                self.emit(kind);
             }
             _ if has_results => {}
             UserText::Prompt(text) => {
@@ -215,7 +215,7 @@ impl Thread {
     /// Input that reached the model in the middle of a turn.
     fn queued(&mut self, text: &str) {
         match UserText::read(text, false) {
-            UserText::TasksEnded(ended) => self.emit(EventKind::TasksEnded(ended)),
+            UserText::Notification(kind) => self.emit(kind),
             UserText::Prompt(text) => self.emit(EventKind::Prompt { text }),
             _ => {}
         }
