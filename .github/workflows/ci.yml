@@ -15,6 +15,9 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          # Some tests build the last release from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 22
@@ -52,6 +55,8 @@ jobs:
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - run: cargo test --locked
       # These tests need a Unix, and are empty on Windows.
       - run: cargo test --locked --package notary-tests --test e2e -- --skip client

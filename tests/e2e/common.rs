@@ -3,7 +3,9 @@
 mod compatibility;
 mod input;
 mod options;
+mod tools;
 mod turns;
+mod versions;
 
 use std::path::PathBuf;
 

@@ -3,6 +3,7 @@
 mod download;
 mod slot;
 mod terminal;
+mod types;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+pub use self::types::client_types;
 pub use self::download::{OLDEST_CLIENT, PINNED_CLIENT};
 pub use self::terminal::{Key, Terminal};
 use crate::{Mod, Model, Output, Sandbox, checkout};

@@ -1,6 +1,6 @@
 //! Plays the client's part: does a conversation's work on the disk, and sends the real binaries
-//! the hook inputs that Claude Code would. It writes no transcript, and sends every event to every
-//! mod, whatever its `hooks.json` asks for.
+//! the hook inputs that Claude Code would. A mod gets only the events that its `hooks.json`
+//! asks for. No transcript is written.
 
 mod calls;
 mod replies;
@@ -19,7 +19,7 @@ use uuid::Uuid;
 pub use self::calls::Call;
 pub use self::replies::Replies;
 pub use self::tasks::{Agent, Task};
-use crate::{Mod, Output, Running, Sandbox};
+use crate::{Mod, Output, Running, Sandbox, subscription};
 
 /// One conversation. A clone has the same id, and can send hooks from another thread.
 #[derive(Clone)]
@@ -176,7 +176,10 @@ impl Conversation {
     #[track_caller]
     pub fn send(&self, event: &str, fields: Value) -> Replies {
         let input = self.hook_input(event, fields);
-        let Some(receiver) = &self.receiver else { return self.send_raw(input.to_string()) };
+        let Some(receiver) = &self.receiver else {
+            let asks = |each: &&Mod| subscription::asks_for(&self.sandbox.plugin_dir(**each), &input);
+            return self.send_to(self.mods.iter().filter(asks), input.to_string());
+        };
         receiver(self, &input);
         Replies::default()
     }
@@ -189,8 +192,13 @@ impl Conversation {
     /// Gives these bytes to all the mods at once, and asserts that each exits 0.
     #[track_caller]
     pub fn send_raw(&self, input: impl AsRef<[u8]>) -> Replies {
+        self.send_to(self.mods.iter(), input)
+    }
+
+    #[track_caller]
+    fn send_to<'a>(&self, mods: impl Iterator<Item = &'a Mod>, input: impl AsRef<[u8]>) -> Replies {
         let start = |&each| Running::start(&mut self.hook_command(each), &input);
-        let hooks: Vec<Running> = self.mods.iter().map(start).collect();
+        let hooks: Vec<Running> = mods.map(start).collect();
         Replies::from_outputs(hooks.into_iter().map(Running::wait))
     }
 
@@ -220,8 +228,8 @@ impl Conversation {
 
     /// `<mod> hook`, in the folder and environment that the client gives it.
     pub fn hook_command(&self, of: Mod) -> Command {
-        let mut command = self.command(of.binary());
-        command.arg("hook").env("CLAUDE_PLUGIN_ROOT", of.plugin_dir());
+        let mut command = self.command(self.sandbox.binary(of));
+        command.arg("hook").env("CLAUDE_PLUGIN_ROOT", self.sandbox.plugin_dir(of));
         command
     }
 

@@ -38,12 +38,14 @@ pub mod faults;
 mod model;
 mod mods;
 mod process;
+mod release;
 mod sandbox;
+pub mod subscription;
 mod tool;
 mod wait;
 
 pub use chain::rechained;
-pub use client::{Client, Key, OLDEST_CLIENT, PINNED_CLIENT, Terminal};
+pub use client::{Client, Key, OLDEST_CLIENT, PINNED_CLIENT, Terminal, client_types};
 pub use conversation::{Agent, Call, Conversation, Replies, Task};
 pub use model::{Model, script};
 pub use mods::{Mod, cache_dir, checkout, xtask};

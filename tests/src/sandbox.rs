@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Mod, Output, cache_dir};
+use crate::{Mod, Output, cache_dir, release};
 
 /// Clones share the folders, which go with the last of them unless `NOTARY_KEEP_SANDBOX` is set.
 #[derive(Clone)]
@@ -18,6 +18,7 @@ pub struct Sandbox {
     root: Arc<TempDir>,
     project: PathBuf,
     env: Arc<Mutex<BTreeMap<OsString, OsString>>>,
+    released_mods: Arc<Mutex<Vec<Mod>>>,
 }
 
 impl Default for Sandbox {
@@ -50,7 +51,7 @@ impl Sandbox {
             root.disable_cleanup(true);
         }
         let project = root.path().join(project);
-        let sandbox = Self { root: Arc::new(root), project, env: Arc::default() };
+        let sandbox = Self { root: Arc::new(root), project, env: Arc::default(), released_mods: Arc::default() };
         for folder in [&sandbox.project, &sandbox.config_dir(), &sandbox.temp_dir()] {
             fs_err::create_dir_all(folder).unwrap();
         }
@@ -127,6 +128,24 @@ impl Sandbox {
         self.env.lock().unwrap().insert(name.into(), value.as_ref().to_owned());
     }
 
+    /// From now on this mod is its last release, in hooks and in commands.
+    pub fn use_release_of(&self, which: Mod) {
+        self.released_mods.lock().unwrap().push(which);
+    }
+
+    pub(crate) fn binary(&self, which: Mod) -> PathBuf {
+        self.in_release(which, "bin").unwrap_or_else(|| which.binary().to_owned())
+    }
+
+    pub(crate) fn plugin_dir(&self, which: Mod) -> PathBuf {
+        self.in_release(which, "plugins").unwrap_or_else(|| which.plugin_dir())
+    }
+
+    fn in_release(&self, which: Mod, folder: &str) -> Option<PathBuf> {
+        let is_released = self.released_mods.lock().unwrap().contains(&which);
+        is_released.then(|| release::folder().join(folder).join(which.name()))
+    }
+
     /// Lets cargo run here, offline, with this machine's toolchain and downloaded crates.
     pub fn lend_rust_toolchain(&self) {
         let home = env::home_dir().expect("HOME is set");
@@ -157,7 +176,7 @@ impl Sandbox {
     /// Runs a mod's binary, as the user would from a shell in the project.
     #[track_caller]
     pub fn run(&self, binary: Mod, arguments: &[&str]) -> Output {
-        Output::of(self.command(binary.binary()).args(arguments))
+        Output::of(self.command(self.binary(binary)).args(arguments))
     }
 
     /// As [`Self::run`], with `--json` added and the output parsed.

@@ -2,6 +2,7 @@
 
 mod portability;
 mod tally;
+mod tidy;
 mod tools;
 mod typescript;
 
@@ -30,6 +31,8 @@ pub struct Args {
 enum Step {
     /// cargo fmt --check
     Format,
+    /// Imports run one way, and git and the client's formats stay in their modules
+    Tidy,
     /// shellcheck, on the launcher and the other scripts
     Shell,
     /// actionlint, on the GitHub workflow
@@ -82,6 +85,7 @@ impl Step {
             Self::Format => ["Cargo.toml", "fuzz/Cargo.toml"].iter().try_for_each(|manifest| {
                 cargo().args(["fmt", "--all", "--check", "--manifest-path", manifest]).run()
             }),
+            Self::Tidy => tidy::check(),
             Self::Shell => tools::shellcheck()?.args(SCRIPTS).run(),
             Self::Workflow => tools::program("actionlint")?.arg(".github/workflows/ci.yml").run(),
             Self::Typescript => typescript::check(),
