@@ -3,6 +3,7 @@
 mod compatibility;
 mod input;
 mod options;
+mod roots;
 mod tools;
 mod turns;
 mod versions;

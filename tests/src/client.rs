@@ -12,9 +12,9 @@ use std::process::Command;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-pub use self::types::client_types;
 pub use self::download::{OLDEST_CLIENT, PINNED_CLIENT};
 pub use self::terminal::{Key, Terminal};
+pub use self::types::client_types;
 use crate::{Mod, Model, Output, Sandbox, checkout};
 
 const DUMMY_KEY: &str = "not-a-key-the-model-is-scripted";

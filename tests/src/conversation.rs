@@ -177,7 +177,8 @@ impl Conversation {
     pub fn send(&self, event: &str, fields: Value) -> Replies {
         let input = self.hook_input(event, fields);
         let Some(receiver) = &self.receiver else {
-            let asks = |each: &&Mod| subscription::asks_for(&self.sandbox.plugin_dir(**each), &input);
+            let asks =
+                |each: &&Mod| subscription::asks_for(&self.sandbox.plugin_dir(**each), &input);
             return self.send_to(self.mods.iter().filter(asks), input.to_string());
         };
         receiver(self, &input);

@@ -33,6 +33,7 @@ fn build_in(folder: &Path) {
         mkdir bin && (cd target/debug && mv changes receipts scope-cop ../../bin) && rm -r target"#;
     let mut command = Command::new("bash");
     command.args(["-eo", "pipefail", "-c", script, "-"]).arg(checkout());
-    let output = command.args([RELEASED_COMMIT, env!("CARGO")]).current_dir(folder).output().unwrap();
+    let output =
+        command.args([RELEASED_COMMIT, env!("CARGO")]).current_dir(folder).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

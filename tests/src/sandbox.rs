@@ -51,7 +51,12 @@ impl Sandbox {
             root.disable_cleanup(true);
         }
         let project = root.path().join(project);
-        let sandbox = Self { root: Arc::new(root), project, env: Arc::default(), released_mods: Arc::default() };
+        let sandbox = Self {
+            root: Arc::new(root),
+            project,
+            env: Arc::default(),
+            released_mods: Arc::default(),
+        };
         for folder in [&sandbox.project, &sandbox.config_dir(), &sandbox.temp_dir()] {
             fs_err::create_dir_all(folder).unwrap();
         }

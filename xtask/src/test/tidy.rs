@@ -84,7 +84,9 @@ fn trespasses(file: &SourceFile, is_core: bool) -> Vec<String> {
         }
         for sign in signs.iter().filter(|sign| file.code.contains(**sign)) {
             let path = file.path.display();
-            faults.push(format!("{path} has {sign}, but only the core's `{owner}` knows {knowledge}"));
+            faults.push(format!(
+                "{path} has {sign}, but only the core's `{owner}` knows {knowledge}"
+            ));
         }
     }
     faults

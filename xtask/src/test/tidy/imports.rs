@@ -19,7 +19,9 @@ pub(super) fn faults(files: &[SourceFile]) -> impl Iterator<Item = String> {
             faults.push(format!("a circle of imports: {module} -> {}", circle.join(" -> ")));
         }
         if module == "record" {
-            faults.extend(imported.iter().map(|it| format!("`record` is a leaf, but imports `{it}`")));
+            faults.extend(
+                imported.iter().map(|it| format!("`record` is a leaf, but imports `{it}`")),
+            );
         }
     }
     faults.into_iter()
@@ -55,7 +57,11 @@ fn imported_paths(file: &SourceFile) -> Vec<Vec<String>> {
 }
 
 /// Reads `a::{b, c::d}` from the start of `text`, and returns what follows it.
-fn read_tree<'a>(mut text: &'a str, mut path: Vec<String>, paths: &mut Vec<Vec<String>>) -> &'a str {
+fn read_tree<'a>(
+    mut text: &'a str,
+    mut path: Vec<String>,
+    paths: &mut Vec<Vec<String>>,
+) -> &'a str {
     loop {
         if let Some(mut list) = text.strip_prefix('{') {
             loop {
@@ -108,10 +114,16 @@ mod tests {
 
     #[test]
     fn siblings_import_one_way() {
-        let cases: [(&[(&str, &str)], &[&str]); 5] = [
+        type Sources<'a> = &'a [(&'a str, &'a str)];
+        let cases: [(Sources<'_>, &[&str]); 5] = [
             (&[("a", "use crate::b::B;"), ("b", ""), ("a::x", "use super::A;")], &[]),
             (
-                &[("a::x", "use crate::{LIMIT, b::{self, B}};"), ("b", "crate::c::f()"), ("c", "use super::a;"), ("a", "")],
+                &[
+                    ("a::x", "use crate::{LIMIT, b::{self, B}};"),
+                    ("b", "crate::c::f()"),
+                    ("c", "use super::a;"),
+                    ("a", ""),
+                ],
                 &["a circle of imports: a -> b -> c -> a"],
             ),
             (
@@ -119,7 +131,10 @@ mod tests {
                 &["a circle of imports: a::x -> a::y -> a::x"],
             ),
             (&[("a", "use crate::b;"), ("b", "mod tests {\n use crate::a;")], &[]),
-            (&[("record::x", "use crate::a::A;"), ("a", "")], &["`record` is a leaf, but imports `a`"]),
+            (
+                &[("record::x", "use crate::a::A;"), ("a", "")],
+                &["`record` is a leaf, but imports `a`"],
+            ),
         ];
         for (sources, expected) in cases {
             let files: Vec<_> = sources.iter().map(|(module, code)| file(module, code)).collect();

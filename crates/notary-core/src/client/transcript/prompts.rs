@@ -16,7 +16,7 @@ pub(super) enum UserText {
     SlashOutput,
     /// A `!` command, or a message from another agent: the model may reply, but to no prompt.
     Nudge,
-    Notification(EventKind),
+    Notification(Box<EventKind>),
     Interrupt,
     /// A Stop hook sent the model back.
     SendBack,
@@ -28,7 +28,7 @@ impl UserText {
         let text = without_prefaces(text);
         let opens = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
         if let Some(kind) = tasks::notification(text) {
-            Self::Notification(kind)
+            Self::Notification(Box::new(kind))
         } else if opens(&["Stop hook feedback"]) {
             Self::SendBack
         } else if is_injected || opens(&["<bash-stdout>", "<bash-stderr>"]) {

@@ -194,7 +194,7 @@ impl Thread {
                 if !has_results {
                     self.next_prompt();
                 }
-                self.emit(kind);
+                self.emit(*kind);
             }
             _ if has_results => {}
             UserText::Prompt(text) => {
@@ -215,7 +215,7 @@ impl Thread {
     /// Input that reached the model in the middle of a turn.
     fn queued(&mut self, text: &str) {
         match UserText::read(text, false) {
-            UserText::Notification(kind) => self.emit(kind),
+            UserText::Notification(kind) => self.emit(*kind),
             UserText::Prompt(text) => self.emit(EventKind::Prompt { text }),
             _ => {}
         }
