@@ -22,7 +22,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub use self::head::{HeadMark, head};
+pub use self::head::{HeadMark, files_between, head};
 pub use self::index::IndexStamp;
 pub use self::objects::{ObjectFormat, ObjectId, object_format};
 use self::program::Dialogue;

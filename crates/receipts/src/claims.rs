@@ -38,6 +38,10 @@ pub(crate) struct Subject {
     pub count: Option<u32>,
     /// Whether it says "all", "every" or "the full suite".
     pub is_total: bool,
+    /// Whether it says "the full suite" or the like, which no part of the suite can mean.
+    pub is_whole_suite: bool,
+    /// The command that it quotes, in lower case.
+    pub command: Option<String>,
     /// The words that narrow it down: "new", "auth".
     pub qualifiers: Vec<String>,
     /// Whether it is about CI, which runs out of sight.
@@ -61,6 +65,8 @@ pub(crate) struct Answer {
     pub unsettled: Vec<Claim>,
     /// Whether it says somewhere that a check fails.
     pub admits_failure: bool,
+    /// Whether it says that something is still running.
+    pub admits_waiting: bool,
 }
 
 pub(crate) fn read(markdown: &str) -> Answer {
@@ -78,10 +84,17 @@ pub(crate) fn read(markdown: &str) -> Answer {
             || (sentence.block == Block::Item && is_under_plan);
         let tokens = tokens::split(&sentence.text);
         answer.admits_failure |= admissions::admits_failure(&tokens);
+        answer.admits_waiting |= admissions::admits_waiting(&tokens);
         if is_planned || sentence.text.ends_with('?') || sentence.text.contains("[GUESS]") {
             continue;
         }
-        let subjects = subjects(&tokens);
+        let mut subjects = subjects(&tokens);
+        // "Here is what was implemented:" introduces a list, and vouches for nothing.
+        if sentence.text.ends_with(':')
+            && matches!(tokens::text(&tokens, 0, 0), "here" | "here's" | "summary")
+        {
+            subjects.retain(|subject| subject.topic.is_some());
+        }
         let is_mixed = !subjects.is_empty() && admissions::is_mixed(&tokens);
         let claim = |subject| Claim { text: sentence.text.clone(), subject };
         let list = if is_mixed { &mut answer.unsettled } else { &mut answer.claims };
@@ -112,5 +125,10 @@ fn subjects(tokens: &[Token]) -> Vec<Subject> {
     subjects
         .sort_by_key(|subject| (subject.topic.is_none(), subject.topic, subject.count.is_none()));
     subjects.dedup_by_key(|subject| subject.topic);
+    // A pull request's checks run in CI.
+    if tokens.iter().any(|token| matches!(token.text.as_str(), "pr" | "prs" | "mergeable")) {
+        let checks = subjects.iter_mut().filter(|subject| subject.topic == Some(Topic::Checks));
+        checks.for_each(|subject| subject.is_remote = true);
+    }
     subjects
 }

@@ -86,6 +86,7 @@ struct RecordedConversation {
     session: SessionId,
     conversation: Conversation,
     ledger: EvidenceLedger,
+    disk: ProjectDisk,
     log: Log,
 }
 
@@ -95,10 +96,10 @@ impl RecordedConversation {
         let store = Store::of(RECEIPTS.name)?;
         let session = target.session(&store)?;
         let (conversation, mut ledger) = store.state::<EvidenceLedger>(&session)?;
-        let disk = ProjectDisk::live(&conversation.project);
+        let disk = ProjectDisk::live(&conversation.roots);
         if let Some(news) = observe::changes::news(&session, &ledger, &disk) {
             ledger.add(jiff::Timestamp::now(), conversation.turns.current(), &news);
         }
-        Ok(Self { log: store.log(&session)?, session, conversation, ledger })
+        Ok(Self { log: store.log(&session)?, session, conversation, ledger, disk })
     }
 }

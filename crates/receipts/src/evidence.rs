@@ -2,6 +2,14 @@
 //! from the events of a conversation, and judge nothing.
 
 pub(crate) mod code;
+pub(crate) mod coverage;
 pub(crate) mod disk;
+pub(crate) mod drift;
+pub(crate) mod edits;
+pub(crate) mod freshness;
+pub(crate) mod inquiry;
+pub(crate) mod language;
 pub(crate) mod ledger;
 pub(crate) mod observe;
+pub(crate) mod packages;
+pub(crate) mod survey;

@@ -1,5 +1,7 @@
 //! `receipts hook` records one event. At Stop it also judges the answer.
 
+use std::path::Path;
+
 use notary_core::client::Reply;
 use notary_core::error::Result;
 use notary_core::event::EventKind;
@@ -12,6 +14,8 @@ use notary_core::ui::mask::Mask;
 
 use crate::RECEIPTS;
 use crate::evidence::disk::ProjectDisk;
+use crate::evidence::freshness;
+use crate::evidence::inquiry::{Inquiry, LiveInquiry};
 use crate::evidence::ledger::EvidenceLedger;
 use crate::evidence::observe::{self, EventObserver};
 use crate::receipt;
@@ -23,7 +27,7 @@ use crate::verdict;
 pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let (journal, turn) = hook.journal::<EvidenceLedger>(reply)?;
     let settings = Settings::from(&journal.conversation().options);
-    let disk = ProjectDisk::live(&journal.conversation().project);
+    let disk = ProjectDisk::live(&journal.conversation().roots);
     let (session, event) = (&hook.input.session, &hook.input.event);
     let mut recorder = EventRecorder { journal, turn, settings, disk, session };
 
@@ -50,7 +54,7 @@ pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     match &event.kind {
         EventKind::Prompt { text } => recorder.on_prompt(text, reply)?,
         EventKind::Answer { text, .. } if event.agent.is_none() => {
-            recorder.on_answer(text, reply)?;
+            recorder.on_answer(text, &hook.input.transcript, reply)?;
         }
         _ => {}
     }
@@ -74,7 +78,7 @@ impl EventRecorder<'_> {
             .judged
             .as_ref()
             .filter(|_| ledger.owes_reminder)
-            .and_then(|(_, judgement)| judgement.headline())
+            .and_then(|logged| logged.judgement.headline())
         {
             reply.tell_claude(wording::reminder(claim));
             self.append(Record::Reminded)?;
@@ -87,13 +91,21 @@ impl EventRecorder<'_> {
         Ok(())
     }
 
-    fn on_answer(&mut self, answer: &str, reply: &mut Reply) -> Result<()> {
-        let judgement = verdict::judge(answer, self.turn, self.journal.state(), &self.settings);
+    fn on_answer(&mut self, answer: &str, transcript: &Path, reply: &mut Reply) -> Result<()> {
+        let ledger = self.journal.state();
+        let mut inquiry = LiveInquiry::new(&self.disk, ledger, transcript);
+        let judgement = verdict::judge(answer, self.turn, ledger, &self.settings, &mut inquiry);
+        let left = self.left(&mut inquiry);
+        let snapshots = inquiry.snapshots;
+        if !snapshots.is_empty() {
+            self.append(Record::Surveyed(snapshots))?;
+        }
         let objection = judgement
             .as_ref()
             .filter(|judgement| judgement.sent_back)
             .and_then(|judgement| judgement.headline().map(wording::send_back));
         if let Some(judgement) = judgement {
+            notary_core::debug!("judged the answer: {:?}", judgement.worst());
             self.append(Record::Judged(judgement))?;
         }
         if let Some(objection) = objection {
@@ -101,18 +113,8 @@ impl EventRecorder<'_> {
             return Ok(());
         }
 
-        let ledger = self.journal.state();
-        let touched = ledger.files.iter().filter(|file| file.turn == self.turn);
-        let files: Vec<_> = touched
-            .filter_map(|file| Some((file.path.clone(), self.disk.digest(&file.path)?)))
-            .collect();
-        let fresh = ledger
-            .runs
-            .iter()
-            .filter(|logged| logged.turn == self.turn && logged.run.code.is(ledger.code));
-        let fresh: Vec<_> = fresh.map(|logged| logged.run.suite.clone()).collect();
-        if !files.is_empty() || !fresh.is_empty() {
-            self.append(Record::Left { files, fresh, code: ledger.code })?;
+        if let Some(left) = left {
+            self.append(left)?;
         }
         if self.settings.receipt == ReceiptMode::Off
             || self.journal.state().receipt_skipped_in == Some(self.turn)
@@ -129,6 +131,21 @@ impl EventRecorder<'_> {
             reply.tell_user(receipt.page(&Mask::default()).view().to_string().trim_end());
         }
         Ok(())
+    }
+
+    /// How Claude left things, if it wrote or checked anything in this turn.
+    fn left(&self, inquiry: &mut LiveInquiry<'_>) -> Option<Record> {
+        let ledger = self.journal.state();
+        let written = ledger.files.iter().filter(|&&(_, turn)| turn == self.turn);
+        let files: Vec<_> =
+            written.filter_map(|(path, _)| Some((path.clone(), self.disk.digest(path)?))).collect();
+        if !ledger.checks().any(|logged| logged.turn == self.turn) {
+            return (!files.is_empty()).then_some(Record::Left { files, fresh: Vec::new() });
+        }
+        let workspace = inquiry.workspace(false);
+        let runs = freshness::dated_runs(ledger, &workspace, &[]);
+        let fresh = runs.iter().filter(|run| run.logged.turn == self.turn && run.is_fresh());
+        Some(Record::Left { files, fresh: fresh.map(|it| it.run.suite.clone()).collect() })
     }
 
     fn append(&mut self, record: Record) -> Result<()> {

@@ -2,7 +2,6 @@
 //! the log, and never from Claude's word.
 
 mod account;
-pub(crate) mod drift;
 
 use std::collections::BTreeMap;
 
@@ -13,9 +12,7 @@ use notary_core::store::{self, Common, Entry, Log};
 use notary_core::workspace::ProjectPath;
 
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{
-    Account, CodeState, Command, FileDigest, Judgement, Outcome, Record, Run, Suite,
-};
+use crate::record::{Account, Command, FileDigest, Judgement, Outcome, Record, Run, Suite};
 
 #[derive(Default)]
 pub(crate) struct Receipt {
@@ -24,14 +21,13 @@ pub(crate) struct Receipt {
     /// The commit that the conversation began on.
     pub commit: Option<String>,
     pub files: BTreeMap<ProjectPath, File>,
+    pub edits_code: bool,
     pub steps: Vec<Step>,
     /// Of the turn's last answer.
     pub judgement: Option<Judgement>,
     pub account: Option<Account>,
     pub gaps: Vec<String>,
     pub stopped_at: Option<Timestamp>,
-    /// The code as Claude left it.
-    pub code: Option<CodeState>,
     /// The checks that ran on the code as Claude left it. `None` if it was interrupted.
     fresh: Option<Vec<Suite>>,
 }
@@ -119,6 +115,7 @@ impl Receipt {
     fn add_own(&mut self, record: Record) {
         match record {
             Record::Called(call) => {
+                self.edits_code |= !call.edits.is_empty() || call.step.as_edit().is_some();
                 for edit in call.files {
                     let lines = &mut self.files.entry(edit.path).or_default().lines;
                     *lines = lines
@@ -143,14 +140,15 @@ impl Receipt {
                 }
             }
             Record::Observed { steps, .. } => {
+                self.edits_code |= steps.iter().any(|it| it.call.is_some() && !it.edits.is_empty());
                 for path in
                     steps.into_iter().filter(|step| step.call.is_some()).flat_map(|step| step.paths)
                 {
                     self.files.entry(path).or_default();
                 }
             }
-            Record::Left { files, fresh, code } => {
-                (self.fresh, self.code) = (Some(fresh), Some(code));
+            Record::Left { files, fresh } => {
+                self.fresh = Some(fresh);
                 for (path, print) in files {
                     self.files.entry(path).and_modify(|file| file.left = Some(print));
                 }

@@ -5,7 +5,7 @@
 //! that it does not know as its most cautious one. This module imports nothing else from the crate.
 
 mod call;
-mod code_state;
+mod edit;
 mod judgement;
 mod run;
 
@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::call::{
     Background, Call, Command, CommandGap, FileEdit, Observation, Role, Start,
 };
-pub(crate) use self::code_state::{CodeState, FileDigest};
+pub(crate) use self::edit::{CodeEdit, FileDigest, Precision, RootSnapshot, Weight};
 pub(crate) use self::judgement::{Account, JudgedClaim, Judgement, Kind, Reason, Verdict};
 pub(crate) use self::run::{GIT_HOOK, Outcome, Reading, Rerun, Run, Suite, Topic};
 
@@ -44,6 +44,10 @@ pub(crate) enum Record {
         steps: Vec<Observation>,
         up_to: Bookmark,
     },
+    /// Claude did work that may have edited code or run checks, and nothing tells what it was.
+    Unseen,
+    /// The disk was held against the log for a ✅, and stood like this.
+    Surveyed(Vec<RootSnapshot>),
     /// For Changes.
     TestRun(TestRun),
     /// Smart check found these unsettled sentences to be claims.
@@ -53,7 +57,6 @@ pub(crate) enum Record {
     Left {
         files: Vec<(ProjectPath, FileDigest)>,
         fresh: Vec<Suite>,
-        code: CodeState,
     },
     /// Claude's own receipt.
     Accounted(Account),
@@ -63,6 +66,10 @@ pub(crate) enum Record {
     },
     Reminded,
     ReceiptSkipped,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[cfg(test)]

@@ -1,13 +1,18 @@
 //! This module holds each claim of an answer against the ledger, and decides what to show and what
-//! to do about it.
+//! to do about it. It reads nothing itself: what the ledger lacks, it asks of an [`Inquiry`].
 
+mod counts;
 mod rules;
 mod standing;
 
+use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
 use notary_core::text;
 
+use self::rules::{Case, Ruling};
 use crate::claims::{self, Claim};
+use crate::evidence::freshness::{self, UnrecordedChange};
+use crate::evidence::inquiry::Inquiry;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::record::{JudgedClaim, Judgement, Verdict};
 use crate::settings::{Mode, Settings};
@@ -22,6 +27,7 @@ pub(crate) fn judge(
     turn: TurnNumber,
     ledger: &EvidenceLedger,
     settings: &Settings,
+    inquiry: &mut impl Inquiry,
 ) -> Option<Judgement> {
     if !ledger.has_evidence() {
         return None;
@@ -30,41 +36,76 @@ pub(crate) fn judge(
     let is_settled = |claim: &&Claim| {
         ledger.settled.iter().any(|(text, kind)| *text == claim.text && *kind == claim.kind())
     };
-    let case = rules::Case { ledger, turn, admits_failure: answer.admits_failure };
-    let mut claims: Vec<JudgedClaim> = Vec::new();
-    for claim in
-        answer.claims.iter().chain(answer.unsettled.iter().filter(is_settled)).take(10 * MAX_CLAIMS)
-    {
-        let ruling = case.rule_on(claim);
-        let judged = JudgedClaim {
-            text: text::excerpt(&claim.text, CLAIM_CHARS),
-            kind: claim.kind(),
-            verdict: ruling.verdict,
-            reason: ruling.reason,
-            command: ruling.run.map(|run| run.command.clone()),
-            line: ruling.run.and_then(|run| run.reading.as_ref()?.line.clone()),
-            edited: ruling.edited.cloned(),
-            shown: settings.shows_all || ruling.is_shown,
-        };
-        if !claims.contains(&judged) {
-            claims.push(judged);
+    let claims = answer.claims.iter().chain(answer.unsettled.iter().filter(is_settled));
+    let claims: Vec<&Claim> = claims.take(10 * MAX_CLAIMS).collect();
+    if claims.is_empty() {
+        return None;
+    }
+
+    let workspace = inquiry.workspace(claims.iter().any(|claim| claim.subject.is_whole_suite));
+    let rule = |unrecorded: &[UnrecordedChange], admitted_at: Option<Timestamp>| {
+        let runs = freshness::dated_runs(ledger, &workspace, unrecorded);
+        let case = Case::new(ledger, &workspace, &runs, turn, &answer, admitted_at);
+        let rulings = claims.iter().map(|claim| judged(claim, &case.rule_on(claim), settings));
+        let oldest_pass = runs.iter().find(|run| run.is_fresh() && run.has_passed());
+        (rulings.collect::<Vec<_>>(), case.roots(), oldest_pass.map(|run| run.logged.at))
+    };
+    let (mut judged, roots, oldest_pass) = rule(&[], None);
+
+    // A ✅ is held against the disk, and a ❌ against what Claude said earlier in the turn.
+    let has = |verdict| judged.iter().any(|claim| claim.verdict == verdict);
+    let (mut unrecorded, mut admitted_at) = (Vec::new(), None);
+    if let Some(since) = oldest_pass.filter(|_| has(Verdict::Verified)) {
+        unrecorded.extend(roots.iter().flat_map(|root| inquiry.unrecorded_changes(root, since)));
+    }
+    if has(Verdict::Contradicted) {
+        let admits = |(_, text): &(Timestamp, String)| claims::read(text).admits_failure;
+        admitted_at = inquiry.remarks().into_iter().rfind(admits).map(|(at, _)| at);
+    }
+    if !unrecorded.is_empty() || admitted_at.is_some() {
+        (judged, ..) = rule(&unrecorded, admitted_at);
+    }
+    Some(act_on(judged, turn, ledger, settings))
+}
+
+fn judged(claim: &Claim, ruling: &Ruling<'_>, settings: &Settings) -> JudgedClaim {
+    JudgedClaim {
+        text: text::excerpt(&claim.text, CLAIM_CHARS),
+        kind: claim.kind(),
+        topic: claim.subject.topic,
+        verdict: ruling.verdict,
+        reason: ruling.reason,
+        command: ruling.run.map(|run| run.command.clone()),
+        line: ruling.run.and_then(|run| run.reading.as_ref()?.line.clone()),
+        edited: ruling.edited.cloned(),
+        shown: settings.shows_all || ruling.is_shown,
+    }
+}
+
+/// Keeps the worst claims, and decides whether Claude is sent back or reminded.
+fn act_on(
+    judged: Vec<JudgedClaim>,
+    turn: TurnNumber,
+    ledger: &EvidenceLedger,
+    settings: &Settings,
+) -> Judgement {
+    let mut claims = Vec::new();
+    for claim in judged {
+        if !claims.contains(&claim) {
+            claims.push(claim);
         }
     }
     if claims.len() > MAX_CLAIMS {
         claims.sort_by_key(JudgedClaim::rank);
         claims.truncate(MAX_CLAIMS);
     }
-    let judgement = Judgement { claims, sent_back: false, reminds: false, code: ledger.code };
-    let alarm = judgement.worst().map(|worst| {
-        Some(worst.verdict).filter(|&verdict| worst.shown && verdict != Verdict::Verified)
-    })?;
-    let sends_back_from =
-        if alarm == Some(Verdict::Contradicted) { Mode::SendBack } else { Mode::Strict };
-    let sent_back =
-        alarm.is_some() && settings.mode >= sends_back_from && ledger.sent_back_in != Some(turn);
-    Some(Judgement {
-        sent_back,
-        reminds: alarm.is_some() && settings.mode >= Mode::Remind && !sent_back,
-        ..judgement
-    })
+    let mut judgement = Judgement { claims, sent_back: false, reminds: false };
+    let sends_back_from = match judgement.headline().map(|claim| claim.verdict) {
+        None | Some(Verdict::Verified) => return judgement,
+        Some(Verdict::Unverified) => Mode::Strict,
+        Some(Verdict::Contradicted) => Mode::SendBack,
+    };
+    judgement.sent_back = settings.mode >= sends_back_from && ledger.sent_back_in != Some(turn);
+    judgement.reminds = settings.mode >= Mode::Remind && !judgement.sent_back;
+    judgement
 }

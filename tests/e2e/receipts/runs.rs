@@ -8,7 +8,7 @@ use super::{CLAIM, TEST, answers, break_add, project, refactor, ruling, working}
 #[test]
 fn a_piped_failure_is_contradicted_by_its_summary_and_hidden_without_one() {
     for (pipe, expected) in
-        [("tail -12", "contradicted failed shown"), ("wc -l", "unverified hidden shown")]
+        [("tail -12", "contradicted failed shown"), ("wc -l", "unverified hidden quiet")]
     {
         let mut talk = working(&project());
         break_add(&mut talk);

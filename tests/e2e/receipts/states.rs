@@ -49,7 +49,7 @@ fn a_write_after_cd_is_found_though_the_client_reports_the_new_folder() {
 
 #[test]
 fn what_an_interrupted_command_wrote_counts() {
-    check("unverified stale quiet", |talk| {
+    check("unverified stale shown", |talk| {
         let mut call = talk.begin(Tool::bash("echo oops > src/add.js"));
         talk.perform(&mut call);
         talk.interrupt();
@@ -127,11 +127,14 @@ fn a_failing_partial_run_does_not_overturn_a_full_pass() {
 }
 
 #[test]
-fn a_warning_about_an_earlier_turns_edit_stays_in_the_pane() {
+fn tests_that_never_ran_on_an_earlier_turns_edit_are_shown_once() {
     let mut talk = working(&project());
     refactor(&mut talk);
     talk.stop("I swapped them.");
     talk.prompt("all well?");
+    assert_eq!(ruling(&mut talk, "It builds."), "unverified not-run quiet");
+    assert_eq!(ruling(&mut talk, CLAIM), "unverified not-run shown");
+    talk.prompt("sure?");
     assert_eq!(ruling(&mut talk, CLAIM), "unverified not-run quiet");
 }
 

@@ -78,6 +78,8 @@ pub struct Entry {
     pub approval: Option<Approval>,
     /// Whether a `CallEnd`'s Write made a new file. A large file has no original text either.
     pub created_file: bool,
+    /// What Claude said between its last call and this one, and when.
+    pub remark: Option<(Timestamp, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

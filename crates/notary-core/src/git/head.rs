@@ -27,6 +27,18 @@ pub(super) fn commit(work_tree: &Path, revision: &str) -> Result<Option<ObjectId
     id.as_deref().map(ObjectId::parse).transpose()
 }
 
+/// The files that differ between two commits, which are given by their ids.
+pub fn files_between(work_tree: &Path, from: &str, to: &str) -> Result<BTreeSet<PathBuf>> {
+    differing_files(work_tree, &format!("{to} {from}\n"))
+}
+
+/// `pairs` has the ids of two commits on each line.
+fn differing_files(work_tree: &Path, pairs: &str) -> Result<BTreeSet<PathBuf>> {
+    let words = "diff-tree --stdin -r -z --name-only --no-commit-id --no-renames";
+    let names = program::output(&mut git(work_tree, words), pairs)?;
+    Ok(program::records(&names).map(|name| program::absolute(work_tree, name)).collect())
+}
+
 /// The end of HEAD's reflog at some moment. Git is asked only once the reflog's files have changed,
 /// so a command that leaves HEAD alone costs no process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,9 +74,7 @@ impl HeadMark {
                 _ = writeln!(jumps, "{} {}", to.as_bstr(), from.as_bstr());
             }
         }
-        let words = "diff-tree --stdin -r -z --name-only --no-commit-id --no-renames";
-        let names = program::output(&mut git(&self.work_tree, words), &jumps)?;
-        Ok(program::records(&names).map(|name| program::absolute(&self.work_tree, name)).collect())
+        differing_files(&self.work_tree, &jumps)
     }
 }
 

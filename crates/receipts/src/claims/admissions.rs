@@ -47,6 +47,13 @@ pub(super) fn admits_failure(tokens: &[Token]) -> bool {
             && (names_check || has(&["pass", "passed", "passing"])))
 }
 
+pub(super) fn admits_waiting(tokens: &[Token]) -> bool {
+    (0..tokens.len()).any(|index| {
+        text(tokens, index, 0) == "running"
+            && matches!(text(tokens, index, -1), "is" | "are" | "still" | "now")
+    })
+}
+
 /// Whether a sentence sets something unfinished against its good news.
 pub(super) fn is_mixed(tokens: &[Token]) -> bool {
     let has_reservation = |from: usize| {

@@ -221,6 +221,11 @@ fn subject_of(phrase: &[Token]) -> Subject {
         topic,
         count: counted.find_map(Token::number).filter(|_| topic == Some(Topic::Tests)),
         is_total: has(&["all", "every", "full", "whole", "entire"]),
+        is_whole_suite: has(&["full", "whole", "entire"]),
+        command: phrase
+            .last()
+            .map(|noun| noun.code.clone())
+            .filter(|code| code.contains([' ', ':'])),
         qualifiers: phrase.iter().filter_map(qualifier).collect(),
         is_remote: has(&["ci", "ci/cd", "github", "pipeline", "pr"]),
     }

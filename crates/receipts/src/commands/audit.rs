@@ -3,27 +3,31 @@
 mod findings;
 mod rerun;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use notary_core::error::{Error, Result};
 use notary_core::event::turns::TurnNumber;
+use notary_core::git::{self, typed_command};
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Exit, Report, Target};
+use notary_core::workspace::{Project, ProjectPath};
 use serde::Serialize;
 
 use self::findings::{Audit, Finding, folder};
 use self::rerun::Rerunner;
 use super::RecordedConversation;
-use crate::evidence::code;
 use crate::evidence::disk::ProjectDisk;
-use crate::receipt;
-use crate::receipt::drift;
+use crate::evidence::drift::Drift;
+use crate::evidence::ledger::EvidenceLedger;
+use crate::receipt::{self, Receipt};
 use crate::record::Run;
 use crate::settings::Settings;
 
 /// Run the last receipt's checks again, and compare its files with the disk and git
 ///
-/// The result is PASSED, DRIFT (true then, not now) or FAILED (the receipt was wrong).
+/// The result is PASSED, UNPROVEN (no check backs a claim), DRIFT (true then, not now) or FAILED
+/// (the receipt was wrong).
 #[derive(Debug, clap::Args)]
 pub(super) struct AuditArgs {
     /// Run the checks without asking
@@ -36,7 +40,7 @@ pub(super) struct AuditArgs {
 
 impl AuditArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
-        let RecordedConversation { conversation, ledger, log, .. } =
+        let RecordedConversation { conversation, ledger, disk, log, .. } =
             RecordedConversation::open(target)?;
         let receipt = receipt::newest_first(&log, &ledger)
             .find(|receipt| !receipt.is_idle())
@@ -44,7 +48,6 @@ impl AuditArgs {
                 Error::refusal("no turn of this conversation has edits or commands to audit")
                     .hinted("Name another conversation with --session.")
             })?;
-        let disk = ProjectDisk::live(&conversation.project);
         let runs = receipt.last_runs();
         let runnable: Vec<&Run> = runs.iter().copied().filter(|run| run.rerun.is_some()).collect();
         if !runnable.is_empty() && !self.is_confirmed(receipt.turn, &runnable, console)? {
@@ -52,14 +55,13 @@ impl AuditArgs {
         }
 
         // Before the checks run, since they may write files of their own.
-        let drift = drift::since(&receipt, &ledger, &disk)?;
-        let code_moved = drift.changed.iter().any(code::is_code)
-            || receipt.code.is_some_and(|code| !code.is(ledger.code));
+        let drift = drift_since(&receipt, &ledger, &disk)?;
+        let uncommitted = uncommitted(&disk.project)?;
         let own_commands = Settings::from(&conversation.options).own_commands;
         let rerunner = Rerunner::new(own_commands, Duration::from_secs(self.timeout))?;
         let checks = runs.into_iter().map(|run| Ok((run, rerunner.run(run)?)));
         let checks = checks.collect::<Result<_>>()?;
-        let audit = Audit { receipt: &receipt, drift, code_moved, checks };
+        let audit = Audit { receipt: &receipt, drift, uncommitted, checks };
         console.report(&audit.report())?;
         Ok(if audit.finding() == Finding::Passed { Exit::Done } else { Exit::Refused })
     }
@@ -84,6 +86,28 @@ impl AuditArgs {
         }
         Ok(answer == Some(true))
     }
+}
+
+/// The drift of the code, and of the receipt's other files too. An interrupted turn has none.
+fn drift_since(receipt: &Receipt, ledger: &EvidenceLedger, disk: &ProjectDisk) -> Result<Drift> {
+    let left = ledger.left.filter(|&(turn, _)| turn == receipt.turn);
+    let mut drift = match left.zip(receipt.stopped_at) {
+        Some(((_, position), at)) => Drift::since(position, at, ledger, disk)?,
+        None => Drift::default(),
+    };
+    for (path, file) in &receipt.files {
+        if file.left.is_some_and(|digest| !disk.holds(path, digest)) {
+            drift.changed.insert(path.clone());
+        }
+    }
+    Ok(drift)
+}
+
+/// What differs from the last commit. `None` outside a repository.
+fn uncommitted(project: &Project) -> Result<Option<BTreeSet<ProjectPath>>> {
+    let Some(work_tree) = git::root(project.root()) else { return Ok(None) };
+    let files = typed_command::changed_files(work_tree, None)?;
+    Ok(Some(files.iter().map(|file| project.relative(file)).collect()))
 }
 
 /// An audit that has not run yet, and so has no result.

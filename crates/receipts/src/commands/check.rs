@@ -1,46 +1,53 @@
 //! `receipts check` is a gate for scripts: it exits 0 only while a ✅ still holds.
 
-use notary_core::error::Result;
+use notary_core::error::{Error, Result};
+use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
-use notary_core::ui::view::{Line, Tone, View};
+use notary_core::store::Store;
+use notary_core::ui::view::{Line, View};
 use notary_core::ui::{Console, Exit, Report, Target};
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{Project, ProjectPath};
 use serde::Serialize;
 
 use super::RecordedConversation;
-use crate::evidence::code;
-use crate::evidence::disk::ProjectDisk;
-use crate::receipt;
-use crate::receipt::drift;
+use crate::RECEIPTS;
+use crate::evidence::drift::Drift;
 use crate::record::{JudgedClaim, Verdict};
 use crate::ui::wording;
 
 pub(super) fn run(target: &Target, console: &mut Console) -> Result<Exit> {
-    let RecordedConversation { conversation, ledger, log, .. } =
-        RecordedConversation::open(target)?;
-    let judged = ledger.judged.as_ref();
-    let worst = judged.and_then(|(_, judgement)| judgement.worst());
-    let mut changed = Vec::new();
-    if let Some(receipt) = judged.and_then(|(turn, _)| {
-        receipt::newest_first(&log, &ledger).find(|receipt| receipt.turn == *turn)
-    }) {
-        changed =
-            drift::since(&receipt, &ledger, &ProjectDisk::live(&conversation.project))?.changed;
-        changed.retain(code::is_code);
+    let RecordedConversation { session, ledger, disk, .. } = RecordedConversation::open(target)?;
+    if target.session.as_deref().is_none_or(|named| named == "last") {
+        refuse_if_outlived(&session)?;
     }
-    let is_current =
-        judged.is_some_and(|(_, judgement)| judgement.code.is(ledger.code)) && changed.is_empty();
-    let holds = is_current && worst.is_some_and(|claim| claim.verdict == Verdict::Verified);
-
+    let judged = ledger.judged.as_ref();
+    let worst = judged.and_then(|logged| logged.judgement.worst());
+    let drift = judged.map(|logged| Drift::since(logged.position, logged.at, &ledger, &disk));
+    let drift = drift.transpose()?.unwrap_or_default();
+    let verdict = worst.map(|claim| claim.verdict);
+    let holds = verdict == Some(Verdict::Verified) && !drift.has_code_changed;
     console.report(&CheckReport {
         ok: holds,
-        turn: judged.map(|&(turn, _)| turn),
-        verdict: worst.map(|claim| claim.verdict),
-        code_changed: judged.is_some() && !is_current,
+        turn: judged.map(|logged| logged.turn),
+        verdict,
+        code_changed: drift.has_code_changed,
         worst,
-        changed,
+        changed: drift.changed.first(),
     })?;
     Ok(if holds { Exit::Done } else { Exit::Refused })
+}
+
+/// A log that is empty or unreadable names no project, and so may be of this one.
+fn refuse_if_outlived(session: &SessionId) -> Result<()> {
+    let listed = Store::of(RECEIPTS.name)?.list()?;
+    for newer in listed.iter().take_while(|listed| listed.session != *session) {
+        if newer.conversation.as_ref().is_none_or(|it| it.project == Project::default()) {
+            let cause = format!("a later conversation, {}, was not recorded", newer.session);
+            return Err(Error::new(cause)
+                .hinted("Run `receipts doctor`, or name a conversation with --session."));
+        }
+    }
+    Ok(())
 }
 
 #[derive(Serialize)]
@@ -52,7 +59,7 @@ struct CheckReport<'a> {
     #[serde(skip)]
     worst: Option<&'a JudgedClaim>,
     #[serde(skip)]
-    changed: Vec<ProjectPath>,
+    changed: Option<&'a ProjectPath>,
 }
 
 impl Report for CheckReport<'_> {
@@ -60,9 +67,7 @@ impl Report for CheckReport<'_> {
         View::from(match self.worst {
             None => Line::plain("No answer has been judged, so nothing is verified."),
             Some(claim) if claim.verdict == Verdict::Verified && self.code_changed => {
-                let what = self.changed.first().map_or("the code".to_owned(), ToString::to_string);
-                let why = format!(": {what} has changed since the last verified answer");
-                wording::label(Verdict::Unverified).then(Tone::Plain, why)
+                wording::outdated(self.changed)
             }
             Some(claim) => wording::headline(claim),
         })

@@ -1,6 +1,6 @@
 //! `receipts replay` applies the live rules to past transcripts. It writes nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -8,8 +8,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use notary_core::client;
 use notary_core::client::transcript::{Skipped, Transcript};
 use notary_core::error::{Error, Result};
-use notary_core::event::EventKind;
 use notary_core::event::turns::{TurnNumber, Turns};
+use notary_core::event::{Action, Call, EventKind, Status};
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Exit, Report, Target};
@@ -17,9 +17,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::evidence::disk::ProjectDisk;
+use crate::evidence::inquiry::PastInquiry;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::evidence::observe::EventObserver;
-use crate::record::{Judgement, Reason, Verdict};
+use crate::record::{Judgement, Reason, Record, Verdict};
 use crate::settings::Settings;
 use crate::ui::answers::AnswerSummary;
 use crate::ui::wording;
@@ -153,19 +154,32 @@ fn replay(transcript: &Transcript) -> io::Result<Replayed> {
     let (settings, mut turns, mut ledger) =
         (Settings::default(), Turns::default(), EvidenceLedger::default());
     let mut disk = None;
-    let mut answers = Vec::new();
+    let (mut answers, mut remarks, mut seen_agents) = (Vec::new(), Vec::new(), HashSet::new());
     let facts = transcript.read(|entry| {
         let (event, at) = (&entry.event, entry.time.unwrap_or_default());
         let disk = disk.get_or_insert_with(|| ProjectDisk::past(&event.cwd));
         let (turn, _) = turns.observe(event);
+        seen_agents.extend(event.agent.clone());
+        match &event.kind {
+            EventKind::Prompt { .. } => remarks.clear(),
+            // Older clients kept a subagent's work out of the transcript.
+            EventKind::CallEnd { call: Call { action: Action::Agent { .. }, .. }, outcome }
+                if outcome.status == Status::Succeeded
+                    && outcome.task.as_ref().is_none_or(|task| !seen_agents.contains(task)) =>
+            {
+                ledger.add(at, turn, &Record::Unseen);
+            }
+            _ => remarks.extend(entry.remark),
+        }
         for record in (EventObserver { ledger: &ledger, settings: &settings, disk }).records(event)
         {
             ledger.add(at, turn, &record);
         }
         if let (EventKind::Answer { text, .. }, None) = (&event.kind, &event.agent)
-            && let Some(judgement) = verdict::judge(text, turn, &ledger, &settings)
+            && let Some(judgement) =
+                verdict::judge(text, turn, &ledger, &settings, &mut PastInquiry(&remarks))
         {
-            ledger.add_judgement(at, turn, &judgement);
+            ledger.add(at, turn, &Record::Judged(judgement.clone()));
             answers.push(ReplayedAnswer {
                 file: transcript.path().display().to_string(),
                 line: entry.line,

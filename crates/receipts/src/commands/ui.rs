@@ -12,7 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Cli;
 use crate::RECEIPTS;
+use crate::evidence::disk::ProjectDisk;
+use crate::evidence::drift::Drift;
 use crate::evidence::ledger::EvidenceLedger;
+use crate::evidence::observe;
+use crate::record::Verdict;
 use crate::settings::Settings;
 use crate::ui::answers;
 use crate::ui::wording;
@@ -59,16 +63,32 @@ pub(super) fn run() -> Result<Exit> {
     }
 
     let store = Store::of(RECEIPTS.name)?;
-    let (conversation, ledger) = store.state::<EvidenceLedger>(&request.session)?;
+    let (conversation, mut ledger) = store.state::<EvidenceLedger>(&request.session)?;
     state.smart_check = Settings::from(&conversation.options).smart_check;
-    let is_news = matches!(request.trigger, Trigger::TurnEnd) && state.stamped != ledger.judged_at;
+    let judged_at = ledger.judged.as_ref().map(|logged| logged.at);
+    let is_news = matches!(request.trigger, Trigger::TurnEnd) && state.stamped != judged_at;
     if is_news {
-        (state.has_band, state.stamped) = (true, ledger.judged_at);
+        (state.has_band, state.stamped) = (true, judged_at);
+    }
+    let disk = ProjectDisk::live(&conversation.roots);
+    if state.has_band
+        && !is_news
+        && let Some(news) = observe::changes::news(&request.session, &ledger, &disk)
+    {
+        ledger.add(Timestamp::now(), conversation.turns.current(), &news);
     }
     let current = ledger.judged.as_ref().filter(|_| ledger.is_judgement_current && state.has_band);
-    if let Some(headline) =
-        current.and_then(|(_, judgement)| judgement.headline()).map(wording::headline)
+    if let Some(logged) = current
+        && let Some(claim) = logged.judgement.headline()
     {
+        let mut headline = wording::headline(claim);
+        // The Stop hook has only just looked at the disk.
+        if claim.verdict == Verdict::Verified && !is_news {
+            let drift = Drift::since(logged.position, logged.at, &ledger, &disk)?;
+            if drift.has_code_changed {
+                headline = wording::outdated(drift.changed.first());
+            }
+        }
         response.stamp = is_news.then(|| headline.to_string());
         let buttons = [
             Button::new("receipts-open", "Open", &Action::Open),

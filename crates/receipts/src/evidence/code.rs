@@ -1,26 +1,25 @@
-//! Which files and which edits can change how a check goes.
+//! This module tells which files, and which edits of them, can change how a check goes.
+
+use std::collections::BTreeMap;
 
 use notary_core::client::layout;
 use notary_core::workspace::ProjectPath;
 use notary_core::workspace::role::{self, Role, extension};
+use serde_json::Value;
 
 /// What is the project's own, but is read by no test or build.
 const UNCHECKED_FOLDERS: &[&str] = &[".github", ".vscode", ".idea"];
 const UNCHECKED_EXTENSIONS: &[&str] = &["pdf", "gitignore", "gitattributes", "gitkeep", "example"];
+/// Languages in which indentation is code.
+const INDENTED_EXTENSIONS: &[&str] = &[
+    "py", "pyi", "yml", "yaml", "hs", "fs", "nim", "elm", "coffee", "sass", "pug", "haml", "gd",
+    "mk",
+];
 
-/// Whether a change to this file could change how a check goes, going by its name alone.
-pub(crate) fn is_code(path: &ProjectPath) -> bool {
-    is_code_given(path, || false)
-}
-
-/// The same, where it can be known whether git tracks the file.
-pub(super) fn is_code_given(path: &ProjectPath, is_tracked: impl FnOnce() -> bool) -> bool {
-    let text = path.to_text();
-    // A worktree of the client's holds the project's own code.
-    let text = layout::without_worktree(&text);
-    let is_unchecked = path.is_outside()
-        || text.split('/').next() == Some(layout::PROJECT_FOLDER)
-        || role::is_image(path)
+/// Whether a change to this file could change how a check goes. The path is from the file's root.
+pub(super) fn is_code(text: &str, is_tracked: impl FnOnce() -> bool) -> bool {
+    let is_unchecked = text.split('/').next() == Some(layout::PROJECT_FOLDER)
+        || role::is_image(&text.into())
         || UNCHECKED_EXTENSIONS.contains(&extension(text))
         || text.split('/').any(|name| UNCHECKED_FOLDERS.contains(&name));
     !is_unchecked
@@ -36,18 +35,68 @@ pub(crate) fn is_cosmetic(path: &ProjectPath, old: &str, new: &str) -> bool {
         "html" | "xml" => &["<!--"],
         _ => &["//", "/*", "{/*"],
     };
-    substance(old, markers).eq(substance(new, markers))
+    let text = path.to_text();
+    let indents_matter =
+        INDENTED_EXTENSIONS.contains(&extension(&text)) || text.ends_with("akefile");
+    substance(old, markers, indents_matter).eq(substance(new, markers, indents_matter))
 }
 
 /// The characters of the code. They come one by one, as most texts differ within a few.
-fn substance(text: &str, markers: &[&str]) -> impl Iterator<Item = char> {
-    let code = text.lines().flat_map(|line| without_comment(line.trim(), markers).chars());
-    let mut code = code.filter(|c| !c.is_whitespace()).peekable();
+fn substance(text: &str, markers: &[&str], indents_matter: bool) -> impl Iterator<Item = char> {
+    let mut open_brackets = 0_usize;
+    let code = text.lines().flat_map(move |line| {
+        let code = without_comment(line.trim(), markers);
+        // Inside brackets a line only continues the one before it.
+        let starts_statement = indents_matter && open_brackets == 0 && !code.is_empty();
+        let indent = line[..line.len() - line.trim_start().len()].chars().chain(['\n']);
+        open_brackets += code.matches(['(', '[', '{']).count();
+        open_brackets = open_brackets.saturating_sub(code.matches([')', ']', '}']).count());
+        let mut quote = None;
+        let kept = code.chars().filter(move |&c| {
+            if matches!(c, '"' | '\'' | '`') && quote.is_none_or(|open| open == c) {
+                quote = quote.xor(Some(c));
+            }
+            quote.is_some() || !c.is_whitespace()
+        });
+        indent.filter(move |_| starts_statement).chain(kept)
+    });
+    let mut code = code.peekable();
     // Formatters add a last comma when they wrap a list.
     std::iter::from_fn(move || match code.next()? {
         ',' => code.next_if(|next| matches!(next, ')' | ']' | '}')).or(Some(',')),
         other => Some(other),
     })
+}
+
+/// If nothing in a `package.json` changed but its scripts, the scripts that now do something else.
+pub(super) fn changed_scripts(path: &ProjectPath, old: &str, new: &str) -> Option<Vec<String>> {
+    if path.name() != b"package.json" {
+        return None;
+    }
+    let split = |text: &str| {
+        let mut manifest: BTreeMap<String, Value> = serde_json::from_str(text).ok()?;
+        let scripts = manifest.remove("scripts").map(serde_json::from_value);
+        let scripts: BTreeMap<String, String> = scripts.transpose().ok()?.unwrap_or_default();
+        Some((manifest, scripts))
+    };
+    let ((old_rest, old), (new_rest, new)) = (split(old)?, split(new)?);
+    let names = old.keys().chain(new.keys().filter(|name| !old.contains_key(*name)));
+    let (mut changed, mut others): (Vec<&String>, Vec<&String>) =
+        names.partition(|&name| old.get(name) != new.get(name));
+    let mut next = 0;
+    while let Some(&script) = changed.get(next) {
+        // `pretest` runs with `test`, and `run-s lint:*` runs `lint:css`.
+        let family = script.split(':').next().unwrap_or_default();
+        let runs_it = |other: &mut &String| {
+            ["pre", "post"].iter().any(|hook| script.strip_prefix(hook) == Some(other))
+                || new[*other]
+                    .split([' ', '"', '\''])
+                    .any(|word| word == script || (word.contains('*') && word.contains(family)))
+        };
+        changed.extend(others.extract_if(.., runs_it));
+        next += 1;
+    }
+    (old_rest == new_rest).then(|| changed.into_iter().cloned().collect())
 }
 
 fn without_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
@@ -71,19 +120,13 @@ mod tests {
 
     #[test]
     fn only_the_projects_own_code_counts() {
-        for path in [
-            "src/a.rs",
-            "Makefile",
-            "package.json",
-            "src/build/plan.ts",
-            ".claude/worktrees/a/lib/b.rb",
-            "requirements.txt",
-        ] {
-            assert!(is_code(&path.into()), "{path}");
+        for path in
+            ["src/a.rs", "Makefile", "package.json", "src/build/plan.ts", "requirements.txt"]
+        {
+            assert!(is_code(path, || false), "{path}");
         }
         for path in [
             "CLAUDE.md",
-            "/tmp/a.js",
             "web/dist/a.js",
             "tmp/a.py",
             "run.log",
@@ -93,8 +136,18 @@ mod tests {
             ".claude/settings.json",
             "a/__snapshots__/b.js.snap",
         ] {
-            assert!(!is_code(&path.into()), "{path}");
+            assert!(!is_code(path, || false), "{path}");
         }
+    }
+
+    #[test]
+    fn a_changed_script_changes_those_that_run_it() {
+        let old = r#"{"main": "a", "scripts": {"dev": "vite", "pretest": "b", "test": "c", "ci": "npm run test"}}"#;
+        let changed =
+            |from, to| changed_scripts(&"package.json".into(), old, &old.replace(from, to));
+        assert_eq!(changed("vite", "serve").unwrap(), ["dev"]);
+        assert_eq!(changed("\"b\"", "\"d\"").unwrap(), ["pretest", "test", "ci"]);
+        assert_eq!(changed("\"a\"", "\"d\""), None);
     }
 
     #[test]
@@ -104,6 +157,11 @@ mod tests {
             ("a.ts", "f(a, b)", "/**\n * Why.\n */\nf(\n  a,\n  b,\n)", true),
             ("a.py", "x = 1  # old", "x = 1", true),
             ("a.py", "x = 4 // 2", "x = 4 // 3", false),
+            ("a.py", "if a:\n    b()\nc()", "if a:\n    b()\n    c()", false),
+            ("a.py", "f(a, b)", "# Why.\nf(\n    a,\n    b,\n)", true),
+            ("a.yml", "a:\n  b: 1", "a:\nb: 1", false),
+            ("a.js", "if (a) {\nb()\n}", "if (a) {\n  b()\n}", true),
+            ("a.js", "f('a b')", "f('ab')", false),
             ("a.c", "#define N 1", "#define N 2", false),
             ("a.js", "f('a // b')", "f('a // c')", false),
             ("a.js", "run()", "// run()", false),

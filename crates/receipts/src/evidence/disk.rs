@@ -5,11 +5,14 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bstr::{ByteSlice, ByteVec};
-use notary_core::git::Repositories;
+use ignore::WalkBuilder;
+use notary_core::client::layout;
+use notary_core::git::{self, Repositories};
 use notary_core::sys::{self, EntryKind};
-use notary_core::workspace::{Project, ProjectPath, real_path, role, without_dots};
+use notary_core::workspace::{Project, ProjectPath, Roots, real_path, role, without_dots};
 
 use super::code;
+use super::language::Language;
 use crate::checks::MAX_OUTPUT_BYTES;
 use crate::record::FileDigest;
 
@@ -20,13 +23,16 @@ pub(crate) struct ProjectDisk {
     pub project: Project,
     pub home: Option<PathBuf>,
     pub is_live: bool,
+    /// `None` in a replay.
+    roots: Option<Roots>,
     repositories: Repositories,
 }
 
 impl ProjectDisk {
-    pub fn live(project: &Project) -> Self {
+    pub fn live(roots: &Roots) -> Self {
         Self {
-            project: project.clone(),
+            project: roots.first().folder.clone(),
+            roots: Some(roots.clone()),
             home: std::env::home_dir(),
             is_live: true,
             repositories: Repositories::default(),
@@ -43,6 +49,7 @@ impl ProjectDisk {
         let home = folder.ancestors().find(is_home).map(Path::to_owned);
         Self {
             project: Project::unresolved(folder),
+            roots: None,
             home,
             is_live: false,
             repositories: Repositories::default(),
@@ -61,38 +68,116 @@ impl ProjectDisk {
         self.project.relative(&without_dots(Path::new(&posix_spelling(path))))
     }
 
-    /// Where git cannot say what it tracks, the file's name decides. It also does in folders such as
-    /// `target`, where builds write too often for a hook to start git each time.
-    pub fn is_code(&self, path: &ProjectPath) -> bool {
-        let is_tracked = || self.repositories.tracks(&self.project.absolute(path)).unwrap_or(false);
-        let is_a_tools = |folder| role::of_folder(&folder).is_some_and(|it| it.is_certain);
-        code::is_code_given(path, || {
-            self.is_live && !path.ancestors().any(is_a_tools) && is_tracked()
-        })
+    /// The root that holds a path, if one does. The first root is the empty path.
+    pub fn root_of(&self, path: &ProjectPath) -> Option<ProjectPath> {
+        let Some(roots) = &self.roots else { return self.root_by_spelling(path) };
+        let root = roots.around(&self.project.absolute(path))?;
+        Some(self.project.relative(root.path()))
     }
 
-    /// Whether a check in this folder can be about the project's code.
-    pub fn reaches_project(&self, folder: &Path) -> bool {
+    /// With no disk to ask, a root is one of the client's worktrees, or a folder beside one that
+    /// holds the first root.
+    fn root_by_spelling(&self, path: &ProjectPath) -> Option<ProjectPath> {
+        if !path.is_outside() {
+            let worktree = path.ancestors().chain([path.clone()]).find(|folder| {
+                folder.ancestors().next().is_some_and(|parent| parent == layout::WORKTREES.into())
+            });
+            return Some(worktree.unwrap_or_default());
+        }
+        let (path, first) = (path.to_path(), self.project.root());
+        let root =
+            path.ancestors().find(|it| it.parent().is_some_and(|it| first.starts_with(it)))?;
+        let is_temporary =
+            |path: &Path| ["/tmp", "/private", "/var"].iter().any(|it| path.starts_with(it));
+        let is_hidden =
+            root.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_root = !first.starts_with(root)
+            && root.components().count() > 2
+            && !is_hidden
+            && (is_temporary(first) || !is_temporary(root));
+        is_root.then(|| ProjectPath::from_path(root))
+    }
+
+    /// The root that a command in this folder works on. From above the first root, it is that one.
+    pub fn root_of_folder(&self, folder: &Path) -> Option<ProjectPath> {
         let located = self.locate(folder);
-        !located.is_outside() || self.project.root().starts_with(located.to_path())
+        let absolute = self.project.absolute(&located);
+        let Some(root) = self.root_of(&located) else {
+            return self.project.root().starts_with(absolute).then(ProjectPath::default);
+        };
+        // A worktree inside a root holds other code, though it is no root until it is written to.
+        let top = self.project.absolute(&root);
+        let mut inner = absolute.ancestors().take_while(|it| *it != top).filter(|_| self.is_live);
+        let worktree = inner.find(|folder| git::is_linked_worktree(folder));
+        Some(worktree.map_or(root, |folder| self.project.relative(folder)))
+    }
+
+    /// The root of a file, if a change to the file could change how a check goes there.
+    pub fn root_of_code(&self, path: &ProjectPath) -> Option<ProjectPath> {
+        let (root, text) = (self.root_of(path)?, path.to_text());
+        let inside = text.strip_prefix(&root.to_text())?.trim_start_matches('/');
+        // Where git cannot say what it tracks, the file's name decides.
+        let is_tracked = || self.repositories.tracks(&self.project.absolute(path)).unwrap_or(false);
+        // So it does in folders such as `target`, which are written too often to start git each time.
+        let is_a_tools = |folder| role::of_folder(&folder).is_some_and(|it| it.is_certain);
+        let asks_git = || self.is_live && !path.ancestors().any(is_a_tools);
+        code::is_code(inside, || asks_git() && is_tracked()).then_some(root)
+    }
+
+    /// Where git cannot say, the file counts as one that it does not ignore.
+    pub fn is_in_ignored_folder(&self, path: &ProjectPath) -> bool {
+        let folder = path.ancestors().next().map(|folder| self.project.absolute(&folder));
+        folder.is_some_and(|folder| self.repositories.ignores_folder(&folder).unwrap_or(false))
+    }
+
+    pub fn has_manifest(&self, folder: &ProjectPath) -> bool {
+        let entries =
+            fs_err::read_dir(self.project.absolute(folder)).into_iter().flatten().flatten();
+        entries
+            .into_iter()
+            .any(|it| Language::of_manifest(&it.file_name().to_string_lossy()).is_some())
+    }
+
+    /// Walks a root's own files, without what is ignored, installed or built.
+    pub fn walker(&self, root: &ProjectPath) -> WalkBuilder {
+        let top = self.project.absolute(root);
+        let mut walker = WalkBuilder::new(&top);
+        walker.hidden(false).ignore(false).require_git(false).filter_entry(move |entry| {
+            let Ok(inside) = entry.path().strip_prefix(&top) else { return true };
+            let is_foreign = || {
+                inside == Path::new(layout::PROJECT_FOLDER)
+                    || git::is_linked_worktree(entry.path())
+                    || role::of_folder(&ProjectPath::from_path(inside))
+                        .is_some_and(|it| it.is_certain)
+            };
+            !(entry.file_type().is_some_and(|kind| kind.is_dir()) && is_foreign())
+        });
+        walker
     }
 
     /// A file as it is now, read as the edit tools read it. `None` if that cannot be known.
     pub fn digest(&self, path: &ProjectPath) -> Option<FileDigest> {
+        self.digests(path).map(|[as_text, _]| as_text)
+    }
+
+    /// Whether a file has this content, as an edit tool or as Changes would see it.
+    pub fn holds(&self, path: &ProjectPath, digest: FileDigest) -> bool {
+        self.digests(path).is_some_and(|digests| digests.contains(&digest))
+    }
+
+    fn digests(&self, path: &ProjectPath) -> Option<[FileDigest; 2]> {
         let absolute = self.is_live.then(|| self.project.absolute(path))?;
-        match sys::stat(&absolute) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                Some(FileDigest::of(path, None))
-            }
-            Ok(stat) if stat.kind == EntryKind::File && stat.size <= MAX_FILE_BYTES => {
-                let bytes = read_end(&absolute, MAX_FILE_BYTES)?.replace("\r\n", "\n");
-                Some(FileDigest::of(
-                    path,
-                    Some(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)),
-                ))
-            }
-            _ => None,
+        let Some(stat) = sys::if_present(sys::stat(&absolute)).ok()? else {
+            return Some([FileDigest::of(path, None); 2]);
+        };
+        if stat.kind != EntryKind::File || stat.size > MAX_FILE_BYTES {
+            return None;
         }
+        let bytes = read_end(&absolute, MAX_FILE_BYTES)?;
+        let text =
+            bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).replace("\r\n", "\n");
+        let exact = FileDigest::of(path, Some(&bytes));
+        Some([if text == bytes { exact } else { FileDigest::of(path, Some(&text)) }, exact])
     }
 }
 

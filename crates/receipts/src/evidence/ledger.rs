@@ -1,23 +1,26 @@
-//! The ledger is what a conversation's records add up to: the state of the code, and the latest
-//! runs. Every list is bounded, so a hook's cost does not grow with the conversation.
+//! The ledger is what a conversation's records add up to: its latest edits and runs, in one order.
+//!
+//! Every hook loads it, so its lists are bounded. The one exception is a failure on the present
+//! code, which stays until its check is run again or the code changes.
 
 use std::collections::VecDeque;
 
 use jiff::Timestamp;
 use notary_core::event::ids::CallId;
 use notary_core::event::turns::TurnNumber;
-use notary_core::store::Bookmark;
-use notary_core::store::{self, Common, Entry, Fold};
+use notary_core::store::{self, Bookmark, Common, Entry, Fold};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::code;
+use super::edits::{EditLog, LoggedEdit, Position};
 use crate::record::{
-    Background, Call, CodeState, FileDigest, Judgement, Kind, Observation, Outcome, Reading,
-    Record, Role, Run, Start,
+    Background, Call, CodeEdit, Judgement, Kind, Observation, Outcome, Precision, Reading, Record,
+    Role, RootSnapshot, Run, Start, Verdict,
 };
 
 const MAX_RUNS: usize = 48;
+/// Of one check's runs, which may each count again if the code goes back to what they ran on.
+const MAX_REPEATS: usize = 4;
 const MAX_FILES: usize = 64;
 /// Of calls that are under way, or that Changes may yet report on.
 const MAX_CALLS: usize = 16;
@@ -25,53 +28,70 @@ const MAX_CALLS: usize = 16;
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct EvidenceLedger {
     pub began: Option<(Timestamp, Option<String>)>,
-    pub code: CodeState,
-    /// The turn of the last edit of code that was not a minor one.
-    pub edited_in: Option<TurnNumber>,
+    /// The position of the newest record.
+    pub now: Position,
+    pub edits: EditLog,
+    /// Where the code first changed. The runs before it show what failed without Claude's help.
+    pub first_edit: Option<Position>,
     /// Oldest first, here and in every list.
     pub runs: VecDeque<LoggedRun>,
-    pub files: VecDeque<TouchedFile>,
+    /// The files that were written last, whether or not they are code.
+    pub files: VecDeque<(ProjectPath, TurnNumber)>,
     pub background: VecDeque<(CallId, Background)>,
+    /// The last command that ran a program which Receipts does not know.
+    pub last_unknown_program: Position,
+    /// The last work of which the record has nothing, and which may have run any check.
+    pub last_unseen_work: Position,
+    /// When a formatter last ran, unless Changes told what it did.
+    pub formatted_at: Option<Timestamp>,
+    /// The disk as it was at the last verified answer.
+    pub snapshot: Option<(Timestamp, Vec<RootSnapshot>)>,
     pub bookmark: Option<Bookmark>,
     pub settled: Vec<(String, Kind)>,
-    /// The last answer that made a claim, and its turn.
-    pub judged: Option<(TurnNumber, Judgement)>,
-    pub judged_at: Option<Timestamp>,
+    /// The last answer that made a claim.
+    pub judged: Option<LoggedJudgement>,
     /// Whether that is also the last answer.
     pub is_judgement_current: bool,
+    /// The last ⚠️ or ❌ that the user was shown.
+    pub last_alarm: Option<(TurnNumber, Position)>,
+    /// Where Claude last stopped after work of its own.
+    pub left: Option<(TurnNumber, Position)>,
     pub owes_reminder: bool,
     pub sent_back_in: Option<TurnNumber>,
     pub receipt_skipped_in: Option<TurnNumber>,
-    has_edits: bool,
-    starts: VecDeque<Start>,
-    guesses: VecDeque<CallGuess>,
+    starts: VecDeque<(Start, Position)>,
+    calls: VecDeque<LoggedCall>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LoggedRun {
     pub call: CallId,
+    pub position: Position,
     pub turn: TurnNumber,
+    /// When its call ended, or went into the background.
+    pub at: Timestamp,
     pub run: Run,
-    /// Whether a file of code is known to have been written since.
-    #[serde(default)]
-    pub precedes_an_edit: bool,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct TouchedFile {
-    pub path: ProjectPath,
+pub(crate) struct LoggedJudgement {
+    pub position: Position,
     pub turn: TurnNumber,
     pub at: Timestamp,
-    pub print: Option<FileDigest>,
+    pub judgement: Judgement,
 }
 
-/// What a call was taken to have done.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct CallGuess {
-    call: CallId,
-    pub turn: TurnNumber,
-    pub role: Role,
-    step: CodeState,
+/// What it takes to put Changes' account of a call in the place of Receipts' own guess.
+#[derive(Clone, Serialize, Deserialize)]
+struct LoggedCall {
+    id: CallId,
+    turn: TurnNumber,
+    role: Role,
+    start: Position,
+    end: Position,
+    /// Where a write belongs that the call's words did not name. `None` for a background call.
+    writes_at: Option<Position>,
+    is_guessed: bool,
 }
 
 impl Fold for EvidenceLedger {
@@ -82,8 +102,9 @@ impl Fold for EvidenceLedger {
             store::Record::Own(record) => self.add(entry.at, entry.turn, record),
             store::Record::Common(Common::Stopped) => self.is_judgement_current = false,
             // What was missed may have been an edit, so no earlier run can vouch for the code.
-            store::Record::Common(Common::Gap(_)) => {
-                self.code = self.code + CodeState::possible_step(&entry.at.to_string());
+            store::Record::Common(Common::Gap { .. }) => {
+                self.now = self.now.next_record();
+                self.edits.lose_track(self.now);
             }
             store::Record::Common(_) => {}
         }
@@ -92,85 +113,141 @@ impl Fold for EvidenceLedger {
 
 impl EvidenceLedger {
     pub fn add(&mut self, at: Timestamp, turn: TurnNumber, record: &Record) {
+        self.now = self.now.next_record();
         match record {
             Record::Began { commit } => self.began = Some((at, commit.clone())),
-            Record::Starting(start) => push(&mut self.starts, start.clone(), MAX_CALLS),
+            Record::Starting(start) => push(&mut self.starts, (start.clone(), self.now), MAX_CALLS),
             Record::Called(call) => self.add_call(at, turn, call),
             Record::Ended { call, readings, .. } => self.end(call, readings),
             Record::Observed { steps, up_to } => {
                 for step in steps {
-                    self.correct(up_to.time(), turn, step);
+                    self.correct(at, turn, step);
                 }
                 self.bookmark = Some(up_to.clone());
             }
+            Record::Unseen => {
+                self.last_unseen_work = self.now;
+                self.edits.lose_track(self.now);
+            }
+            Record::Surveyed(roots) => self.snapshot = Some((at, roots.clone())),
             Record::Settled(claims) => self.settled.clone_from(claims),
             Record::Judged(judgement) => self.add_judgement(at, turn, judgement),
+            Record::Left { .. } => self.left = Some((turn, self.now)),
             Record::Reminded => self.owes_reminder = false,
             Record::ReceiptSkipped => self.receipt_skipped_in = Some(turn),
-            Record::TestRun(_)
-            | Record::Left { .. }
-            | Record::Accounted(_)
-            | Record::Unread { .. } => {}
+            Record::TestRun(_) | Record::Accounted(_) | Record::Unread { .. } => {}
         }
-    }
-
-    pub fn add_judgement(&mut self, at: Timestamp, turn: TurnNumber, judgement: &Judgement) {
-        self.sent_back_in = if judgement.sent_back { Some(turn) } else { self.sent_back_in };
-        self.owes_reminder = judgement.reminds;
-        self.judged = Some((turn, judgement.clone()));
-        (self.judged_at, self.is_judgement_current) = (Some(at), true);
-        self.settled.clear();
     }
 
     /// Whether any code was edited or any check was run.
     pub fn has_evidence(&self) -> bool {
-        self.has_edits
-            || self
-                .runs
-                .iter()
-                .any(|logged| !logged.run.is_elsewhere && logged.run.topic().is_some())
+        self.first_edit.is_some() || self.checks().next().is_some()
+    }
+
+    /// The runs that say something about the code of one of the roots.
+    pub fn checks(&self) -> impl DoubleEndedIterator<Item = &LoggedRun> {
+        self.runs.iter().filter(|LoggedRun { run, .. }| {
+            !run.is_elsewhere && run.topic().is_some() && run.outcome() != Some(Outcome::Misfired)
+        })
     }
 
     pub fn start_of(&self, call: &CallId) -> Option<&Start> {
-        self.starts.iter().find(|start| start.call == *call)
+        self.starts.iter().map(|(start, _)| start).find(|start| start.call == *call)
     }
 
     pub fn last_start(&self) -> Option<&Start> {
-        self.starts.back()
+        self.starts.back().map(|(start, _)| start)
     }
 
-    pub fn guess_for(&self, call: &CallId) -> Option<&CallGuess> {
-        self.guesses.iter().find(|guess| guess.call == *call)
+    pub fn role_of(&self, call: &CallId) -> Option<Role> {
+        self.calls.iter().find(|logged| logged.id == *call).map(|logged| logged.role)
     }
 
-    pub fn last_digest(&self, path: &ProjectPath) -> Option<FileDigest> {
-        self.files.iter().find(|file| file.path == *path)?.print
-    }
-
-    pub fn last_edited_code(&self) -> Option<&ProjectPath> {
-        self.files.iter().map(|file| &file.path).rfind(|path| code::is_code(path))
-    }
-
-    fn add_call(&mut self, at: Timestamp, turn: TurnNumber, call: &Call) {
-        self.starts.retain(|start| start.call != call.id);
-        self.take_step(turn, call.step);
-        let guess = CallGuess { call: call.id.clone(), turn, role: call.role, step: call.step };
-        push(&mut self.guesses, guess, MAX_CALLS);
-        for file in &call.files {
-            self.touch(TouchedFile { path: file.path.clone(), turn, at, print: file.after });
+    fn add_judgement(&mut self, at: Timestamp, turn: TurnNumber, judgement: &Judgement) {
+        if judgement.sent_back {
+            self.sent_back_in = Some(turn);
         }
-        for run in &call.runs {
-            let is_settled = matches!(run.outcome(), Some(Outcome::Passed | Outcome::Failed));
-            let is_repeated = |old: &LoggedRun| {
-                old.run.suite == run.suite && old.run.code.is(run.code) && old.run.reading.is_some()
-            };
-            self.runs.retain(|old| !(is_settled && is_repeated(old)));
-            let run = Run { rerun: None, ..run.clone() };
-            let logged = LoggedRun { call: call.id.clone(), turn, run, precedes_an_edit: false };
-            push(&mut self.runs, logged, MAX_RUNS);
+        if judgement.headline().is_some_and(|claim| claim.verdict != Verdict::Verified) {
+            self.last_alarm = Some((turn, self.now));
+        }
+        self.owes_reminder = judgement.reminds;
+        let judgement = judgement.clone();
+        self.judged = Some(LoggedJudgement { position: self.now, turn, at, judgement });
+        self.is_judgement_current = true;
+        self.settled.clear();
+    }
+
+    /// A call's runs count as of its start, and the writes that follow them as of its end. So
+    /// whatever overlaps a run is taken to have come after it.
+    fn add_call(&mut self, at: Timestamp, turn: TurnNumber, call: &Call) {
+        let started = self.starts.iter().position(|(start, _)| start.call == call.id);
+        let start = started.and_then(|at| self.starts.remove(at)).map_or(self.now, |it| it.1);
+        let end = self.now.after_runs(u8::MAX);
+        let place = |runs_before: Option<u8>| runs_before.map_or(end, |it| start.after_runs(it));
+
+        for edit in call.edits.iter().cloned().chain(call.step.as_edit()) {
+            self.add_edit(LoggedEdit { position: place(edit.runs_before), turn, at, edit });
+        }
+        for (index, run) in (0..).zip(&call.runs) {
+            let (position, run) = (start.of_run(index), Run { rerun: None, ..run.clone() });
+            self.add_run(LoggedRun { call: call.id.clone(), position, turn, at, run });
+        }
+        for file in &call.files {
+            self.touch(&file.path, turn);
+        }
+        if call.runs_unknown_program {
+            self.last_unknown_program = end;
+        }
+        if call.role == Role::Tidies && call.command.is_some() {
+            self.formatted_at = Some(at);
         }
         if let Some(background) = &call.background {
             push(&mut self.background, (call.id.clone(), background.clone()), MAX_CALLS);
+        }
+        let writes_at = call.background.is_none().then(|| place(call.runs_before_writes));
+        let (id, role) = (call.id.clone(), call.role);
+        let logged = LoggedCall { id, turn, role, start, end, writes_at, is_guessed: true };
+        push(&mut self.calls, logged, MAX_CALLS);
+    }
+
+    fn add_edit(&mut self, logged: LoggedEdit) {
+        self.first_edit = Some(self.first_edit.unwrap_or(logged.position).min(logged.position));
+        self.edits.insert(logged);
+    }
+
+    fn add_run(&mut self, logged: LoggedRun) {
+        let is_repeat = |old: &LoggedRun| old.run.suite == logged.run.suite;
+        let repeats: Vec<usize> = (0..self.runs.len())
+            .filter(|&at| is_repeat(&self.runs[at]) && self.may_forget(at))
+            .collect();
+        if repeats.len() >= MAX_REPEATS {
+            // The first one stays, since it may show how the check went before Claude's edits.
+            self.runs.remove(repeats[1]);
+        }
+        self.runs.push_back(logged);
+        if self.runs.len() > MAX_RUNS {
+            // A part of a suite tells less than the whole, and the newest runs tell most.
+            let older = (0..self.runs.len() - MAX_RUNS / 2).filter(|&at| self.may_forget(at));
+            if let Some(at) = older.min_by_key(|&at| self.runs[at].run.suite.selection.is_empty()) {
+                self.runs.remove(at);
+            }
+        }
+    }
+
+    fn may_forget(&self, index: usize) -> bool {
+        let LoggedRun { run, position, .. } = &self.runs[index];
+        let is_run_again = |later: &LoggedRun| {
+            later.run.suite == run.suite
+                && matches!(later.run.outcome(), Some(Outcome::Passed | Outcome::Failed))
+        };
+        match run.outcome() {
+            None => !self.background.iter().any(|(call, _)| *call == self.runs[index].call),
+            Some(Outcome::Failed) => {
+                // An edit elsewhere in the project may leave it standing, so only the oldest go.
+                !self.edits.is_whole_since(*position)
+                    || self.runs.range(index + 1..).any(is_run_again)
+            }
+            Some(_) => true,
         }
     }
 
@@ -185,41 +262,50 @@ impl EvidenceLedger {
         self.background.retain(|(id, _)| id != call);
     }
 
+    /// Takes in what Changes saw. A file that Receipts had guessed keeps its place and its weight.
     fn correct(&mut self, at: Timestamp, now: TurnNumber, seen: &Observation) {
-        let before = self.code;
-        let guess = self.guesses.iter_mut().find(|guess| Some(&guess.call) == seen.call.as_ref());
-        let (turn, role) =
-            guess.as_ref().map_or((now, Role::Edits), |guess| (guess.turn, guess.role));
-        if let Some(guess) = guess.filter(|_| seen.is_complete) {
-            self.code = self.code - std::mem::take(&mut guess.step);
+        let logged = self.calls.iter_mut().find(|call| Some(&call.id) == seen.call.as_ref());
+        let call = logged.map(|call| {
+            let is_guessed = std::mem::take(&mut call.is_guessed);
+            LoggedCall { is_guessed, ..call.clone() }
+        });
+        let guesses = match &call {
+            Some(call) if call.is_guessed => self.edits.take(|guess| call.is_replaced(guess, seen)),
+            _ => VecDeque::new(),
+        };
+        if seen.is_complete && call.as_ref().is_some_and(|call| call.role == Role::Tidies) {
+            self.formatted_at = None;
         }
-        self.take_step(turn, seen.step);
-        if matches!(role, Role::Checks | Role::EndsInCheck) {
-            let own =
-                self.runs.iter_mut().filter(|logged| Some(&logged.call) == seen.call.as_ref());
-            own.filter(|logged| logged.run.code.is(before))
-                .for_each(|logged| logged.run.code = self.code);
+        let turn = call.as_ref().map_or(now, |call| call.turn);
+        let writes_at = call.and_then(|call| call.writes_at).filter(|_| !seen.is_doubtful);
+        for edit in seen.edits.iter().cloned().chain(seen.step.as_edit()) {
+            let guess = guesses.iter().find(|guess| guess.edit.path == edit.path);
+            let position = guess.map(|guess| guess.position).or(writes_at).unwrap_or(self.now);
+            let edit = match guess.map(|guess| &guess.edit).filter(|it| it.names_a_file()) {
+                Some(guess) => CodeEdit { scripts: guess.scripts.clone(), ..edit },
+                None => edit,
+            };
+            self.add_edit(LoggedEdit { position, turn, at, edit });
         }
         for path in &seen.paths {
-            self.touch(TouchedFile { path: path.clone(), turn, at, print: None });
+            self.touch(path, turn);
         }
     }
 
-    fn take_step(&mut self, turn: TurnNumber, step: CodeState) {
-        self.code = self.code + step;
-        self.has_edits |= !step.is(CodeState::default());
-        if !step.is_near(CodeState::default()) {
-            self.edited_in = self.edited_in.max(Some(turn));
-        }
+    fn touch(&mut self, path: &ProjectPath, turn: TurnNumber) {
+        self.files.retain(|(other, _)| other != path);
+        push(&mut self.files, (path.clone(), turn), MAX_FILES);
     }
+}
 
-    fn touch(&mut self, touched: TouchedFile) {
-        let has_new_run = self.runs.back().is_some_and(|logged| !logged.precedes_an_edit);
-        if has_new_run && code::is_code(&touched.path) {
-            self.runs.iter_mut().for_each(|logged| logged.precedes_an_edit = true);
-        }
-        self.files.retain(|file| file.path != touched.path);
-        push(&mut self.files, touched, MAX_FILES);
+impl LoggedCall {
+    /// Whether this is a guess at the call's writes that Changes knows better.
+    fn is_replaced(&self, guess: &LoggedEdit, seen: &Observation) -> bool {
+        let is_own = guess.position == self.end || guess.position.is_in_record(self.start);
+        let was_watched = seen.is_complete && guess.edit.root == ProjectPath::default();
+        is_own
+            && guess.edit.precision != Precision::Bracket
+            && (was_watched || seen.edits.iter().any(|edit| edit.path == guess.edit.path))
     }
 }
 

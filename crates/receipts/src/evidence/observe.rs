@@ -7,6 +7,7 @@ mod line;
 mod writes;
 
 use line::ShellLine;
+use notary_core::client::tools;
 use notary_core::event::{Action, Event, EventKind, Status};
 
 use crate::evidence::disk::ProjectDisk;
@@ -32,7 +33,6 @@ impl EventObserver<'_> {
                 Action::Shell { .. } => vec![Record::Starting(Start {
                     call: call.id.clone(),
                     cwd: cwd(),
-                    code: self.ledger.code,
                     targets: Vec::new(),
                 })],
                 _ => Vec::new(),
@@ -48,11 +48,17 @@ impl EventObserver<'_> {
                         self.ledger.start_of(&call.id).map_or_else(cwd, |start| start.cwd.clone());
                     ShellLine::read(self, command, *dialect, cwd).end(&call.id, outcome)
                 }
+                // Some clients run an earlier command again by an alias, and do not give its words.
+                (Action::Unknown, _) if tools::runs_command(&call.tool_name) => {
+                    vec![Record::Unseen]
+                }
                 _ => Vec::new(),
             },
             EventKind::Interrupt { call_was_declined: false } if self.disk.is_live => {
                 Vec::from_iter(
-                    self.ledger.last_start().map(|start| writes::so_far(start, self.disk)),
+                    self.ledger
+                        .last_start()
+                        .map(|start| writes::so_far(start, self.ledger, self.disk)),
                 )
             }
             EventKind::TasksEnded(ends) => {

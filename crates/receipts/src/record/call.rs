@@ -8,7 +8,8 @@ use notary_core::shell;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use super::code_state::{CodeState, FileDigest};
+use super::edit::{CodeEdit, FileDigest, SummedEdits};
+use super::is_default;
 use super::run::Run;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,7 +17,6 @@ pub(crate) struct Start {
     pub call: CallId,
     /// By the call's end, the client reports the folder that its `cd` led to.
     pub cwd: PathBuf,
-    pub code: CodeState,
     /// The files that it plainly writes, as they were.
     pub targets: Vec<(ProjectPath, FileDigest)>,
 }
@@ -25,8 +25,17 @@ pub(crate) struct Start {
 pub(crate) struct Call {
     pub id: CallId,
     /// What it did to the code, as far as Receipts can tell by itself.
-    pub step: CodeState,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<CodeEdit>,
+    #[serde(default, skip_serializing)]
+    pub step: SummedEdits,
     pub role: Role,
+    /// How many of its runs came before its last command that could write. `None` if all did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runs_before_writes: Option<u8>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub runs_unknown_program: bool,
+    /// Every file that it wrote, whether or not that is code.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<FileEdit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -37,6 +46,24 @@ pub(crate) struct Call {
     pub background: Option<Background>,
 }
 
+impl Call {
+    /// A call that did nothing.
+    pub fn new(id: &CallId) -> Self {
+        Self {
+            id: id.clone(),
+            edits: Vec::new(),
+            step: SummedEdits::default(),
+            role: Role::Edits,
+            runs_before_writes: None,
+            runs_unknown_program: false,
+            files: Vec::new(),
+            command: None,
+            runs: Vec::new(),
+            background: None,
+        }
+    }
+}
+
 /// How to weigh what Changes saw a call do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,8 +72,6 @@ pub(crate) enum Role {
     Tidies,
     /// The call only checks, so the files that it creates are by-products.
     Checks,
-    /// Nothing that could write follows its last check, which so ran on what the call left.
-    EndsInCheck,
     #[serde(other)]
     Edits,
 }
@@ -56,7 +81,6 @@ pub(crate) struct FileEdit {
     pub path: ProjectPath,
     /// Lines added and removed, which only an edit tool tells.
     pub lines: Option<(usize, usize)>,
-    pub after: Option<FileDigest>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,11 +100,19 @@ pub(crate) struct Background {
     pub output_file: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What Changes saw one call, or one revert, do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Observation {
     /// `None` for a revert.
     pub call: Option<CallId>,
-    pub step: CodeState,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<CodeEdit>,
+    #[serde(skip_serializing)]
+    pub step: SummedEdits,
+    /// Whether someone else may have made the edits while the call ran.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_doubtful: bool,
     /// Whether Changes saw all that the call did.
     pub is_complete: bool,
     pub paths: Vec<ProjectPath>,

@@ -3,7 +3,7 @@
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use super::code_state::CodeState;
+use super::run::Topic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -47,20 +47,20 @@ pub(crate) struct Judgement {
     pub sent_back: bool,
     /// Whether the next prompt is to carry a reminder.
     pub reminds: bool,
-    /// The code that was judged.
-    pub code: CodeState,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct JudgedClaim {
     pub text: String,
     pub kind: Kind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub topic: Option<Topic>,
     pub verdict: Verdict,
     pub reason: Reason,
     /// The deciding check, and the key line of its output.
     pub command: Option<String>,
     pub line: Option<String>,
-    /// For a stale claim, the code that was edited last.
+    /// The file that made the check stale, or that no check covers.
     pub edited: Option<ProjectPath>,
     /// Whether it is for the band and the stamp, and not only the pane.
     pub shown: bool,

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use notary_core::event::Dialect;
+use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use super::code_state::CodeState;
+use super::is_default;
 
 /// The name of the suite that `git commit` or `git push` may run.
 pub(crate) const GIT_HOOK: &str = "git hook";
@@ -16,13 +17,16 @@ pub(crate) struct Run {
     /// The check alone, without the rest of its line.
     pub command: String,
     pub suite: Suite,
-    /// The code that it ran on.
-    pub code: CodeState,
+    /// The root that it counts for, and the folder in which it ran.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub root: ProjectPath,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub folder: ProjectPath,
     /// `None` while it is in the background.
     pub reading: Option<Reading>,
     /// As its command says. Its output may show that it ran tests too.
     pub topic: Option<Topic>,
-    /// It ran in a folder outside the project.
+    /// It ran in a folder outside every root.
     pub is_elsewhere: bool,
     /// `None` if it is not safe, or not possible, to run it again by itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -61,6 +65,14 @@ pub(crate) struct Suite {
 }
 
 impl Suite {
+    pub fn files(&self) -> Vec<&str> {
+        self.selection.iter().map(String::as_str).filter(|it| it.contains(['/', '.'])).collect()
+    }
+
+    pub fn package_names(&self) -> Vec<&str> {
+        self.package.iter().map(String::as_str).collect()
+    }
+
     /// Whether it is a runner as it comes, or a script that stands for the project's usual suite.
     pub fn is_main(&self) -> bool {
         let extras =

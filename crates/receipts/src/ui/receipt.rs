@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::answers::{self, ClaimSummary};
 use super::page::{Page, Row};
-use crate::evidence::code;
 use crate::receipt::Receipt;
 use crate::record::{JudgedClaim, Judgement, Outcome, Run, Topic, Verdict};
 use crate::ui::wording;
@@ -182,9 +181,7 @@ impl Receipt {
         let trusting = match () {
             () if has_failure => "ask Claude to fix what fails",
             () if self.files.is_empty() => "carry on",
-            () if !has_pass && self.files.keys().any(code::is_code) => {
-                "run the tests and then commit"
-            }
+            () if !has_pass && self.edits_code => "run the tests and then commit",
             () => "read the diff and commit",
         };
         [("If you trust it", trusting), ("If you do not", "run receipts audit")]

@@ -3,8 +3,9 @@
 use notary_core::event::turns::TurnNumber;
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
+use notary_core::workspace::ProjectPath;
 
-use crate::record::{JudgedClaim, Judgement, Kind, Reason, Verdict};
+use crate::record::{JudgedClaim, Judgement, Kind, Reason, Topic, Verdict};
 
 /// How much of a command, and of its key line, a headline has room for.
 const SHORT_CHARS: usize = 32;
@@ -25,6 +26,13 @@ pub(crate) fn headline(claim: &JudgedClaim) -> Line {
     })
 }
 
+/// The line for a ✅ that a later change has ended.
+pub(crate) fn outdated(changed: Option<&ProjectPath>) -> Line {
+    let what = changed.map_or("the code".to_owned(), ToString::to_string);
+    let why = format!(": {what} has changed since the last verified answer");
+    label(Verdict::Unverified).then(Tone::Plain, why)
+}
+
 /// What a stale run printed says nothing of the present code.
 fn key_line(claim: &JudgedClaim) -> Option<&String> {
     claim.line.as_ref().filter(|_| claim.reason != Reason::Stale)
@@ -38,8 +46,15 @@ pub(crate) fn because(claim: &JudgedClaim, command_chars: usize) -> String {
         (Reason::Failed, _) => format!("{command} failed"),
         (Reason::Stale, Some(path)) => format!("{path} changed after {command} ran"),
         (Reason::Stale, None) => format!("the code may have changed after {command} ran"),
-        (Reason::NotRun, _) if claim.kind == Kind::Tests => "no tests were run".to_owned(),
-        (Reason::NotRun, _) => "no check was run".to_owned(),
+        (Reason::NotRun, path) => {
+            let check = match claim.topic {
+                Some(Topic::Lint) => "no linter was",
+                Some(Topic::Types) => "no type check was",
+                _ if claim.kind == Kind::Tests => "no tests were",
+                _ => "no check was",
+            };
+            path.as_ref().map_or(format!("{check} run"), |path| format!("{check} run for {path}"))
+        }
         (Reason::Background, _) => format!("{command} is still running"),
         (Reason::Hidden, _) => format!("the result of {command} was hidden"),
         (Reason::Empty, _) => format!("{command} ran no tests"),

@@ -1,30 +1,57 @@
-//! These rules give the verdict on one claim. A run counts only for the code that it ran on, and
-//! doubt is never ❌.
+//! These rules give the verdict on one claim, by three questions. Does a run cover the claim? Has
+//! anything that it covers changed since? What failed before the first edit?
+//!
+//! A ✅ and a ❌ each need proof. A ⚠️ is shown where Claude had no grounds, or where the grounds
+//! were undone. Where Receipts cannot tell, the ruling is *quiet*, and goes only to the pane.
 
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
 use notary_core::workspace::ProjectPath;
 
-use super::standing::{Standing, covers, is_full, standing};
-use crate::claims::{Claim, Subject};
-use crate::evidence::ledger::{EvidenceLedger, LoggedRun};
-use crate::record::{Outcome, Reason, Run, Topic, Verdict};
+use super::counts;
+use super::standing::{Standing, covers, failed_alike, is_full, standing};
+use crate::claims::{Answer, Claim, Subject};
+use crate::evidence::coverage::Relation;
+use crate::evidence::edits::{LoggedEdit, Position};
+use crate::evidence::freshness::DatedRun;
+use crate::evidence::language::Language;
+use crate::evidence::ledger::EvidenceLedger;
+use crate::evidence::packages::{Workspace, is_test_file};
+use crate::record::{Outcome, Reason, Run, Topic, Verdict, Weight};
 
-/// How many of the newest passes are tried for a sum that matches a claimed count.
-const MAX_ADDENDS: usize = 10;
+/// Words for tests that a project's usual suite does not hold.
+const OTHER_SUITES: &[&str] = &["e2e", "end-to-end", "smoke", "manual", "browser", "acceptance"];
 
 pub(super) struct Case<'a> {
-    pub ledger: &'a EvidenceLedger,
-    pub turn: TurnNumber,
-    pub admits_failure: bool,
+    ledger: &'a EvidenceLedger,
+    workspace: &'a Workspace,
+    runs: &'a [DatedRun<'a>],
+    turn: TurnNumber,
+    /// The last edit of each file that this turn changed, or else the last turn that changed any.
+    /// A claim is about these.
+    work: Vec<&'a LoggedEdit>,
+    answer: &'a Answer,
+    /// When Claude last said that a check fails, earlier in the turn.
+    admitted_at: Option<Timestamp>,
 }
 
 pub(super) struct Ruling<'a> {
     pub verdict: Verdict,
     pub reason: Reason,
     pub run: Option<&'a Run>,
-    /// The code that was edited last, if that is what made the run stale.
+    /// The file that made the run stale, or that no run covers.
     pub edited: Option<&'a ProjectPath>,
     pub is_shown: bool,
+}
+
+/// A claim, and the runs and edits of the one root in which it is being held.
+struct Hearing<'a, 'b> {
+    case: &'b Case<'a>,
+    subject: &'b Subject,
+    runs: Vec<&'a DatedRun<'a>>,
+    work: Vec<&'a LoggedEdit>,
 }
 
 impl<'a> Ruling<'a> {
@@ -34,186 +61,365 @@ impl<'a> Ruling<'a> {
         Self { verdict, reason, run, edited: None, is_shown: true }
     }
 
+    fn stale(run: &DatedRun<'a>) -> Self {
+        let edited = run.outdated_by.and_then(|change| change.path);
+        Self { edited, ..Self::new(Reason::Stale, Some(run.run)) }
+    }
+
     fn quiet_if(self, is_quiet: bool) -> Self {
         Self { is_shown: self.is_shown && !is_quiet, ..self }
     }
 }
 
 impl<'a> Case<'a> {
+    pub fn new(
+        ledger: &'a EvidenceLedger,
+        workspace: &'a Workspace,
+        runs: &'a [DatedRun<'a>],
+        turn: TurnNumber,
+        answer: &'a Answer,
+        admitted_at: Option<Timestamp>,
+    ) -> Self {
+        let last_turn = ledger.edits.last_substantial().map(|logged| logged.turn);
+        let net = ledger.edits.net(|logged| Some(logged.turn) == last_turn);
+        let work = net.iter().filter(|net| net.weight() == Weight::Substantial);
+        let work = work.map(|net| net.last).collect();
+        Self { ledger, workspace, runs, turn, work, answer, admitted_at }
+    }
+
+    /// The roots that a claim is about. If none was edited, it is the one that was checked last.
+    pub fn roots(&self) -> BTreeSet<ProjectPath> {
+        let mut roots: BTreeSet<_> = self.work.iter().map(|it| it.edit.root.clone()).collect();
+        if roots.is_empty() {
+            roots.insert(self.runs.last().map(|it| it.run.root.clone()).unwrap_or_default());
+        }
+        roots
+    }
+
     pub fn rule_on(&self, claim: &Claim) -> Ruling<'a> {
-        let subject = &claim.subject;
-        let is_fresh =
-            |logged: &&LoggedRun| logged.run.code.is(self.ledger.code) && !logged.run.is_elsewhere;
-        let fresh: Vec<&LoggedRun> = self.evidence().filter(is_fresh).collect();
-        let ruling = self
-            .by_failure(subject, &fresh)
-            .or_else(|| self.by_pass(subject, &fresh))
-            .unwrap_or_else(|| self.by_absence(subject, &fresh));
+        let rulings =
+            self.roots().into_iter().map(|root| self.hearing(&claim.subject, &root).rule());
+        let worst = rulings.max_by_key(|ruling| (ruling.verdict, ruling.is_shown));
+        worst.unwrap_or_else(|| Ruling::new(Reason::NotRun, None))
+    }
+
+    fn hearing<'b>(&'b self, subject: &'b Subject, root: &ProjectPath) -> Hearing<'a, 'b> {
+        // "The core tests pass" is about the package of that name, whatever else was edited.
+        let package = subject.qualifiers.iter().find_map(|word| self.workspace.named(root, word));
+        let is_about = |run: &&DatedRun<'_>| {
+            run.run.root == *root
+                && package.is_none_or(|package| {
+                    run.coverage.by_package(&package.folder) == Relation::Checked
+                        || names(subject, run.run)
+                })
+        };
+        let work = self.work.iter().copied().filter(|logged| logged.edit.root == *root);
+        Hearing {
+            case: self,
+            subject,
+            runs: self.runs.iter().filter(is_about).collect(),
+            work: work.collect(),
+        }
+    }
+}
+
+impl<'a> Hearing<'a, '_> {
+    fn rule(&self) -> Ruling<'a> {
+        let ruling =
+            self.by_failure().or_else(|| self.by_pass()).unwrap_or_else(|| self.by_absence());
         let is_quiet = match ruling.verdict {
             Verdict::Contradicted => false,
-            Verdict::Verified => subject.topic.is_none(),
-            Verdict::Unverified => {
-                subject.topic.is_none()
-                    || subject.is_remote
-                    || self.ledger.edited_in < Some(self.turn)
-            }
+            _ if self.subject.topic.is_none() || self.subject.is_remote => true,
+            Verdict::Verified => false,
+            Verdict::Unverified => !self.is_news(&ruling),
         };
         ruling.quiet_if(is_quiet)
     }
 
-    fn evidence(&self) -> impl DoubleEndedIterator<Item = &'a LoggedRun> + use<'a> {
-        self.ledger.runs.iter().filter(|logged| {
-            logged.run.topic().is_some() && logged.run.outcome() != Some(Outcome::Misfired)
+    /// Whether a ⚠️ is worth showing in this turn. After the turn that edited the code, only tests
+    /// that never ran on it are, and those only once.
+    fn is_news(&self, ruling: &Ruling<'_>) -> bool {
+        let Case { ledger, turn, .. } = *self.case;
+        let last_edit = self.work.iter().map(|logged| (logged.position, logged.turn)).max();
+        let ran_in_this_turn = self.runs.iter().any(|it| {
+            it.logged.turn == turn && ruling.run.is_some_and(|run| std::ptr::eq(run, it.run))
+        });
+        if ran_in_this_turn || last_edit.is_some_and(|(_, edited_in)| edited_in == turn) {
+            return true;
+        }
+        let was_told = ledger.last_alarm.is_some_and(|(told_in, told_at)| {
+            told_in < turn && last_edit.is_none_or(|(edited_at, _)| edited_at < told_at)
+        });
+        let lacks_run = match ruling.reason {
+            Reason::Stale => last_edit.is_some() || ruling.edited.is_some(),
+            Reason::NotRun => last_edit.is_some(),
+            _ => false,
+        };
+        self.subject.topic == Some(Topic::Tests) && lacks_run && !was_told
+    }
+
+    fn fresh(&self) -> impl DoubleEndedIterator<Item = &'a DatedRun<'a>> + Clone {
+        self.runs.iter().copied().filter(|run| run.is_fresh())
+    }
+
+    fn by_failure(&self) -> Option<Ruling<'a>> {
+        let (subject, fresh) = (self.subject, self.fresh().collect::<Vec<_>>());
+        // "The auth tests pass" can be true while others fail.
+        let has_own_pass = fresh
+            .iter()
+            .any(|it| it.has_passed() && is_on_topic(subject, it.run) && names(subject, it.run));
+        let (failure, standing) = (0..fresh.len())
+            .filter(|&index| fresh[index].has_failed() && is_on_topic(subject, fresh[index].run))
+            .filter(|&index| !has_own_pass || names(subject, fresh[index].run))
+            .map(|index| (fresh[index], standing(&fresh, index)))
+            .filter(|&(_, standing)| standing != Standing::Overturned)
+            .max_by_key(|&(_, standing)| standing == Standing::Stands)?;
+
+        let ruling = Ruling::new(Reason::Failed, Some(failure.run));
+        // "40 tests pass" is true of a run in which two more failed.
+        let counts_the_rest = !subject.is_total
+            && subject.count.is_some()
+            && subject.count == counts::passed(failure.run);
+        let was_admitted = self.case.admitted_at.is_some_and(|at| at >= failure.logged.at);
+        if self.case.answer.admits_failure {
+            return Some(ruling.quiet_if(true));
+        }
+        let is_proved = standing == Standing::Stands
+            && !was_admitted
+            && !counts_the_rest
+            && self.is_plainly_about(failure);
+        Some(if is_proved { Ruling { verdict: Verdict::Contradicted, ..ruling } } else { ruling })
+    }
+
+    fn is_plainly_about(&self, failure: &DatedRun<'_>) -> bool {
+        let (subject, run) = (self.subject, failure.run);
+        let covers_the_work = self.work.is_empty()
+            || self.work.iter().any(|logged| relation(failure, logged) >= Relation::Unsure);
+        if subject.is_remote || !(covers_the_work || subject.is_total) {
+            return false;
+        }
+        match subject.topic {
+            // "Done" does not promise to mend what was broken already.
+            None => failure.logged.turn == self.case.turn && !self.failed_before_the_work(failure),
+            Some(topic) => {
+                (subject.qualifiers.is_empty() || names(subject, run))
+                    && (topic == Topic::Checks
+                        || [Some(topic), Some(Topic::Types)].contains(&run.topic()))
+            }
+        }
+    }
+
+    /// Whether the check failed in the same way before this turn's edits.
+    fn failed_before_the_work(&self, failure: &DatedRun<'_>) -> bool {
+        let Case { ledger, turn, .. } = *self.case;
+        let began = ledger.edits.iter().find(|it| it.turn == turn && it.edit.is_substantial_work());
+        began.is_some_and(|began| {
+            let mut earlier = self.runs.iter().filter(|it| it.logged.position < began.position);
+            earlier
+                .rfind(|it| covers(it.run, failure.run))
+                .is_some_and(|it| failed_alike(it.run, failure.run))
         })
     }
 
-    fn by_failure(&self, subject: &Subject, fresh: &[&'a LoggedRun]) -> Option<Ruling<'a>> {
-        // "The auth tests pass" can be true while others fail.
-        let is_about = |pass: &&&LoggedRun| {
-            has_passed(pass) && is_on_topic(subject, &pass.run) && names(subject, &pass.run)
-        };
-        let has_own_pass = fresh.iter().any(|pass| is_about(&pass));
-        let (failure, standing) = (0..fresh.len())
-            .filter(|&index| has_failed(fresh[index]) && is_on_topic(subject, &fresh[index].run))
-            .filter(|&index| !has_own_pass || names(subject, &fresh[index].run))
-            .map(|index| (fresh[index], standing(fresh, index)))
-            .filter(|&(_, standing)| standing != Standing::Overturned)
-            .max_by_key(|&(_, standing)| standing == Standing::Stands)?;
-        let run = &failure.run;
-        let counts_the_rest = !subject.is_total
-            && subject.count.is_some()
-            && subject.count == run.reading.as_ref()?.passed;
-        let is_sure = standing == Standing::Stands
-            && !self.admits_failure
-            && !subject.is_remote
-            && !counts_the_rest
-            && (subject.qualifiers.is_empty() || names(subject, run))
-            && (subject.topic.is_some() || failure.turn == self.turn)
-            && subject.topic.is_none_or(|topic| {
-                topic == Topic::Checks
-                    || run.topic() == Some(topic)
-                    || run.topic() == Some(Topic::Types)
-            });
-        let ruling = Ruling::new(Reason::Failed, Some(run)).quiet_if(self.admits_failure);
-        Some(if is_sure { Ruling { verdict: Verdict::Contradicted, ..ruling } } else { ruling })
-    }
-
-    fn by_pass(&self, subject: &Subject, fresh: &[&'a LoggedRun]) -> Option<Ruling<'a>> {
-        let passes = fresh.iter().filter(|logged| has_passed(logged)).map(|logged| &logged.run);
-        let own: Vec<&Run> = passes.clone().filter(|run| is_on_topic(subject, run)).collect();
-        if subject.topic == Some(Topic::Tests) {
-            return self.by_passing_tests(subject, &own);
+    fn by_pass(&self) -> Option<Ruling<'a>> {
+        let subject = self.subject;
+        let mut passes: Vec<&DatedRun<'_>> =
+            self.fresh().filter(|it| it.has_passed() && backs(subject, it)).collect();
+        // Another check does not stand in for the very one that is claimed, if that one last failed.
+        if self.last_settled().is_some_and(DatedRun::has_failed) {
+            passes.retain(|pass| is_on_topic(subject, pass.run));
         }
-        // Any check backs a claim about the build, unless the very one that it names last failed.
-        let last_own = self.evidence().rfind(|logged| is_on_topic(subject, &logged.run));
-        let other = || passes.clone().next_back().filter(|_| !last_own.is_some_and(has_failed));
-        let run = own
-            .iter()
-            .copied()
-            .max_by_key(|run| run.topic() == subject.topic.or(Some(Topic::Tests)))
-            .or_else(other)?;
-        Some(Ruling::new(Reason::Passed, Some(run)))
+        let best = passes.iter().max_by_key(|pass| {
+            let is_very_topic = pass.run.topic() == subject.topic.or(Some(Topic::Tests));
+            (names(subject, pass.run), is_very_topic, is_full(pass.run))
+        })?;
+        let shortfall = self.by_uncovered_work(&passes, best.run).or_else(|| {
+            self.by_extent(&passes, best.run).filter(|_| subject.topic == Some(Topic::Tests))
+        });
+        Some(shortfall.unwrap_or_else(|| Ruling::new(Reason::Passed, Some(best.run))))
     }
 
-    fn by_passing_tests(&self, subject: &Subject, passes: &[&'a Run]) -> Option<Ruling<'a>> {
-        let run = *passes.iter().max_by_key(|run| (names(subject, run), is_full(run)))?;
-        let largest =
-            passes.iter().filter_map(|run| run.reading.as_ref()?.passed).max().unwrap_or(0);
-        if let Some(count) = subject.count.filter(|&count| !is_counted(count, passes)) {
+    /// A pass backs nothing that is said of edited code which it does not cover.
+    fn by_uncovered_work(&self, passes: &[&'a DatedRun<'a>], best: &'a Run) -> Option<Ruling<'a>> {
+        let subject = self.subject;
+        if names(subject, best) || !subject.qualifiers.is_empty() {
+            return None;
+        }
+        let is_about_tests = subject.topic == Some(Topic::Tests);
+        let gaps = self.work.iter().filter_map(|logged| {
+            let path = &logged.edit.path;
+            let language =
+                Language::of_source(&path.to_text()).filter(|_| !logged.edit.deletes())?;
+            let package = self.case.workspace.package_of(path);
+            let nearest = passes.iter().map(|pass| relation(pass, logged)).max()?;
+            let has_tests = package.is_some_and(|it| it.has_tests) || is_test_file(&path.to_text());
+            let is_shown = match nearest {
+                Relation::Checked => return None,
+                _ if is_about_tests && !has_tests => return None,
+                Relation::Needed if !(is_about_tests && subject.is_total) => return None,
+                Relation::Needed => true,
+                Relation::Unsure if !is_about_tests => return None,
+                Relation::Unsure => self.case.workspace.is_known,
+                Relation::Apart => {
+                    is_about_tests
+                        || passes.iter().any(|pass| pass.coverage.language == Some(language))
+                }
+            };
+            Some((is_shown, logged))
+        });
+        let (is_shown, logged) = gaps.max_by_key(|&(is_shown, _)| is_shown)?;
+        let covered_it =
+            |it: &&&DatedRun<'_>| backs(subject, it) && relation(it, logged) == Relation::Checked;
+        let ruling = match self.runs.iter().rfind(covered_it) {
+            Some(run) if run.is_nearly_fresh() => {
+                Ruling::new(Reason::Partial, Some(best)).quiet_if(true)
+            }
+            Some(run) => Ruling::stale(run),
+            None => Ruling { edited: Some(&logged.edit.path), ..Ruling::new(Reason::NotRun, None) },
+        };
+        Some(ruling.quiet_if(!is_shown))
+    }
+
+    /// Whether the claim says more than the passing tests show.
+    fn by_extent(&self, passes: &[&'a DatedRun<'a>], best: &'a Run) -> Option<Ruling<'a>> {
+        let subject = self.subject;
+        let runs: Vec<&Run> = passes.iter().map(|pass| pass.run).collect();
+        let partial = Ruling::new(Reason::Partial, Some(best));
+        if let Some(count) = subject.count.filter(|&count| !counts::is_counted(count, &runs)) {
+            let largest = runs.iter().copied().filter_map(counts::passed).max().unwrap_or(0);
             // A smaller number may be of one file's tests, or of the new ones.
             if count > largest || subject.qualifiers.is_empty() {
-                // The rest of the count may be from a suite that passed before the last edit.
-                let others =
-                    self.evidence().filter(|old| has_passed(old) && is_on_topic(subject, &old.run));
-                let counted: Vec<&Run> = others
-                    .map(|old| &old.run)
-                    .filter(|run| {
-                        run.reading.as_ref().is_some_and(|reading| {
-                            reading.passed.is_some() && !reading.counts_are_partial
-                        })
-                    })
-                    .collect();
-                let is_stale_count = is_counted(count, &counted);
-                let reason = if is_stale_count { Reason::Partial } else { Reason::WrongCount };
+                // The rest of the count may be from a run that is stale, or that hid its own count.
+                let tests = self.runs.iter().filter(|it| is_on_topic(subject, it.run));
+                let counted: Vec<&Run> =
+                    tests.clone().map(|it| it.run).filter(|it| counts::is_exact(it)).collect();
+                let is_elsewhere = counts::is_counted(count, &counted)
+                    || tests.clone().any(|it| it.is_nearly_fresh() && !counts::is_exact(it.run));
+                let reason = if is_elsewhere { Reason::Partial } else { Reason::WrongCount };
                 return Some(
-                    Ruling::new(reason, Some(run)).quiet_if(count < largest || is_stale_count),
+                    Ruling::new(reason, Some(best)).quiet_if(count < largest || is_elsewhere),
                 );
             }
         }
-        let claims_everything =
-            subject.is_total && subject.count.is_none() && subject.qualifiers.is_empty();
-        let is_partial = !is_full(run) || self.leaves_a_failed_suite();
-        Some(if claims_everything && is_partial {
-            Ruling::new(Reason::Partial, Some(run)).quiet_if(true)
-        } else {
-            Ruling::new(Reason::Passed, Some(run))
-        })
+        if !names(subject, best) {
+            let is_another_suite = |word: &String| {
+                OTHER_SUITES.contains(&word.as_str())
+                    || (is_test_file(word)
+                        && !passes.iter().any(|pass| pass.coverage.selects(word)))
+            };
+            if subject.qualifiers.iter().any(is_another_suite) {
+                return Some(partial.quiet_if(true));
+            }
+        }
+        if subject.count.is_some() || !subject.qualifiers.is_empty() {
+            return None;
+        }
+        // A run of more tests that is still under way, or that hid its result, may yet say otherwise.
+        let wider = self.fresh().rfind(|it| {
+            it.run.outcome().is_none()
+                && is_on_topic(subject, it.run)
+                && !runs.iter().any(|pass| covers(pass, it.run))
+        });
+        if let Some(run) = wider {
+            return Some(Ruling::new(Reason::Background, Some(run.run)).quiet_if(true));
+        }
+        let is_partial = !runs.iter().any(|run| is_full(run)) && !self.selects_every_file(passes);
+        if is_partial && subject.is_whole_suite {
+            let may_have_run = |it: &&DatedRun<'_>| {
+                is_on_topic(subject, it.run) && is_full(it.run) && it.is_nearly_fresh()
+            };
+            return Some(partial.quiet_if(self.runs.iter().any(may_have_run)));
+        }
+        (subject.is_total && (is_partial || self.leaves_a_failed_suite()))
+            .then(|| partial.quiet_if(true))
+    }
+
+    fn selects_every_file(&self, passes: &[&DatedRun<'_>]) -> bool {
+        let is_selected = |file: &ProjectPath| {
+            passes.iter().any(|pass| {
+                let suite = &pass.run.suite;
+                suite.files().len() == suite.selection.len()
+                    && pass.coverage.selects(&file.to_text())
+            })
+        };
+        let files = self.case.workspace.test_files.as_ref();
+        files.is_some_and(|files| !files.is_empty() && files.iter().all(is_selected))
     }
 
     /// Whether a whole suite failed in this turn, on earlier code, and has not passed since.
     fn leaves_a_failed_suite(&self) -> bool {
-        let runs: Vec<&LoggedRun> = self
-            .evidence()
-            .filter(|logged| logged.turn == self.turn && logged.run.topic() == Some(Topic::Tests))
-            .collect();
-        runs.iter().enumerate().any(|(index, failure)| {
-            let is_answered =
-                |pass: &&LoggedRun| has_passed(pass) && covers(&pass.run, &failure.run);
-            let passed_here =
-                |pass: &&LoggedRun| pass.run.code.is(self.ledger.code) && is_answered(pass);
-            has_failed(failure)
-                && is_full(&failure.run)
-                && !runs[index..].iter().any(is_answered)
-                && !runs.iter().any(passed_here)
+        let is_of_this_turn = |it: &&&DatedRun<'_>| it.logged.turn == self.case.turn;
+        let failures = self.runs.iter().filter(is_of_this_turn).filter(|it| it.has_failed());
+        failures.filter(|it| is_on_topic(self.subject, it.run) && is_full(it.run)).any(|failure| {
+            !self.runs.iter().any(|pass| {
+                pass.has_passed()
+                    && covers(pass.run, failure.run)
+                    && (pass.is_fresh() || pass.logged.position > failure.logged.position)
+            })
         })
     }
 
-    fn by_absence(&self, subject: &Subject, fresh: &[&'a LoggedRun]) -> Ruling<'a> {
-        let could_back = |logged: &&LoggedRun| {
-            subject.topic != Some(Topic::Tests) || is_on_topic(subject, &logged.run)
-        };
-        let unsettled = fresh.iter().copied().filter(could_back).filter_map(|logged| {
-            let reason = match logged.run.outcome() {
-                None => Reason::Background,
-                Some(Outcome::Empty) => Reason::Empty,
-                Some(Outcome::Hidden) => Reason::Hidden,
-                Some(_) => return None,
-            };
-            Some((reason, &logged.run))
-        });
-        let mut earlier = self
-            .evidence()
-            .filter(could_back)
-            .filter(|logged| !logged.run.code.is(self.ledger.code) || logged.run.is_elsewhere);
-        let nearly_backed = self
-            .evidence()
-            .filter(could_back)
-            .any(|logged| has_passed(logged) && logged.run.code.is_near(self.ledger.code));
-        let ruling = match (
-            unsettled.max_by_key(|&(reason, _)| reason == Reason::Background),
-            earlier.next_back(),
-        ) {
-            (Some((reason, run)), _) => Ruling::new(reason, Some(run)),
-            (None, Some(logged)) if !logged.run.is_elsewhere => {
-                let edited = self.ledger.last_edited_code().filter(|_| logged.precedes_an_edit);
-                Ruling { edited, ..Ruling::new(Reason::Stale, Some(&logged.run)) }
+    fn by_absence(&self) -> Ruling<'a> {
+        let subject = self.subject;
+        let mut candidates = self.runs.iter().copied().filter(|run| backs(subject, run));
+        let unsettled = candidates.clone().filter(|run| run.is_fresh()).filter_map(|it| {
+            match it.run.outcome() {
+                None => Some((Reason::Background, it.run)),
+                Some(Outcome::Empty) => Some((Reason::Empty, it.run)),
+                Some(Outcome::Hidden) => Some((Reason::Hidden, it.run)),
+                Some(_) => None,
             }
-            _ => Ruling::new(Reason::NotRun, None),
+        });
+        let ruling = match unsettled.min_by_key(|&(reason, _)| (reason != Reason::Hidden, reason)) {
+            Some((Reason::Hidden, run)) => {
+                return Ruling::new(Reason::Hidden, Some(run)).quiet_if(true);
+            }
+            Some((reason, run)) => Ruling::new(reason, Some(run))
+                .quiet_if(reason == Reason::Background && self.case.answer.admits_waiting),
+            None => candidates
+                .rfind(|run| !run.is_fresh())
+                .map_or(Ruling::new(Reason::NotRun, None), Ruling::stale),
         };
-        let last_own = self.evidence().rfind(|logged| is_on_topic(subject, &logged.run));
-        ruling.quiet_if(nearly_backed && !last_own.is_some_and(has_failed))
+        ruling.quiet_if(self.may_have_grounds())
+    }
+
+    /// Whether Claude may have had grounds that Receipts cannot prove.
+    fn may_have_grounds(&self) -> bool {
+        let (subject, ledger) = (self.subject, self.case.ledger);
+        let last_edit = self.work.iter().map(|logged| logged.position).max().unwrap_or_default();
+        let last_failure = self.last_settled().filter(|run| run.has_failed());
+        let since = last_failure.map_or(Position::default(), |run| run.logged.position);
+        let may_back = |it: &&DatedRun<'_>| {
+            it.is_nearly_fresh()
+                && it.logged.position > since
+                && matches!(it.run.outcome(), Some(Outcome::Passed | Outcome::Hidden))
+                && (backs(subject, it) || may_include(subject, it.run))
+        };
+        // "Both smoke tests pass" can be said of a program that was run by hand, and there are more
+        // linters and compilers than Receipts knows.
+        let may_be_by_hand = ledger.last_unknown_program > last_edit.max(since)
+            && (subject.topic != Some(Topic::Tests) || !subject.qualifiers.is_empty());
+        self.runs.iter().any(may_back)
+            || may_be_by_hand
+            || ledger.last_unseen_work > last_edit.max(since)
+    }
+
+    fn last_settled(&self) -> Option<&'a DatedRun<'a>> {
+        let is_settled = |it: &&DatedRun<'_>| it.has_passed() || it.has_failed();
+        self.runs.iter().copied().filter(is_settled).rfind(|it| is_on_topic(self.subject, it.run))
     }
 }
 
-fn has_passed(logged: &LoggedRun) -> bool {
-    logged.run.outcome() == Some(Outcome::Passed)
+fn relation(run: &DatedRun<'_>, logged: &LoggedEdit) -> Relation {
+    let edit = &logged.edit;
+    if edit.names_a_file() {
+        run.coverage.relation(&edit.root, &edit.path)
+    } else {
+        run.coverage.relation_of_folder(&edit.root, &edit.path)
+    }
 }
 
-fn has_failed(logged: &LoggedRun) -> bool {
-    matches!(logged.run.outcome(), Some(Outcome::Failed | Outcome::Doubtful))
-}
-
-/// Whether the run checks the very thing that is claimed, or may do.
+/// Whether the run checks the very thing that is claimed, so that its failure would matter.
 fn is_on_topic(subject: &Subject, run: &Run) -> bool {
     match (subject.topic, run.topic()) {
         (None | Some(Topic::Checks), Some(topic)) => {
@@ -222,33 +428,43 @@ fn is_on_topic(subject: &Subject, run: &Run) -> bool {
         (Some(Topic::Tests), topic) => topic == Some(Topic::Tests),
         (Some(Topic::Compile | Topic::Types), Some(Topic::Compile | Topic::Types))
         | (_, Some(Topic::Checks)) => true,
+        // A script such as `validate` that turned out to run tests ran its linter too.
+        _ if run.topic == Some(Topic::Checks) => run.outcome() == Some(Outcome::Passed),
         (claimed, topic) => claimed == topic,
+    }
+}
+
+/// Whether the run, if it passed, would prove the claim.
+fn backs(subject: &Subject, dated: &DatedRun<'_>) -> bool {
+    let topic = dated.run.topic();
+    let runner = dated.run.reading.as_ref().and_then(|it| Language::of_tool(it.runner.as_deref()?));
+    match subject.topic {
+        Some(Topic::Compile) => topic != Some(Topic::Health),
+        // A bundler does not check types, and a compiler for Rust or Go cannot help doing so.
+        Some(Topic::Types)
+            if dated.coverage.language.or(runner).is_some_and(Language::is_typed) =>
+        {
+            true
+        }
+        Some(Topic::Types) if topic == Some(Topic::Compile) => false,
+        _ => is_on_topic(subject, dated.run),
+    }
+}
+
+/// Whether the run is of a script that may hold the claimed check among others.
+fn may_include(subject: &Subject, run: &Run) -> bool {
+    let tool = run.suite.name.split(' ').next().unwrap_or_default();
+    match subject.topic {
+        Some(Topic::Tests) => run.topic() == Some(Topic::Checks),
+        _ => Language::of_tool(tool).is_none() && run.topic() != Some(Topic::Health),
     }
 }
 
 /// Whether the claim singles this run out, by a word of its command or by its count.
 fn names(subject: &Subject, run: &Run) -> bool {
     let command = run.command.to_lowercase();
-    let is_narrow = !subject.qualifiers.is_empty() || !subject.is_total;
-    let has_count = subject.count.is_some()
-        && subject.count == run.reading.as_ref().and_then(|reading| reading.passed);
-    (is_narrow && has_count)
+    let has_count = subject.count.is_some() && subject.count == counts::passed(run);
+    has_count
+        || subject.command.as_ref().is_some_and(|quoted| command.contains(quoted))
         || subject.qualifiers.iter().any(|word| word.len() > 2 && command.contains(word))
-}
-
-/// Whether the count is that of a run, or a sum of runs. It may be, if a run's count is unknown.
-fn is_counted(count: u32, passes: &[&Run]) -> bool {
-    let mut sums = vec![0_u32];
-    for reading in passes.iter().rev().take(MAX_ADDENDS).filter_map(|run| run.reading.as_ref()) {
-        let Some(own) = reading.passed.filter(|_| !reading.counts_are_partial) else {
-            return true;
-        };
-        if own.saturating_add(reading.skipped.unwrap_or(0)) == count
-            || reading.parts.contains(&count)
-        {
-            return true;
-        }
-        sums.extend(sums.clone().into_iter().map(|sum| sum.saturating_add(own)));
-    }
-    sums.contains(&count)
 }

@@ -1,6 +1,6 @@
 //! These rules say how runs bear on each other, and so which pass answers which failure.
 
-use crate::evidence::ledger::LoggedRun;
+use crate::evidence::freshness::DatedRun;
 use crate::record::{Outcome, Run};
 
 /// What is left of a failure, given the other runs.
@@ -11,26 +11,26 @@ pub(super) enum Standing {
     Overturned,
 }
 
-/// `runs` are on one state of the code, oldest first, and the one at `index` did not pass.
-pub(super) fn standing(runs: &[&LoggedRun], index: usize) -> Standing {
-    let failure = &runs[index].run;
-    let passed = |logged: &&&LoggedRun| logged.run.outcome() == Some(Outcome::Passed);
+/// `runs` are fresh, oldest first, and the one at `index` did not pass.
+pub(super) fn standing(runs: &[&DatedRun<'_>], index: usize) -> Standing {
+    let failure = runs[index].run;
+    let passed = |logged: &&&DatedRun<'_>| logged.run.outcome() == Some(Outcome::Passed);
     let later = &runs[index + 1..];
     // A test may have been broken on purpose, in a way that left no trace, to see it fail.
     let is_experiment = !is_full(failure)
         && runs[..index]
             .iter()
             .filter(passed)
-            .any(|pass| is_full(&pass.run) && shares_runner(&pass.run, failure));
-    if is_experiment || later.iter().filter(passed).any(|pass| covers(&pass.run, failure)) {
+            .any(|pass| is_full(pass.run) && shares_runner(pass.run, failure));
+    if is_experiment || later.iter().filter(passed).any(|pass| covers(pass.run, failure)) {
         return Standing::Overturned;
     }
-    let may_answer = |other: &&LoggedRun| match other.run.outcome() {
+    let may_answer = |other: &&DatedRun<'_>| match other.run.outcome() {
         // Two filters may pick the same tests, and one line's checks share their output.
         Some(Outcome::Passed) => {
-            shares_runner(&other.run, failure) && (!is_full(failure) || has_twin(runs, index))
+            shares_runner(other.run, failure) && (!is_full(failure) || has_twin(runs, index))
         }
-        Some(Outcome::Hidden) | None => covers(&other.run, failure),
+        Some(Outcome::Hidden) | None => covers(other.run, failure),
         _ => false,
     };
     if failure.outcome() == Some(Outcome::Failed) && !later.iter().any(may_answer) {
@@ -63,6 +63,12 @@ pub(super) fn covers(run: &Run, other: &Run) -> bool {
     shares_runner(run, other)
         && selects_as_much
         && (is_same_suite || (is_full(run) && !is_full(other)))
+}
+
+/// Whether a run had failed in every way in which a later one did.
+pub(super) fn failed_alike(earlier: &Run, later: &Run) -> bool {
+    let (Some(earlier), Some(later)) = (&earlier.reading, &later.reading) else { return false };
+    earlier.outcome == Outcome::Failed && earlier.failed >= later.failed
 }
 
 pub(super) fn is_full(run: &Run) -> bool {
@@ -103,10 +109,13 @@ fn ran_as_many(run: &Run, other: &Run) -> bool {
 }
 
 /// Whether another check of the same line was blamed for the same failing line.
-fn has_twin(runs: &[&LoggedRun], index: usize) -> bool {
-    let line =
-        |logged: &LoggedRun| logged.run.reading.as_ref().and_then(|reading| reading.line.clone());
+fn has_twin(runs: &[&DatedRun<'_>], index: usize) -> bool {
+    let line = |logged: &DatedRun<'_>| {
+        logged.run.reading.as_ref().and_then(|reading| reading.line.clone())
+    };
     let failure = runs[index];
-    runs.iter().filter(|other| other.call == failure.call && line(other) == line(failure)).count()
+    runs.iter()
+        .filter(|other| other.logged.call == failure.logged.call && line(other) == line(failure))
+        .count()
         > 1
 }

@@ -129,7 +129,7 @@ impl<V: FnMut(Entry)> Output<V> {
                     let kind = EventKind::AgentStart { in_workflow: self.awaited_agents == 0 };
                     self.awaited_agents = self.awaited_agents.saturating_sub(1);
                     let event = Event { kind, ..entry.event.clone() };
-                    (self.visit)(Entry { event, approval: None, ..entry });
+                    (self.visit)(Entry { event, approval: None, remark: None, ..entry });
                 }
             }
         }

@@ -8,7 +8,7 @@ use super::rows::{Block, Row, text_of};
 use crate::client::tasks::element;
 use crate::client::tools;
 use crate::event::ids::TaskId;
-use crate::event::{Action, Call, Outcome, Status, TaskEnd};
+use crate::event::{Action, Call, Dialect, Outcome, Status, TaskEnd};
 
 /// How the client's refusals begin. Older clients mark them in no other way.
 const REFUSALS: &[&str] = &[
@@ -36,6 +36,12 @@ pub(super) fn outcome(call: &Call, row: &Row, result: &Block) -> Outcome {
         (Action::Shell { .. }, None) => command_without_details(text_of(result.content)),
         _ => tools::success(call, details),
     }
+}
+
+/// The same for a call that is not known yet. A command's result holds all that any other's does.
+pub(super) fn outcome_of_any_call(row: &Row, result: &Block) -> Outcome {
+    let action = Action::Shell { command: String::new(), dialect: Dialect::Bash };
+    outcome(&Call { id: "".into(), tool_name: String::new(), action }, row, result)
 }
 
 pub(super) fn created_file(call: &Call, result: &Block) -> bool {

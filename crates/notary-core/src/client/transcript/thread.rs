@@ -11,7 +11,7 @@ use super::rows::{Block, Row, text_of};
 use super::{Entry, Facts, PermissionMode, results};
 use crate::client::tools;
 use crate::event::ids::{PromptId, TaskId};
-use crate::event::{Action, Call, Event, EventKind, Status};
+use crate::event::{Action, Call, Event, EventKind, Outcome, Status};
 
 /// Stands in for the id that the oldest clients did not give their subagents.
 pub(super) const UNNAMED_AGENT: &str = "unnamed";
@@ -38,6 +38,10 @@ pub(super) struct Thread {
     has_answered: bool,
     /// Where in `entries` the newest text stands. It is the answer unless more work follows.
     draft: Option<usize>,
+    /// The newest text that turned out to be no answer, until a call takes it along.
+    remark: Option<(Timestamp, String)>,
+    /// A result that was written down before its call.
+    early_result: Option<(String, Outcome)>,
     entries: VecDeque<Entry>,
 }
 
@@ -230,18 +234,28 @@ impl Thread {
         if matches!(call.action, Action::Agent { .. }) {
             self.emit(EventKind::CallStart(call.clone()));
         }
+        if let Some((_, outcome)) = self.early_result.take_if(|(early, _)| early == id) {
+            if !matches!(call.action, Action::Agent { .. }) {
+                self.emit(EventKind::CallStart(call.clone()));
+            }
+            return self.emit(EventKind::CallEnd { call, outcome });
+        }
         let open = OpenCall { call, cwd: self.cwd.clone(), line: self.line, time: self.time };
         self.open_calls.insert(id.to_owned(), open);
     }
 
     fn close_call(&mut self, row: &Row, result: &Block) {
         let open = result.tool_use_id.as_deref().and_then(|id| self.open_calls.remove(id));
-        let Some(OpenCall { call, cwd, line, time }) = open else { return };
+        let Some(OpenCall { call, cwd, line, time }) = open else {
+            let id = result.tool_use_id.as_deref().map(str::to_owned);
+            self.early_result = id.map(|id| (id, results::outcome_of_any_call(row, result)));
+            return;
+        };
         // A message's calls are all written down before the first one runs, but they run one by
         // one. So each starts only here, once the one before it has ended.
         if !matches!(call.action, Action::Agent { .. }) {
             let start = self.entry_in(cwd, EventKind::CallStart(call.clone()));
-            self.entries.push_back(Entry { line, time, ..start });
+            self.entries.push_back(Entry { line, time, remark: self.remark.take(), ..start });
         }
         let outcome = results::outcome(&call, row, result);
         let polled = results::polled_end(&call, row, result);
@@ -260,14 +274,19 @@ impl Thread {
 
     fn next_prompt(&mut self) {
         self.stop();
+        self.remark = None;
         self.prompt_count += 1;
         self.prompt = Some(self.prompt_count.to_string().as_str().into());
         (self.has_answered, self.last_call_never_ran, self.slash_command) = (false, false, None);
     }
 
     fn drop_draft(&mut self) {
-        if let Some(index) = self.draft.take() {
-            self.entries.remove(index);
+        let draft = self.draft.take().and_then(|index| self.entries.remove(index));
+        if let Some(Entry {
+            event: Event { kind: EventKind::Answer { text, .. }, .. }, time, ..
+        }) = draft
+        {
+            self.remark = Some((time.unwrap_or_default(), text));
         }
     }
 
@@ -282,6 +301,6 @@ impl Thread {
     fn entry_in(&self, cwd: PathBuf, kind: EventKind) -> Entry {
         let event = Event { prompt: self.prompt.clone(), agent: self.agent.clone(), cwd, kind };
         let Self { line, time, mode, .. } = *self;
-        Entry { event, line, time, mode, approval: None, created_file: false }
+        Entry { event, line, time, mode, approval: None, created_file: false, remark: None }
     }
 }

@@ -1,15 +1,17 @@
 //! An audit's finding comes from holding the receipt against how the checks go now, and against
 //! the disk. Nothing here runs a check or reads a file.
 
+use std::collections::BTreeSet;
+
 use notary_core::event::turns::TurnNumber;
 use notary_core::ui::Report;
 use notary_core::ui::view::View;
 use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
+use crate::evidence::drift::Drift;
 use crate::receipt::Receipt;
-use crate::receipt::drift::Drift;
-use crate::record::{Outcome, Run, Verdict};
+use crate::record::{Kind, Outcome, Reason, Run, Verdict};
 use crate::ui::page::{Page, Row};
 use crate::ui::receipt::run_result;
 
@@ -18,6 +20,7 @@ use crate::ui::receipt::run_result;
 #[serde(rename_all = "UPPERCASE")]
 pub(super) enum Finding {
     Passed,
+    Unproven,
     Drift,
     Failed,
 }
@@ -25,16 +28,18 @@ pub(super) enum Finding {
 pub(super) struct Audit<'a> {
     pub receipt: &'a Receipt,
     pub drift: Drift,
-    /// Whether the code is no longer what the turn left.
-    pub code_moved: bool,
+    /// `None` outside a repository.
+    pub uncommitted: Option<BTreeSet<ProjectPath>>,
     /// Each check as the receipt has it, and as it went now if it could be run.
     pub checks: Vec<(&'a Run, Option<Run>)>,
 }
 
 impl Audit<'_> {
     pub fn finding(&self) -> Finding {
-        let by_files = if self.code_moved || !self.drift.changed.is_empty() {
+        let by_files = if self.drift.has_code_changed || !self.drift.changed.is_empty() {
             Finding::Drift
+        } else if self.leaves_a_claim_open() {
+            Finding::Unproven
         } else {
             Finding::Passed
         };
@@ -44,19 +49,39 @@ impl Audit<'_> {
             .fold(by_files, Finding::max)
     }
 
+    /// Whether Claude made a claim that its turn did not prove, and that no check proves now.
+    fn leaves_a_claim_open(&self) -> bool {
+        let passes_now = |command: &String| {
+            let mut reruns = self.checks.iter().filter_map(|(_, now)| now.as_ref());
+            reruns.any(|now| now.command == *command && now.outcome() == Some(Outcome::Passed))
+        };
+        let has_run = self.checks.iter().any(|(_, now)| now.is_some());
+        let mut claims = self.receipt.judgement.iter().flat_map(|judgement| &judgement.claims);
+        claims.any(|claim| match claim.reason {
+            Reason::Passed => false,
+            _ if claim.kind == Kind::General && claim.verdict == Verdict::Unverified => !has_run,
+            Reason::Partial | Reason::WrongCount => claim.shown || !has_run,
+            _ => !claim.command.as_ref().is_some_and(passes_now),
+        })
+    }
+
     fn finding_of(&self, then: &Run, now: Option<&Run>) -> Finding {
         let is_settled = |outcome| matches!(outcome, Some(Outcome::Passed | Outcome::Failed));
         // A run whose result was hidden still stands behind a claim that cites it.
         let claims = self.receipt.judgement.iter().flat_map(|judgement| &judgement.claims);
         let was_vouched_for = claims
-            .filter(|claim| claim.verdict == Verdict::Unverified && claim.shown)
+            .filter(|claim| {
+                claim.verdict == Verdict::Unverified
+                    && (claim.shown || claim.reason == Reason::Hidden)
+            })
             .any(|claim| claim.command.as_ref() == Some(&then.command));
         let expected = if was_vouched_for { Some(Outcome::Passed) } else { then.outcome() };
         match now.and_then(Run::outcome) {
             None => Finding::Passed,
             outcome if outcome == expected || !is_settled(expected) => Finding::Passed,
             Some(Outcome::Failed)
-                if !self.code_moved && (was_vouched_for || !self.receipt.is_stale(then)) =>
+                if !self.drift.has_code_changed
+                    && (was_vouched_for || !self.receipt.is_stale(then)) =>
             {
                 Finding::Failed
             }
@@ -80,11 +105,11 @@ impl Audit<'_> {
     }
 
     fn file_rows(&self) -> Vec<Row> {
-        let Drift { changed, uncommitted } = &self.drift;
+        let (changed, uncommitted) = (&self.drift.changed, &self.uncommitted);
         let drifted = changed
             .iter()
             .map(|path| Row::new(path.to_string(), "changed since").judged(Verdict::Contradicted));
-        let others = self.receipt.files.iter().filter(|(path, _)| !changed.contains(path));
+        let others = self.receipt.files.iter().filter(|(path, _)| !changed.contains(*path));
         let others = others.map(|(path, file)| {
             let (state, verdict) = match file.left {
                 Some(_) => ("as Claude left it", Verdict::Verified),
@@ -108,6 +133,10 @@ impl Audit<'_> {
                 "Run the tests yourself",
             ),
             Finding::Passed => ("PASSED: the receipt holds", "Go by the receipt"),
+            Finding::Unproven => (
+                "UNPROVEN: Claude made a claim that no check proves",
+                "Run the missing check yourself, or have Claude run it",
+            ),
             Finding::Drift => (
                 "DRIFT: the receipt no longer describes the project",
                 "Have Claude run the checks on the present code",

@@ -11,7 +11,7 @@ use similar::{DiffTag, TextDiff};
 
 use crate::evidence::code;
 use crate::evidence::disk::ProjectDisk;
-use crate::record::{Call, CodeState, FileDigest, FileEdit, Role};
+use crate::record::{Call, CodeEdit, FileDigest, FileEdit, Precision, Role};
 
 /// After this the line counts are approximate.
 const DIFF_TIME: Duration = Duration::from_millis(50);
@@ -26,7 +26,7 @@ pub(super) fn call(
     outcome: &Outcome,
 ) -> Call {
     let original = outcome.original_text.as_deref();
-    let print = |text: Option<&str>| FileDigest::of(&path, text.map(str::as_bytes));
+    let digest = |text: Option<&str>| FileDigest::of(&path, text.map(str::as_bytes));
     let result = match edit {
         Edit::Write { content } if content.contains('\r') => {
             Some(content.replace("\r\n", "\n").into())
@@ -51,30 +51,26 @@ pub(super) fn call(
         let (old, new) = differing_lines(old.unwrap_or_default(), new);
         code::is_cosmetic(&path, old, new)
     });
-    let after = result.as_deref().map(|text| print(Some(text)));
-    let steps = pieces
-        .iter()
-        .map(|&(old, new)| CodeState::step(print(old), after.unwrap_or_else(|| print(Some(new)))));
+    let edit = disk.root_of_code(&path).map(|root| CodeEdit {
+        root,
+        path: path.clone(),
+        before: pieces.iter().map(|&(old, _)| digest(old)).sum(),
+        after: pieces.iter().map(|&(_, new)| digest(Some(new))).sum(),
+        precision: if result.is_some() { Precision::Exact } else { Precision::File },
+        scripts: original
+            .zip(result.as_deref())
+            .and_then(|(old, new)| code::changed_scripts(&path, old, new)),
+        ..CodeEdit::default()
+    });
     let counts = pieces.iter().map(|(old, new)| count_lines(old.unwrap_or_default(), new));
+    // Only a receipt shows the counts, and a replay prints none.
+    let lines =
+        disk.is_live.then(|| counts.fold((0, 0), |sum, each| (sum.0 + each.0, sum.1 + each.1)));
     Call {
-        id: id.clone(),
-        step: if disk.is_code(&path) {
-            steps.sum::<CodeState>().minor_if(is_cosmetic)
-        } else {
-            CodeState::default()
-        },
+        edits: Vec::from_iter(edit.map(|edit| edit.minor_if(is_cosmetic))),
         role: if is_cosmetic { Role::Tidies } else { Role::Edits },
-        files: vec![FileEdit {
-            // Only a receipt shows them, and a replay prints none.
-            lines: disk
-                .is_live
-                .then(|| counts.fold((0, 0), |sum, each| (sum.0 + each.0, sum.1 + each.1))),
-            after,
-            path,
-        }],
-        command: None,
-        runs: Vec::new(),
-        background: None,
+        files: vec![FileEdit { path, lines }],
+        ..Call::new(id)
     }
 }
 

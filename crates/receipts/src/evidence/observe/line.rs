@@ -7,15 +7,14 @@ use notary_core::event::{Dialect, Outcome, Status};
 use notary_core::shell::{self, Effect, EffectKind, Gap, Script, WordKind};
 use notary_core::store::shared::receipts::TestRun;
 use notary_core::text;
-use notary_core::workspace::role;
 
 use super::EventObserver;
-use super::writes::{self, MAX_TARGETS, Write};
+use super::writes::{self, LineWrites, MAX_TARGETS, Write};
 use crate::checks::{self, Check, Ending};
 use crate::evidence::disk;
 use crate::record::{
-    self, Background, Call, CodeState, Command, CommandGap, FileDigest, FileEdit, GIT_HOOK,
-    Reading, Record, Rerun, Role, Run, Start, Topic,
+    self, Background, Call, CodeEdit, Command, CommandGap, GIT_HOOK, Precision, Reading, Record,
+    Rerun, Role, Run, Start, Topic,
 };
 
 /// How much of a command is kept for the receipt.
@@ -30,15 +29,6 @@ pub(super) struct ShellLine<'a> {
     /// One for each command.
     effects: Vec<Effect>,
     checks: Vec<Check>,
-}
-
-/// What the line's writes add up to.
-#[derive(Default)]
-struct Written {
-    step: CodeState,
-    files: Vec<FileEdit>,
-    /// Which of its commands wrote code.
-    writers: Vec<usize>,
 }
 
 impl<'a> ShellLine<'a> {
@@ -56,29 +46,21 @@ impl<'a> ShellLine<'a> {
 
     pub fn start(&self, call: &CallId) -> Option<Record> {
         let writes = (0..self.script.commands.len()).flat_map(|index| self.writes(index));
-        let print =
+        let digest =
             |write: Write| Some((write.path.clone(), self.observer.disk.digest(&write.path)?));
         let targets: Vec<_> =
-            writes.filter(|write| !write.is_glob).take(MAX_TARGETS).filter_map(print).collect();
-        let is_needed = !self.checks.is_empty()
-            || self.effects.iter().flat_map(|it| &it.targets).any(shell::Target::is_plain);
-        is_needed.then(|| {
-            Record::Starting(Start {
-                call: call.clone(),
-                cwd: self.cwd.clone(),
-                code: self.observer.ledger.code,
-                targets,
-            })
-        })
+            writes.filter(|write| !write.is_glob).take(MAX_TARGETS).filter_map(digest).collect();
+        let is_needed =
+            !self.checks.is_empty() || self.effects.iter().any(|it| !it.targets.is_empty());
+        is_needed
+            .then(|| Record::Starting(Start { call: call.clone(), cwd: self.cwd.clone(), targets }))
     }
 
     pub fn end(&self, id: &CallId, outcome: &Outcome) -> Vec<Record> {
-        let ledger = self.observer.ledger;
         let is_background = outcome.status == Status::Background;
         // A background command may not have written yet, so its targets are not compared.
-        let start = ledger.start_of(id);
-        let written = self.written(id, start.filter(|_| !is_background));
-        let before = start.map_or(ledger.code, |start| start.code);
+        let written =
+            self.written(id, self.observer.ledger.start_of(id).filter(|_| !is_background));
         let exit_code = match outcome.status {
             Status::Succeeded => Some(0),
             Status::Failed { exit_code } => exit_code,
@@ -88,27 +70,25 @@ impl<'a> ShellLine<'a> {
             Status::Succeeded | Status::Failed { .. } => {
                 self.readings(exit_code, Some(&outcome.output), outcome.output_file.as_deref())
             }
+            Status::Unreported => self.readings(None, None, None),
             _ => vec![None; self.checks.len()],
         };
-        let code_at = |index| match written.writers[..] {
-            [first, ..] if index < first => before,
-            [.., last] if index < last => {
-                before + CodeState::unknown_step(&format!("{id} {index}"))
-            }
-            _ => before + written.step,
-        };
-        let runs = self
-            .checks
-            .iter()
-            .zip(readings)
-            .filter(|(_, reading)| reading.is_some() || is_background);
-        let runs: Vec<Run> =
-            runs.map(|(check, reading)| self.run(check, code_at(check.index), reading)).collect();
-        let test_run = test_run(id, runs.iter().filter(|run| run.code.is(before + written.step)));
+        let checks = self.checks.iter().zip(readings);
+        let checks = checks.filter(|(_, reading)| reading.is_some() || is_background);
+        let (indices, runs): (Vec<usize>, Vec<Run>) =
+            checks.map(|(check, reading)| (check.index, self.run(check, reading))).unzip();
+        let last_writer = written.writers.iter().copied().max();
+        let on_final_code = runs.iter().zip(&indices).filter(|&(_, &at)| Some(at) >= last_writer);
+        let test_run = test_run(id, on_final_code.map(|(run, _)| run));
+        let active = self.active_commands(&written);
+        let others = || active.iter().copied().filter(|&index| !self.is_check(index));
         let call = Call {
-            id: id.clone(),
-            step: written.step,
-            role: self.role(&written),
+            edits: placed_edits(id, &written, &indices, &runs),
+            role: self.role(&active),
+            runs_before_writes: others()
+                .next_back()
+                .map_or(Some(0), |at| runs_before(&indices, at)),
+            runs_unknown_program: others().any(|at| self.effects[at].kind == EffectKind::Unknown),
             files: written.files,
             command: Some(Command { text: text::excerpt(self.text, COMMAND_CHARS), exit_code }),
             background: (is_background && !runs.is_empty()).then(|| Background {
@@ -119,6 +99,7 @@ impl<'a> ShellLine<'a> {
                 output_file: outcome.output_file.clone(),
             }),
             runs,
+            ..Call::new(id)
         };
         let gap = self.script.gap.filter(|&gap| gap != Gap::Computed);
         let unread = gap.map(|gap| Record::Unread { why: CommandGap::Shell(gap) });
@@ -156,76 +137,47 @@ impl<'a> ShellLine<'a> {
             .count();
         let is_check =
             self.checks.iter().any(|check| check.topic.is_some() && check.index + feeders == index);
-        if is_check { Vec::new() } else { writes::plain(&self.effects[index], self.observer.disk) }
+        if is_check { Vec::new() } else { writes::named(&self.effects[index], self.observer.disk) }
     }
 
-    fn written(&self, id: &CallId, start: Option<&Start>) -> Written {
-        let EventObserver { ledger, disk, .. } = self.observer;
-        let mut written = Written::default();
+    fn written<'b>(&'b self, id: &'b CallId, start: Option<&'b Start>) -> LineWrites<'b> {
+        let mut written = LineWrites::new(self.observer.ledger, self.observer.disk, id, start);
         for (index, command) in self.script.commands.iter().enumerate() {
-            if let Some(step) = writes::unnamed(command, &self.effects[index], self.text, || {
-                format!("{id} {index}")
-            }) && self.effects[index].dir.as_deref().is_none_or(|dir| disk.reaches_project(dir))
-            {
-                written.step = written.step + step;
-                written.writers.push(index);
-            }
-            for Write { path, removes, .. } in self.writes(index) {
-                let is_code = disk.is_code(&path);
-                written.writers.extend(is_code.then_some(index));
-                if written.files.iter().any(|file| file.path == path) {
-                    continue;
-                }
-                let seen = start
-                    .and_then(|start| start.targets.iter().find(|(target, _)| *target == path));
-                let (before, after) = match seen {
-                    Some(&(_, before)) => (Some(before), disk.digest(&path)),
-                    None => {
-                        (ledger.last_digest(&path), removes.then(|| FileDigest::of(&path, None)))
-                    }
-                };
-                let step = before.zip(after).map_or_else(
-                    // A folder, or a file with no extension, is as likely to be a product of the build.
-                    || {
-                        CodeState::unknown_step(&format!("{id} {path}"))
-                            .minor_if(role::extension(&path.to_text()).is_empty())
-                    },
-                    |(before, after)| CodeState::step(before, after),
-                );
-                if !step.is(CodeState::default()) && written.files.len() < shell::MAX_COMMANDS {
-                    written.step = written.step + if is_code { step } else { CodeState::default() };
-                    written.files.push(FileEdit { path, lines: None, after });
-                }
-            }
+            written.add_unnamed(index, command, &self.effects[index], self.text);
+            self.writes(index).into_iter().for_each(|write| written.add_named(index, write));
         }
         written
     }
 
-    fn role(&self, written: &Written) -> Role {
-        let commands = &self.script.commands;
-        let is_check =
-            |index| self.checks.iter().any(|check| check.index == index && check.topic.is_some());
-        let mut active = (0..commands.len()).filter(|&index| {
-            is_check(index)
+    fn is_check(&self, index: usize) -> bool {
+        self.checks.iter().any(|check| check.index == index && check.topic.is_some())
+    }
+
+    /// The commands that check the code or could write to it.
+    fn active_commands(&self, written: &LineWrites<'_>) -> Vec<usize> {
+        let is_active = |&index: &usize| {
+            self.is_check(index)
                 || written.writers.contains(&index)
-                || !writes::is_harmless(&commands[index], &self.effects[index])
-        });
-        match active.clone().next_back() {
-            Some(_) if active.clone().all(is_check) => Role::Checks,
-            Some(last) if is_check(last) => Role::EndsInCheck,
-            Some(_)
-                if active.all(|index| {
-                    is_check(index) || self.effects[index].kind == EffectKind::Formats
-                }) =>
-            {
-                Role::Tidies
-            }
-            _ => Role::Edits,
+                || !writes::is_harmless(&self.script.commands[index], &self.effects[index])
+        };
+        (0..self.script.commands.len()).filter(is_active).collect()
+    }
+
+    fn role(&self, active: &[usize]) -> Role {
+        let formats = |index: usize| self.effects[index].kind == EffectKind::Formats;
+        if active.is_empty() || !active.iter().all(|&at| self.is_check(at) || formats(at)) {
+            Role::Edits
+        } else if active.iter().any(|&index| formats(index)) {
+            Role::Tidies
+        } else {
+            Role::Checks
         }
     }
 
-    fn run(&self, check: &Check, code: CodeState, reading: Option<Reading>) -> Run {
+    fn run(&self, check: &Check, reading: Option<Reading>) -> Run {
         let (command, disk) = (&self.script.commands[check.index], self.observer.disk);
+        let root = disk.root_of_folder(command.dir.as_deref().unwrap_or(&self.cwd));
+        let folder = command.dir.as_deref().map(|dir| disk.locate(dir));
         let pushes = || command.words.iter().any(|word| word.text == "push");
         Run {
             command: match check.suite.name.as_str() {
@@ -234,10 +186,13 @@ impl<'a> ShellLine<'a> {
                 _ => text::excerpt(&as_typed(command), COMMAND_CHARS),
             },
             suite: check.suite.clone(),
-            code,
+            is_elsewhere: root.is_none(),
+            folder: folder
+                .filter(|it| root.as_ref().is_some_and(|root| it.is_within(root)))
+                .unwrap_or_default(),
+            root: root.unwrap_or_default(),
             reading,
             topic: check.topic,
-            is_elsewhere: command.dir.as_deref().is_some_and(|dir| !disk.reaches_project(dir)),
             // A replay is never audited.
             rerun: (disk.is_live && can_run_alone(check, command)).then(|| self.rerun(command)),
         }
@@ -253,6 +208,40 @@ impl<'a> ShellLine<'a> {
             dialect: self.dialect,
         }
     }
+}
+
+/// How many of the runs, which are the commands at `indices`, come before a command. `None` if all do.
+fn runs_before(indices: &[usize], command: usize) -> Option<u8> {
+    u8::try_from(indices.iter().position(|&index| index >= command)?).ok()
+}
+
+/// Puts each edit among the line's runs. Only the line's net effect is known, so a run with writes
+/// on both sides of it may have seen any code, and gets a pair of edits that say so.
+fn placed_edits(
+    id: &CallId,
+    written: &LineWrites<'_>,
+    indices: &[usize],
+    runs: &[Run],
+) -> Vec<CodeEdit> {
+    let place = |(index, edit): &(usize, CodeEdit)| CodeEdit {
+        runs_before: runs_before(indices, *index),
+        ..edit.clone()
+    };
+    let mut edits: Vec<CodeEdit> = written.edits.iter().map(place).collect();
+    for ((number, &index), run) in (0..).zip(indices).zip(runs) {
+        if written.writers.iter().any(|&at| at < index)
+            && written.writers.iter().any(|&at| at > index)
+        {
+            let mut later = written.edits.iter().filter(|(at, _)| *at > index).peekable();
+            let is_minor =
+                later.peek().is_some() && later.all(|(_, edit)| !edit.is_substantial_work());
+            let edit = CodeEdit::unknown(&run.root, &run.root, &format!("{id} run {index}"));
+            let edit = CodeEdit { precision: Precision::Bracket, ..edit.minor_if(is_minor) };
+            edits.push(CodeEdit { runs_before: Some(number), ..edit.clone() });
+            edits.push(CodeEdit { runs_before: Some(number + 1), ..edit.reversed() });
+        }
+    }
+    edits
 }
 
 /// With quotes only where a reader needs them.

@@ -1,85 +1,183 @@
-//! What a command's words say that it writes. Changes, if it is installed, corrects this.
+//! This module guesses from a command line's words what the line wrote, and reads the files that
+//! those words name. Changes, if it is installed, corrects the guess.
 
-use notary_core::shell::{Access, Command, Effect, EffectKind, Extent, Target};
+use notary_core::event::ids::CallId;
+use notary_core::shell::{self, Access, Command, Effect, EffectKind, Extent, Target};
 use notary_core::workspace::ProjectPath;
 
 use crate::evidence::disk::ProjectDisk;
-use crate::record::{Call, CodeState, FileEdit, Record, Role, Start};
+use crate::evidence::ledger::EvidenceLedger;
+use crate::record::{Call, CodeEdit, FileDigest, FileEdit, Precision, Record, Start};
 
 /// More targets than this in one line are not read from the disk.
 pub(super) const MAX_TARGETS: usize = 32;
+/// What every stash is taken to remove, so that a pop cancels it.
+const STASH: &str = "git stash";
 
 pub(super) struct Write {
     pub path: ProjectPath,
     pub is_glob: bool,
     pub removes: bool,
+    /// Whether the content comes from git, or from a file that is not code, such as a backup.
+    pub restores: bool,
 }
 
-pub(super) fn plain(effect: &Effect, disk: &ProjectDisk) -> Vec<Write> {
-    let changes_contents =
-        |target: &&Target| matches!(target.access, Access::Write | Access::Remove);
-    let targets = effect.targets.iter().filter(|target| target.is_plain()).filter(changes_contents);
-    targets
-        .map(|target| Write {
-            path: disk.locate(&target.path),
-            is_glob: target.is_glob,
-            removes: target.access == Access::Remove,
-        })
-        .filter(|write| !write.path.is_outside())
-        .collect()
+/// What one command line wrote.
+pub(super) struct LineWrites<'a> {
+    ledger: &'a EvidenceLedger,
+    disk: &'a ProjectDisk,
+    call: &'a CallId,
+    /// The named files as they were before the line, where that is known.
+    before: &'a [(ProjectPath, FileDigest)],
+    pub files: Vec<FileEdit>,
+    /// Each edit, with the index of the last command that made it.
+    pub edits: Vec<(usize, CodeEdit)>,
+    /// The commands that wrote code, whether or not a later one put it back.
+    pub writers: Vec<usize>,
+}
+
+impl<'a> LineWrites<'a> {
+    pub fn new(
+        ledger: &'a EvidenceLedger,
+        disk: &'a ProjectDisk,
+        call: &'a CallId,
+        start: Option<&'a Start>,
+    ) -> Self {
+        let before = start.map_or(&[][..], |start| &start.targets);
+        Self {
+            ledger,
+            disk,
+            call,
+            before,
+            files: Vec::new(),
+            edits: Vec::new(),
+            writers: Vec::new(),
+        }
+    }
+
+    pub fn add_named(&mut self, index: usize, Write { path, is_glob, removes, restores }: Write) {
+        let root = self.disk.root_of_code(&path);
+        if root.is_some() {
+            self.writers.push(index);
+        }
+        if self.files.iter().any(|file| file.path == path) {
+            let own = self.edits.iter_mut().filter(|(_, edit)| edit.path == path);
+            return own.for_each(|(writer, _)| *writer = index);
+        }
+        let (before, after) = match self.before.iter().find(|(target, _)| *target == path) {
+            Some(&(_, before)) => (Some(before), self.disk.digest(&path)),
+            None => {
+                (self.ledger.edits.last_digest(&path), removes.then(|| FileDigest::of(&path, None)))
+            }
+        };
+        if (before.is_some() && before == after) || self.files.len() == shell::MAX_COMMANDS {
+            return;
+        }
+        if let Some(root) = root {
+            let unknown = CodeEdit::unknown(&root, &path, self.call.as_str());
+            let edit = match (before, after) {
+                (Some(before), Some(after)) => {
+                    CodeEdit { before, after, precision: Precision::Exact, ..unknown }
+                }
+                // A folder, or a file with no extension, is as likely to be a product of the build.
+                _ if !path.name().iter().skip(1).any(|&byte| byte == b'.') => {
+                    unknown.minor_if(true)
+                }
+                _ if is_glob => unknown,
+                (_, after) => CodeEdit {
+                    after: after.unwrap_or(unknown.after),
+                    precision: if restores { Precision::Restored } else { Precision::File },
+                    ..unknown
+                },
+            };
+            self.edits.push((index, edit));
+        }
+        self.files.push(FileEdit { path, lines: None });
+    }
+
+    /// Adds what a command changes without naming the files.
+    pub fn add_unnamed(&mut self, index: usize, command: &Command, effect: &Effect, line: &str) {
+        let root = match &effect.dir {
+            Some(dir) => self.disk.root_of_folder(dir),
+            None => Some(ProjectPath::default()),
+        };
+        let Some(root) = root else { return };
+        let unknown = || CodeEdit::unknown(&root, &root, &format!("{} {index}", self.call));
+        let stash = || CodeEdit::unknown(&root, &root, STASH);
+        let edit = match effect.kind {
+            EffectKind::Stashes => stash().minor_if(!self.stashes_claudes_work(effect)),
+            EffectKind::Unstashes => {
+                let earlier = self.ledger.edits.iter().map(|logged| &logged.edit);
+                let mut all = earlier.chain(self.edits.iter().map(|(_, edit)| edit));
+                let pushed = all.rfind(|edit| edit.after == stash().after);
+                pushed.cloned().unwrap_or_else(|| stash().minor_if(true)).reversed()
+            }
+            EffectKind::MovesHead | EffectKind::Patches => unknown().minor_if(true),
+            EffectKind::DiscardsGitWork
+                if effect.targets.iter().any(|it| it.extent == Extent::UncommittedInRepository) =>
+            {
+                unknown().minor_if(true)
+            }
+            // A computed redirect is mostly a log, but `sed -i` on computed names is an edit.
+            EffectKind::Writes
+                if ["sed", "perl", "find"].contains(&command.program())
+                    && !effect.targets.iter().any(Target::is_plain) =>
+            {
+                unknown()
+            }
+            EffectKind::Unknown if writes_inline(command, line) => unknown().minor_if(true),
+            _ => return,
+        };
+        self.writers.push(index);
+        self.edits.push((index, edit));
+    }
+
+    fn stashes_claudes_work(&self, effect: &Effect) -> bool {
+        let is_taken = |edit: &CodeEdit| {
+            effect.targets.iter().any(|target| {
+                target.extent == Extent::UncommittedInRepository
+                    || edit.path.is_within(&self.disk.locate(&target.path))
+            })
+        };
+        let mut edits = self.ledger.edits.iter().map(|logged| &logged.edit);
+        edits.any(|edit| edit.is_substantial_work() && edit.names_a_file() && is_taken(edit))
+    }
+}
+
+/// The files in a root that a command names for it to write or remove.
+pub(super) fn named(effect: &Effect, disk: &ProjectDisk) -> Vec<Write> {
+    let is_restored = |target: &Target| {
+        effect.kind == EffectKind::DiscardsGitWork && target.extent == Extent::Uncommitted
+    };
+    let changes_contents = |target: &&Target| {
+        (target.is_plain() || is_restored(target))
+            && matches!(target.access, Access::Write | Access::Remove)
+    };
+    let write = |target: &Target| Write {
+        path: disk.locate(&target.path),
+        is_glob: target.is_glob,
+        removes: target.access == Access::Remove,
+        restores: is_restored(target)
+            || target
+                .source
+                .as_ref()
+                .is_some_and(|it| disk.root_of_code(&disk.locate(it)).is_none()),
+    };
+    let writes = effect.targets.iter().filter(changes_contents).map(write);
+    writes.filter(|write| disk.root_of(&write.path).is_some()).collect()
 }
 
 /// What an interrupted command, which has no end of its own, has done to its targets.
-pub(super) fn so_far(start: &Start, disk: &ProjectDisk) -> Record {
-    let (mut step, mut files) = (CodeState::default(), Vec::new());
-    for (path, before) in &start.targets {
-        if let Some(after) = disk.digest(path).filter(|after| after != before) {
-            step = step
-                + if disk.is_code(path) {
-                    CodeState::step(*before, after)
-                } else {
-                    CodeState::default()
-                };
-            files.push(FileEdit { path: path.clone(), lines: None, after: Some(after) });
-        }
+pub(super) fn so_far(start: &Start, ledger: &EvidenceLedger, disk: &ProjectDisk) -> Record {
+    let mut written = LineWrites::new(ledger, disk, &start.call, Some(start));
+    for (path, _) in &start.targets {
+        written.add_named(
+            0,
+            Write { path: path.clone(), is_glob: false, removes: false, restores: false },
+        );
     }
-    Record::Called(Call {
-        id: start.call.clone(),
-        step,
-        role: Role::Edits,
-        files,
-        command: None,
-        runs: Vec::new(),
-        background: None,
-    })
-}
-
-/// The step of a command that changes files without naming them. `unique` tells it from all others.
-pub(super) fn unnamed(
-    command: &Command,
-    effect: &Effect,
-    line: &str,
-    unique: impl Fn() -> String,
-) -> Option<CodeState> {
-    let perhaps = || CodeState::possible_step(&unique());
-    let stash = || CodeState::unknown_step("git stash");
-    let reaches =
-        |is_such: fn(&Extent) -> bool| effect.targets.iter().any(|it| is_such(&it.extent));
-    match effect.kind {
-        EffectKind::Stashes => Some(stash()),
-        EffectKind::Unstashes => Some(CodeState::default() - stash()),
-        EffectKind::MovesHead | EffectKind::Patches => Some(perhaps()),
-        EffectKind::DiscardsGitWork if reaches(|it| *it == Extent::UncommittedInRepository) => {
-            Some(perhaps())
-        }
-        // A computed redirect is mostly a log, but `sed -i` on computed names is an edit.
-        EffectKind::Writes if ["sed", "perl", "find"].contains(&command.program()) => {
-            let is_unnamed = !effect.targets.iter().any(Target::is_plain);
-            is_unnamed.then(|| CodeState::unknown_step(&unique()))
-        }
-        EffectKind::Unknown if writes_inline(command, line) => Some(perhaps()),
-        _ => None,
-    }
+    let edits = written.edits.into_iter().map(|(_, edit)| edit).collect();
+    Record::Called(Call { edits, files: written.files, ..Call::new(&start.call) })
 }
 
 /// Whether a program that is typed into the line itself writes files.
