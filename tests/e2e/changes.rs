@@ -4,6 +4,7 @@ mod blame;
 mod client;
 mod coverage;
 mod faults;
+mod forget;
 mod green;
 mod json;
 mod limits;
@@ -15,6 +16,7 @@ mod repositories;
 mod restore;
 mod revert;
 mod revert_bytes;
+mod room;
 mod store;
 
 use std::collections::BTreeMap;
@@ -126,7 +128,7 @@ fn log_path(sandbox: &Sandbox, talk: &Conversation) -> PathBuf {
 /// Where the copy of these bytes is, or would be.
 fn copy_path(sandbox: &Sandbox, content: &str) -> PathBuf {
     let hash = blake3::hash(content.as_bytes()).to_hex();
-    sandbox.store(Mod::Changes).join("copies").join(&hash[..2]).join(hash.as_str())
+    sandbox.store(Mod::Changes).join("copies-2").join(&hash[..2]).join(hash.as_str())
 }
 
 /// Lines `1` to `count`, with these replaced by words.

@@ -1,6 +1,7 @@
 //! The project's own commands: `cargo xtask <command>`.
 
 mod bench;
+mod crash;
 mod demo;
 mod dist;
 mod install;
@@ -28,6 +29,8 @@ enum Task {
     Dist(dist::Args),
     /// Measure the mods against their targets
     Bench(bench::Args),
+    /// Kill hooks, reverts and clean-up at random moments, and check that nothing is lost
+    Crash(crash::Args),
     /// Copy the files of plugins/common into each plugin
     Sync,
     /// Capture the demo's pane, from the real screen, as docs/pane.svg
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
         Task::Install(args) => install::run(&args),
         Task::Dist(args) => dist::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Crash(args) => crash::run(&args),
         Task::Sync => sync::run(),
         Task::Picture => picture::run(),
     };

@@ -74,7 +74,10 @@ impl Cli {
             Command::Verify => verify::run(target, console),
             Command::Forget => forget::run(target, console),
             Command::History(command) => command.run(target, console),
-            Command::Config(args) => args.run(&CHANGES, target, console),
+            Command::Config(args) => {
+                let exit = args.run(&CHANGES, target, console)?;
+                upkeep::apply_never_copy(&Store::of(CHANGES.name)?).map(|()| exit)
+            }
             Command::Doctor => doctor::run(target, console),
             Command::Completions(args) => args.run::<Self>(console),
             Command::Hook => {

@@ -45,7 +45,7 @@ impl ProjectFolder {
     }
 
     pub fn parent(store: &Store) -> PathBuf {
-        store.root().join("projects")
+        store.root().join("projects-2")
     }
 
     pub fn path(&self) -> &Path {

@@ -50,6 +50,11 @@ impl Settings {
         })
     }
 
+    /// The patterns of `neverCopy`, one to a line.
+    pub fn never_copy_text(&self) -> String {
+        self.never_copy.join("\n")
+    }
+
     /// Why `neverCopy` cannot be read, if it cannot.
     pub fn never_copy_error(&self) -> Option<ignore::Error> {
         self.compile().err()

@@ -3,7 +3,16 @@
 //! An `async` hook would not do, because the client kills it when `claude -p` exits.
 
 pub mod cleanup;
+mod eviction;
+mod former;
+mod inventory;
+mod never_copy;
+pub mod pause;
+mod recheck;
+mod room;
 mod roots;
+mod stamp;
+mod versions;
 
 use std::process::Command;
 use std::time::Duration;
@@ -25,8 +34,12 @@ pub fn run(store: &Store, session: Option<&SessionId>) -> Result<()> {
     if let Some(session) = session {
         let _in_use = store.lock_shared()?;
         let conversation = store.conversation(session)?;
-        if conversation.transcript.is_some() {
-            baseline::take(&ProjectContext::new(store, &conversation))?;
+        let context = ProjectContext::new(store, &conversation);
+        if conversation.transcript.is_some() && !pause::is_on(&context.folder, session) {
+            recheck::run(store)?;
+            let taken = baseline::take(&context);
+            recheck::release_commands(&context.folder)?;
+            taken?;
         }
     }
     cleanup::run_if_needed(store)
@@ -42,6 +55,10 @@ pub fn start_if_due(
     if context.copies.start()? {
         baseline::discard_all(store)?;
     }
+    if pause::outlasts(&context.folder, session, event)? {
+        return Ok(false);
+    }
+    recheck::hold_commands(context, event)?;
     let lacks_baseline = baseline::is_missing(context)? && baseline::obstacle(context).is_none();
     match event.kind {
         EventKind::SessionStart { .. } => spawn(store, Some(session))?,
@@ -53,12 +70,21 @@ pub fn start_if_due(
                 spawn(store, Some(session))?;
             }
         }
+        EventKind::Prompt { .. } if never_copy::is_due(context)? => spawn(store, None)?,
         EventKind::Answer { .. } if cleanup::last_looked(store) > CLEANUP_INTERVAL => {
             spawn(store, None)?;
         }
         _ => {}
     }
     Ok(lacks_baseline)
+}
+
+/// Deletes at once the copies that a new pattern forbids, unless the store is busy.
+pub fn apply_never_copy(store: &Store) -> Result<()> {
+    if never_copy::due(store, &store.list()?)?.is_empty() {
+        return Ok(());
+    }
+    cleanup::run_if_needed(store)
 }
 
 pub fn on_close(store: &Store, context: &ProjectContext, session: &SessionId) -> Result<()> {

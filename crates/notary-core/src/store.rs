@@ -20,7 +20,7 @@ use std::time::{Duration, SystemTime};
 pub use self::conversation::{Common, Conversation};
 pub(crate) use self::failure::LastFailure;
 pub use self::follower::{Bookmark, News, SharedRecord, SiblingEntry};
-pub use self::gap::Gap;
+pub use self::gap::{DropCause, Gap};
 pub(crate) use self::journal::Unread;
 pub use self::journal::{Fold, Journal};
 pub use self::lock::Lock;

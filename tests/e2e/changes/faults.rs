@@ -66,7 +66,7 @@ fn after_killed_hooks_and_clean_ups_the_next_hook_works_and_leftovers_are_swept(
     assert_eq!(files(&talk, 2), ["modified 7"]);
     changes(&talk, "verify").ok();
 
-    sandbox.write(sandbox.store(Mod::Changes).join("copies/00/.notary-tmp-left"), "over");
+    sandbox.write(sandbox.store(Mod::Changes).join("copies-2/00/.notary-tmp-left"), "over");
     talk.end();
     let is_leftover = |path: &std::path::PathBuf| path.to_string_lossy().contains(".notary-tmp-");
     wait_until("leftovers are swept", || {
@@ -254,7 +254,7 @@ fn copies_that_were_deleted_are_made_again_in_every_project() {
         talk.bash("touch b");
         talk
     });
-    std::fs::remove_dir_all(first.store(Mod::Changes).join("copies")).unwrap();
+    std::fs::remove_dir_all(first.store(Mod::Changes).join("copies-2")).unwrap();
     for talk in &mut talks {
         talk.bash("rm a.txt");
         changes(talk, "revert 1 a.txt --yes").ok();

@@ -3,12 +3,31 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use notary_tests::{Conversation, Mod, Sandbox, wait_until};
+use notary_tests::{Conversation, Mod, Sandbox, Tool, wait_until};
 use serde_json::json;
 
 use super::{begin, changes, copy_path, files, log_path, start, tree, turn};
 
-fn age(sandbox: &Sandbox, talk: &Conversation, days: u64) {
+/// Text that takes about so many kilobytes in the store, as hashes do not compress.
+pub(super) fn noise(seed: &str, kilobytes: usize) -> String {
+    let line = |n| format!("{}\n", blake3::hash(format!("{seed} {n}").as_bytes()));
+    (0..kilobytes * 30).map(line).collect()
+}
+
+/// Returns once a whole clean-up has run.
+pub(super) fn clean_up(sandbox: &Sandbox) {
+    let request = sandbox.store(Mod::Changes).join("cleanup.requested");
+    // A clean-up that is already under way may take the first request away.
+    for _ in 0..2 {
+        sandbox.write(&request, "");
+        wait_until("clean-up has run", || {
+            sandbox.run(Mod::Changes, &["upkeep"]).ok();
+            !request.exists()
+        });
+    }
+}
+
+pub(super) fn age(sandbox: &Sandbox, talk: &Conversation, days: u64) {
     let then = SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60);
     File::options().write(true).open(log_path(sandbox, talk)).unwrap().set_modified(then).unwrap();
 }
@@ -95,12 +114,7 @@ fn with_zero_days_all_goes_when_the_conversation_closes() {
 #[test]
 fn over_the_cap_the_oldest_history_goes_first() {
     let sandbox = Sandbox::new();
-    // Hashes do not compress, so each of these takes about 400 kB.
-    let noise = |seed: &str| {
-        (0..12_000)
-            .map(|n| blake3::hash(format!("{seed}{n}").as_bytes()).to_string())
-            .collect::<String>()
-    };
+    let noise = |seed| noise(seed, 400);
     let [oldest, older] = ["a", "b"].map(|seed| past_conversation(&sandbox, &noise(seed), &[]));
     age(&sandbox, &oldest, 2);
     age(&sandbox, &older, 1);
@@ -147,6 +161,23 @@ fn a_record_from_a_newer_version_keeps_its_copies() {
 }
 
 #[test]
+fn copies_that_a_power_cut_damaged_are_saved_again_before_the_first_command() {
+    for left in ["", "(\u{b5}/", "\0\0\0\0\0\0\0\0\0\0\0\0\0"] {
+        let (sandbox, mut cut_off) = start(&[("a", "mine")]);
+        cut_off.bash("touch b");
+        // Once the file has settled, no scan has a reason to read it again.
+        std::thread::sleep(Duration::from_millis(100));
+        cut_off.bash("touch c");
+        sandbox.write(copy_path(&sandbox, "mine"), left);
+
+        let mut talk = begin(&sandbox);
+        talk.bash("find . -name a | xargs rm");
+        changes(&talk, "restore --yes").ok();
+        assert_eq!(sandbox.read("a"), "mine");
+    }
+}
+
+#[test]
 fn the_store_is_the_users_alone() {
     let (sandbox, mut talk) = start(&[("a.txt", "a")]);
     talk.bash("rm a.txt");
@@ -177,5 +208,38 @@ fn verify_names_the_first_bad_record() {
     {
         sandbox.write(&path, damaged);
         assert_eq!(changes(&talk, "verify --json").exits(1).json()["record"], record);
+    }
+}
+
+#[test]
+fn the_released_changes_and_this_one_spare_each_others_copies() {
+    let (new, old) = (Sandbox::new(), Sandbox::new());
+    old.set_env("CLAUDE_CONFIG_DIR", new.config_dir());
+    old.use_release_of(Mod::Changes);
+    let mut talks = [(&new, "new"), (&old, "old")].map(|(sandbox, name)| {
+        sandbox.write("large", noise(name, 20));
+        sandbox.write("own", name);
+        sandbox.write("shared", "shared");
+        let mut talk = begin(sandbox);
+        talk.bash("echo 1 >> large");
+        let running = talk.begin(Tool::bash("rm own shared large"));
+        (talk, running)
+    });
+    // A daily sweep is due, which each version runs in turn.
+    for sandbox in [&old, &new] {
+        let swept = new.store(Mod::Changes).join("cleanup.swept");
+        wait_until("the first sweep", || std::fs::remove_file(&swept).is_ok());
+        wait_until("the next", || {
+            sandbox.run(Mod::Changes, &["upkeep"]).code == Some(0) && swept.exists()
+        });
+    }
+    for (talk, running) in &mut talks {
+        talk.finish(running.clone());
+        changes(talk, "verify").ok();
+        changes(talk, "revert 1 --yes").ok();
+    }
+    for (sandbox, name) in [(&new, "new"), (&old, "old")] {
+        assert_eq!(sandbox.sh("cat own shared"), format!("{name}shared"));
+        assert!(sandbox.read("large") == noise(name, 20));
     }
 }

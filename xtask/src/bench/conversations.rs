@@ -93,7 +93,7 @@ pub fn store(marketplace: &Path, edits: u32) -> Result<Vec<Figure>> {
         work.talk.stop("Done.");
     }
     let usage = work.sandbox.sh(r#"du -sk "$CLAUDE_CONFIG_DIR/plugin-data" | cut -f1"#);
-    Ok(vec![Figure::size("the store, on the disk", megabytes(usage.trim().parse()?), 60.0)])
+    Ok(vec![Figure::size("the store, on the disk", megabytes(usage.trim().parse()?), 20.0)])
 }
 
 /// A conversation, with a scope, in which each turn edits one file and runs the tests.

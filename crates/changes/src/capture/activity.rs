@@ -118,6 +118,13 @@ impl Activity {
         Ok(())
     }
 
+    /// Writes only if a call was dropped, and then over the old bytes, so it needs no room.
+    pub fn drop_calls(&mut self, is_over: impl Fn(&WatchedCall) -> bool) -> Result<()> {
+        let count = self.calls.len();
+        self.calls.retain(|call| !is_over(call));
+        if self.calls.len() < count { self.save() } else { Ok(()) }
+    }
+
     /// Adds a call that is starting, and marks it and the others as overlapping.
     pub fn start(&mut self, mut call: WatchedCall) {
         for other in self.calls.iter_mut().filter(|other| other.may_be_writing()) {

@@ -57,6 +57,6 @@ fn size(store: &Store, context: &ProjectContext) -> Finding {
     Finding::wrong(
         "size",
         detail,
-        "Conversations in use are never cleaned up. Raise maxStoreMb, or run `changes forget`.",
+        "What the conversations in use need is never cleaned up. Raise maxStoreMb, or run `changes forget`.",
     )
 }

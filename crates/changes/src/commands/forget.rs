@@ -1,6 +1,9 @@
 //! `changes forget` deletes a conversation's log, and the copies that nothing else needs.
+//!
+//! It never writes to the project. It deletes before it writes anything, so that it works on a full
+//! disk, and it deletes the log last, so that it can be run again after a kill.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
@@ -8,48 +11,110 @@ use notary_core::store::{Listed, Lock, Store};
 use notary_core::sys;
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Exit, Report, Target};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::session::Session;
-use crate::upkeep::cleanup;
-use crate::{CHANGES, undo};
+use crate::CHANGES;
+use crate::capture::activity::Activity;
+use crate::context::ProjectFolder;
+use crate::journal::Journal;
+use crate::upkeep::cleanup::{self, Swept};
+use crate::upkeep::pause;
 
 const PATIENCE: Duration = Duration::from_secs(30);
+/// A conversation that is open but has been silent for this long is that of a crashed client.
+const LONGEST_SILENCE: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let store = Store::of(CHANGES.name)?;
     let id = target.session(&store)?;
-    // A log that cannot be read can still be forgotten.
-    let conversation = store.conversation(&id).ok();
-    let session = conversation.map(|it| Session::new(store.clone(), id.clone(), &it));
-    if let Some(session) = &session {
-        undo::recover(session)?;
-        session.journal()?.forget()?;
-    } else {
-        store.remove(&id)?;
-    }
-
-    cleanup::request(&store)?;
     let lock = store.try_lock_exclusive(PATIENCE)?.ok_or_else(|| Lock::busy(store.root()))?;
-    let mut keeps_baseline = false;
-    if let Some(Session { context, .. }) = &session {
-        let others = store.list()?.into_iter().filter(|other| other.session != id);
-        let mut others = others.filter_map(|other| other.conversation);
-        keeps_baseline = others.any(|other| other.is_open && other.project == context.project);
-        if !keeps_baseline {
-            sys::if_present(fs_err::remove_dir_all(context.folder.path()))?;
+    let (own, others): (Vec<_>, Vec<_>) =
+        store.list()?.into_iter().partition(|it| it.session == id);
+    let folder_of = |entry: &Listed| {
+        entry.conversation.as_ref().map(|it| ProjectFolder::of(&store, &it.project))
+    };
+    // A log that cannot be read names no project, and can still be forgotten.
+    let folder = own.first().and_then(folder_of);
+    let kept_baseline =
+        folder.is_some() && others.iter().any(|it| may_be_running(it) && folder_of(it) == folder);
+    let mut warnings = Vec::new();
+
+    if let Some(folder) = &folder {
+        if abandon_intent(folder, &id)? {
+            warnings.push("A revert was cut short, and its files stay as it left them.");
+        }
+        clear(folder, &id, kept_baseline)?;
+    }
+    let swept = cleanup::sweep_without(&store, &lock, &id)?;
+
+    match folder.filter(|_| own.iter().any(needs_its_options)) {
+        None => store.remove(&id)?,
+        Some(folder) => {
+            if Journal::amend(&store, &lock, &id, Journal::forget).is_err() {
+                store.remove(&id)?;
+                warnings.push("The options that were set for this conversation alone are gone too, as the store could not be written.");
+            }
+            if pause::begin(&folder, &id).is_err() {
+                warnings.push("The next prompt may copy the project again, as the store could not be written.");
+            }
         }
     }
-    cleanup::run(&store, &lock)?;
 
-    let is_unreadable = |it: &Listed| it.conversation.is_none() && store.log(&it.session).is_err();
-    if store.list()?.iter().any(is_unreadable) {
-        let words = "No copy was deleted, because a log that this version cannot read may need it. `changes doctor` names that log.";
+    warnings.extend(match swept {
+        Swept::All => None,
+        Swept::Nothing => Some("No copy was deleted, because a log that this version cannot read may need it. `changes doctor` names that log."),
+        Swept::AllButBases => Some("An earlier version of a file is still stored, because another conversation's copy is built on it and could not be stored anew. Make room on the disk, and the next clean-up deletes it."),
+    });
+    for words in warnings {
         console.warn(Line::of(Tone::Warning, words))?;
+    }
+    if swept != Swept::All {
+        cleanup::request(&store)?;
         return Ok(Exit::Refused);
     }
-    console.report(&ForgetReport { session: id, kept_baseline: keeps_baseline })?;
+    console.report(&ForgetReport { session: id, kept_baseline })?;
     Ok(Exit::Done)
+}
+
+fn may_be_running(entry: &Listed) -> bool {
+    entry.conversation.as_ref().is_some_and(|conversation| conversation.is_open)
+        && entry.idle_for(SystemTime::now()) < LONGEST_SILENCE
+}
+
+/// A conversation that goes on, or is resumed, must not lose a `neverCopy` that was set for it.
+fn needs_its_options(entry: &Listed) -> bool {
+    may_be_running(entry)
+        || entry.conversation.as_ref().is_some_and(|it| it.options.has_overrides())
+}
+
+/// Deletes the intent of a broken revert, unless it is another conversation's.
+fn abandon_intent(folder: &ProjectFolder, session: &SessionId) -> Result<bool> {
+    #[derive(Deserialize)]
+    struct Owned {
+        session: SessionId,
+    }
+
+    let Some(json) = sys::if_present(fs_err::read(folder.intent()))? else { return Ok(false) };
+    if serde_json::from_slice(&json).is_ok_and(|intent: Owned| intent.session != *session) {
+        return Ok(false);
+    }
+    fs_err::remove_file(folder.intent())?;
+    Ok(true)
+}
+
+/// Takes the conversation's calls out of the project's folder, whose files the sweep then deletes.
+fn clear(folder: &ProjectFolder, session: &SessionId, keeps_baseline: bool) -> Result<()> {
+    if keeps_baseline {
+        return Activity::open(folder)?.drop_calls(|call| call.session == *session);
+    }
+    for path in sys::entries_of(folder.path())? {
+        if path.is_dir() {
+            fs_err::remove_dir_all(path)?;
+        } else if path != folder.intent() {
+            fs_err::remove_file(path)?;
+        }
+    }
+    Ok(())
 }
 
 #[derive(Serialize)]

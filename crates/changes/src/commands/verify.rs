@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use notary_core::error::Result;
 use notary_core::store::shared::changes::{Change, GapKind};
-use notary_core::store::{self, DamagedLog};
+use notary_core::store::{self, Common, DamagedLog, Entry, Gap};
 use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Exit, Report, Target};
@@ -47,6 +47,12 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
 fn check(session: &Session) -> Result<VerifyFinding> {
     let log = session.log()?;
     let records = log.verify()?;
+    let mut dropped = HashSet::new();
+    for Entry { turn, record, .. } in log.entries::<Record>() {
+        if let store::Record::Common(Common::Gap(Gap::CopiesDropped { paths, .. })) = record {
+            dropped.extend(paths.into_iter().map(|path| (turn, path)));
+        }
+    }
     let mut sound = HashSet::new();
     for (record, entry) in (1..).zip(log.entries::<Record>()) {
         let (changes, made_no_copy) = match &entry.record {
@@ -61,9 +67,10 @@ fn check(session: &Session) -> Result<VerifyFinding> {
                 if sound.contains(&hash) {
                     continue;
                 }
-                match session.context.copies.load(hash) {
-                    Ok(_) => _ = sound.insert(hash),
+                match session.context.copies.check(hash) {
+                    Ok(()) => _ = sound.insert(hash),
                     Err(NoCopy::Missing) if made_no_copy => {}
+                    Err(NoCopy::Missing) if dropped.contains(&(entry.turn, path.clone())) => {}
                     Err(why) => {
                         let why = format!("record {record} (turn {}), {path}: {why}", entry.turn);
                         return Ok(VerifyFinding::FirstFault { record, why });

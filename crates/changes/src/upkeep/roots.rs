@@ -1,38 +1,34 @@
 //! A root is a file that keeps copies alive: a log, a manifest, or a project's calls under way.
 
 use std::collections::{HashMap, HashSet};
-use std::io;
 use std::path::{Path, PathBuf};
 
 use notary_core::error::Result;
+use notary_core::event::ids::SessionId;
 use notary_core::store::shared::changes::ContentHash;
 use notary_core::store::{Listed, Store};
 use notary_core::sys;
 
-use crate::capture::activity::Activity;
+use crate::capture::activity::{Activity, WatchedCall};
 use crate::capture::scan::Manifest;
 use crate::context::ProjectFolder;
-use crate::copies::Copies;
 
 /// Which file of the store needs which copies.
 pub(super) struct CopyRoots {
-    roots: HashMap<PathBuf, HashSet<ContentHash>>,
-    /// Each copy's file, and how many roots need it.
-    copies: HashMap<ContentHash, (PathBuf, usize)>,
+    pub logs: HashMap<SessionId, HashSet<ContentHash>>,
+    pub project_files: Vec<(PathBuf, HashSet<ContentHash>)>,
     /// A log that cannot be read may need any copy.
-    is_complete: bool,
+    pub is_complete: bool,
 }
 
 impl CopyRoots {
+    /// Deletes on its way the working state that none of these conversations needs.
     pub fn read(store: &Store, conversations: &[Listed]) -> Result<Self> {
-        let mut roots = HashMap::new();
-        let mut is_complete = true;
+        let mut roots = Self { logs: HashMap::new(), project_files: Vec::new(), is_complete: true };
         for entry in conversations {
             match store.log(&entry.session) {
-                Ok(log) => {
-                    _ = roots.insert(store.log_path(&entry.session)?, hashes_in(log.bytes()));
-                }
-                Err(_) => is_complete = false,
+                Ok(log) => _ = roots.logs.insert(entry.session.clone(), hashes_in(log.bytes())),
+                Err(_) => roots.is_complete = false,
             }
         }
         let wanted: HashSet<_> =
@@ -40,44 +36,28 @@ impl CopyRoots {
         for folder in sys::entries_of(&ProjectFolder::parent(store))?.into_iter().map(ProjectFolder)
         {
             if wanted.contains(&folder) || folder.intent().exists() {
-                roots.extend(roots_of_project(&folder)?);
+                roots.project_files.extend(roots_of_project(&folder)?);
             } else if folder.path().is_dir() {
                 fs_err::remove_dir_all(folder.path())?;
             }
         }
-
-        let mut copies = HashMap::new();
-        for (hash, path) in Copies::of(store).list()? {
-            match hash {
-                Some(hash) => _ = copies.insert(hash, (path, 0)),
-                None => sys::remove_if_present(&path)?,
-            }
-        }
-        for hash in roots.values().flatten() {
-            copies.entry(*hash).and_modify(|(_, users)| *users += 1);
-        }
-        Ok(Self { roots, copies, is_complete })
+        Ok(roots)
     }
 
-    pub fn sweep(&mut self) -> io::Result<u64> {
-        let unused = self.copies.extract_if(|_, (_, users)| self.is_complete && *users == 0);
-        unused.map(|(_, (path, _))| remove(&path)).sum()
+    pub fn needed(&self) -> HashSet<ContentHash> {
+        let of_projects = self.project_files.iter().map(|(_, named)| named);
+        self.logs.values().chain(of_projects).flatten().copied().collect()
     }
+}
 
-    /// Deletes a root and the copies that only it needed. Returns the bytes freed.
-    pub fn drop_root(&mut self, path: &Path) -> io::Result<u64> {
-        for hash in self.roots.remove(path).unwrap_or_default() {
-            self.copies.entry(hash).and_modify(|(_, users)| *users -= 1);
-        }
-        // The root goes first: a manifest that outlived its copies would vouch for them.
-        Ok(remove(path)? + self.sweep()?)
-    }
+/// Whether this root is a newest manifest, which a scan can make again, and not a call's.
+pub(super) fn is_baseline(root: &Path) -> bool {
+    root.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"latest"))
 }
 
 fn roots_of_project(folder: &ProjectFolder) -> Result<Vec<(PathBuf, HashSet<ContentHash>)>> {
     let mut activity = Activity::open(folder)?;
-    activity.calls.retain(|call| !call.is_long_gone());
-    activity.save()?;
+    activity.drop_calls(WatchedCall::is_long_gone)?;
 
     let mut in_use = HashSet::new();
     for path in [folder.activity(), folder.intent()] {
@@ -112,10 +92,4 @@ fn hashes_in(text: &[u8]) -> HashSet<ContentHash> {
 
 pub(super) fn folder_of(store: &Store, entry: &Listed) -> Option<ProjectFolder> {
     Some(ProjectFolder::of(store, &entry.conversation.as_ref()?.project))
-}
-
-/// Returns the file's size.
-fn remove(path: &Path) -> io::Result<u64> {
-    let size = path.metadata().map_or(0, |metadata| metadata.len());
-    sys::remove_if_present(path).map(|()| size)
 }

@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text;
+use crate::workspace::ProjectPath;
+
 use crate::workspace::{MAX_ROOTS, Project};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,12 +22,24 @@ pub enum Gap {
     TooManyRoots {
         folder: Project,
     },
+    /// Clean-up deleted copies that the turn had of these files.
+    CopiesDropped {
+        paths: Vec<ProjectPath>,
+        cause: DropCause,
+    },
     /// Versions up to 0.1.1 stored a sentence.
     #[serde(rename = "why")]
     Worded(String),
     /// A kind that a later version knows. It is still a gap.
     #[serde(untagged)]
     Unknown(serde_json::Value),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DropCause {
+    OverCap,
+    NeverCopy,
 }
 
 impl fmt::Display for Gap {
@@ -44,6 +59,13 @@ impl fmt::Display for Gap {
                     f,
                     "{folder} is not covered: a conversation has at most {MAX_ROOTS} folders."
                 );
+            }
+            Self::CopiesDropped { paths, cause } => {
+                let why = match cause {
+                    DropCause::OverCap => "to keep the store within maxStoreMb",
+                    DropCause::NeverCopy => "because of neverCopy",
+                };
+                return write!(f, "Copies were deleted {why}: {}.", text::some_of(paths, 3));
             }
             Self::Worded(sentence) => sentence,
             Self::Unknown(_) => "A step was missed.",

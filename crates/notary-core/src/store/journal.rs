@@ -40,16 +40,43 @@ pub struct Journal<F: Fold> {
     /// `None` after a failed write or a rewrite, until the next write opens it again.
     file: Option<fs_err::File>,
     loss: Option<Gap>,
-    _locks: [Lock; 2],
+    _locks: Vec<Lock>,
 }
 
 impl<F: Fold> Journal<F> {
     /// `project` matters only if the conversation has no log yet.
     pub fn open(store: &Store, session: &SessionId, project: &Project) -> Result<Self> {
         let path = store.log_path(session)?;
-        let locks = [store.lock_shared()?, Lock::exclusive(&lock_path(store, session))?];
+        let locks = vec![store.lock_shared()?, Lock::exclusive(&lock_path(store, session))?];
+        let mut journal = Self::holding(locks, store, session, path)?;
+        if journal.folded.cursor.offset == 0 {
+            journal.note(TurnNumber(0), Common::Created { project: project.clone() })?;
+        }
+        Ok(journal)
+    }
+
+    /// Lets the holder of the store's exclusive lock change a log that exists. That is no use of
+    /// the conversation, so it expires when it would have.
+    pub fn amend(
+        store: &Store,
+        _exclusive: &Lock,
+        session: &SessionId,
+        change: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let path = store.log_path(session)?;
+        let used_at = fs_err::metadata(&path)?.modified()?;
+        change(&mut Self::holding(Vec::new(), store, session, path.clone())?)?;
+        Ok(fs_err::OpenOptions::new().write(true).open(path)?.file().set_modified(used_at)?)
+    }
+
+    fn holding(
+        locks: Vec<Lock>,
+        store: &Store,
+        session: &SessionId,
+        path: PathBuf,
+    ) -> Result<Self> {
         let (folded, checkpointed_to, unfolded) = Checkpoint::<F>::resume(&path)?;
-        let mut journal = Self {
+        Ok(Self {
             store: store.clone(),
             session: session.clone(),
             loss: unfolded.verify().is_err().then_some(Gap::LogDamaged),
@@ -58,11 +85,7 @@ impl<F: Fold> Journal<F> {
             folded,
             checkpointed_to,
             _locks: locks,
-        };
-        if journal.folded.cursor.offset == 0 {
-            journal.note(TurnNumber(0), Common::Created { project: project.clone() })?;
-        }
-        Ok(journal)
+        })
     }
 
     pub fn state(&self) -> &F {
@@ -109,6 +132,7 @@ impl<F: Fold> Journal<F> {
             )
         };
         remove_if_present(&checkpoint_path(&self.path))?;
+        sys::if_present(fs_err::remove_dir_all(self.store.started_calls(&self.session)?))?;
         self.rewrite(
             log.entries().filter(is_setting).map(|entry| Entry { turn: TurnNumber(0), ..entry }),
         )

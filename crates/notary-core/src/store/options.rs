@@ -47,6 +47,11 @@ impl Options {
         set.map_or(spec.default, String::as_str)
     }
 
+    /// Whether any option was set for this conversation alone.
+    pub fn has_overrides(&self) -> bool {
+        !self.overridden.is_empty()
+    }
+
     pub fn flag(&self, spec: &Spec) -> bool {
         self.text(spec) == "true"
     }

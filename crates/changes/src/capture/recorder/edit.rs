@@ -22,7 +22,7 @@ impl Recorder<'_> {
         let path = self.locate(path);
         let is_missing = |folder: &ProjectPath| !self.context.project.absolute(folder).exists();
         Ok(FileWatch {
-            state: self.read(&path)?,
+            state: self.read(&path, FileState::Absent)?,
             missing_folders: path.ancestors().take_while(is_missing).collect(),
             path,
         })
@@ -43,13 +43,13 @@ impl Recorder<'_> {
         else {
             return Ok(());
         };
-        let after = self.read(&watch.path)?;
+        let after = self.read(&watch.path, watch.state)?;
         let found = outcome
             .original_text
             .as_deref()
             .and_then(|text| original::if_edited(text, watch.state, after, &self.context.copies));
         if let Some(snapshot) = found {
-            watch.state = self.keep(&watch.path, &snapshot)?;
+            watch.state = self.keep(&watch.path, &snapshot, watch.state)?;
         }
         self.log_step(&call, edit_step(&call, &watch, after, false))?;
 
@@ -75,7 +75,7 @@ impl Recorder<'_> {
         if (is_settling && !is_straight_after) || is_contested {
             return Ok(());
         }
-        let after = self.read(&watch.path)?;
+        let after = self.read(&watch.path, watch.state)?;
         if after == watch.state {
             return Ok(());
         }
@@ -93,13 +93,18 @@ impl Recorder<'_> {
         self.context.project.locate(&self.event.cwd.join(path))
     }
 
-    fn read(&self, path: &ProjectPath) -> Result<FileState> {
-        self.keep(path, &self.context.snapshot(path))
+    fn read(&self, path: &ProjectPath, earlier: FileState) -> Result<FileState> {
+        self.keep(path, &self.context.snapshot(path), earlier)
     }
 
-    fn keep(&self, path: &ProjectPath, snapshot: &Snapshot) -> Result<FileState> {
+    fn keep(
+        &self,
+        path: &ProjectPath,
+        snapshot: &Snapshot,
+        earlier: FileState,
+    ) -> Result<FileState> {
         if let Some(hash) = snapshot.state.hash().filter(|_| self.context.settings.may_copy(path)) {
-            self.context.copies.save(hash, &snapshot.bytes)?;
+            self.context.copies.save_version(hash, &snapshot.bytes, earlier.hash())?;
         }
         Ok(snapshot.state)
     }

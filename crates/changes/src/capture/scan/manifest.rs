@@ -3,6 +3,7 @@
 //! A manifest is a cache of the disk, so one that cannot be read is simply made again.
 
 mod files;
+mod forbid;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -131,7 +132,10 @@ impl Manifest {
 
     /// Every copy that it counts on.
     pub fn saved_hashes(&self) -> impl Iterator<Item = ContentHash> {
-        self.files().filter_map(|file| file.state().hash())
+        self.files().filter_map(|file| match file.content {
+            Content::Known { copy: CopyStatus::Forbidden, .. } | Content::Unknown(_) => None,
+            Content::Known { hash, .. } => Some(ContentHash(hash)),
+        })
     }
 
     /// How many files it has, and how many of them there was no room to copy.

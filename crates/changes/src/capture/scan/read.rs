@@ -127,7 +127,11 @@ fn read(
             ..
         }) if earlier == hash.0 => kept,
         _ if copy == CopyStatus::Saved => {
-            context.copies.save(hash, &snapshot.bytes).map(|()| copy)?
+            let earlier = match &stale.earlier {
+                Earlier::Was(file) => file.state().hash(),
+                Earlier::Absent | Earlier::Uncovered => None,
+            };
+            context.copies.save_version(hash, &snapshot.bytes, earlier).map(|()| copy)?
         }
         _ => copy,
     };
