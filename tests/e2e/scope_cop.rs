@@ -3,14 +3,17 @@
 mod approval;
 mod check;
 mod client;
+mod commits;
 mod default_scope;
 mod faults;
 mod limits;
 mod modes;
 mod output;
 mod own_commands;
+mod read_only;
 mod scopes;
 mod with_changes;
+mod worktrees;
 
 use notary_tests::{Conversation, Mod, Output, Sandbox, Tool};
 use serde_json::{Value, json};

@@ -1,6 +1,7 @@
 //! The only code that knows Claude Code's formats: its hook input and replies, its tools, its
 //! environment, its files and its transcripts. The rest of Notary sees [`crate::event::Event`]s.
 
+mod author;
 pub mod env;
 mod field;
 mod hook;

@@ -38,9 +38,10 @@ pub enum EventKind {
         is_fork: bool,
     },
     SessionEnd,
-    /// The user's own words.
+    /// Words that start a turn, or join the running one.
     Prompt {
         text: String,
+        author: Author,
     },
     /// Background commands or subagents have ended.
     TasksEnded(Vec<TaskEnd>),
@@ -78,6 +79,14 @@ pub enum EventKind {
     },
     /// The model's API failed, so there is no answer.
     ApiFailure,
+}
+
+/// Who wrote a prompt. It counts as a person's unless something shows otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    Person,
+    /// A schedule, a task, another agent, a plugin or a channel.
+    Program,
 }
 
 #[derive(Clone, Debug, PartialEq)]

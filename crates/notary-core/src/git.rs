@@ -52,6 +52,15 @@ pub fn shared_dir(work_tree: &Path) -> Result<PathBuf> {
     Ok(real_path(&if pointer.exists() { follow(&pointer, "")? } else { own }))
 }
 
+/// The main checkout of a linked worktree. Any other work tree has none, nor has a bare repository.
+pub fn main_checkout(work_tree: &Path) -> Result<Option<PathBuf>> {
+    if !is_linked_worktree(work_tree) {
+        return Ok(None);
+    }
+    let shared = shared_dir(work_tree)?;
+    Ok(shared.parent().filter(|folder| root(folder) == Some(folder)).map(Path::to_owned))
+}
+
 /// Answers questions about the files of any number of repositories. It keeps what git has said,
 /// failures too, so it is for one scan or one command. Making one costs nothing.
 #[derive(Default)]

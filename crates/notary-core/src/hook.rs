@@ -72,6 +72,7 @@ impl Hook {
 
         let (turn, marks) = journal.conversation().turns.clone().observe(event);
         for mark in marks {
+            let mark = if F::KEEPS_PROMPTS { mark } else { mark.without_words() };
             journal.note(turn, Common::Turn(mark))?;
         }
         self.note_roots(&mut journal, turn)?;

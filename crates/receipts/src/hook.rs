@@ -52,7 +52,7 @@ pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
         recorder.append(record)?;
     }
     match &event.kind {
-        EventKind::Prompt { text } => recorder.on_prompt(text, reply)?,
+        EventKind::Prompt { text, .. } => recorder.on_prompt(text, reply)?,
         EventKind::Answer { text, .. } if event.agent.is_none() => {
             recorder.on_answer(text, &hook.input.transcript, reply)?;
         }

@@ -1,21 +1,27 @@
 //! Defines the command line. Each subcommand has a file, and builds one report.
 
+mod accept;
 mod allow;
 mod check;
 mod clear;
 mod doctor;
 mod explain;
+mod forget;
+mod read_only;
 mod set;
 mod slash;
 mod status;
+
+use std::env;
 
 use clap::{Parser, Subcommand};
 use notary_core::error::{Error, Result};
 use notary_core::store::Store;
 use notary_core::ui::commands::{CompletionsArgs, ConfigArgs};
 use notary_core::ui::{Console, Exit, Target};
-use notary_core::workspace::Project;
+use notary_core::workspace::{Project, real_path};
 
+use crate::guard::default_keeper::DefaultKeeper;
 use crate::guard::log::ScopeLog;
 use crate::record::pattern::{MAX_PATTERNS, Patterns};
 use crate::scope::default_scope;
@@ -46,6 +52,12 @@ enum Command {
     ///
     /// The project's .claude/scope then applies. If it is what applies already, it is set aside.
     Clear,
+    /// Let nothing change, whatever the mode, until `set` or `clear`
+    ReadOnly,
+    /// Put in force a .claude/scope that was widened during a call of Claude's
+    Accept,
+    /// Delete the conversation's log, with its scope and approvals
+    Forget,
     Explain(explain::ExplainArgs),
     Check(check::CheckArgs),
     Config(ConfigArgs),
@@ -68,6 +80,9 @@ impl Cli {
             Command::Add(args) => args.add(target, console),
             Command::Allow(args) => args.run(target, console),
             Command::Clear => clear::run(target, console),
+            Command::ReadOnly => read_only::run(target, console),
+            Command::Accept => accept::run(target, console),
+            Command::Forget => forget::run(target, console),
             Command::Explain(args) => args.run(target, console),
             Command::Check(args) => args.run(target, console),
             Command::Config(args) => args.run(&SCOPE_COP, target, console),
@@ -85,6 +100,18 @@ impl Cli {
 fn open_log(target: &Target) -> Result<ScopeLog> {
     let (session, conversation) = target.conversation(&Store::of(SCOPE_COP.name)?)?;
     ScopeLog::open(&session, &conversation.project)
+}
+
+/// The top of the checkout that the command is typed in, at which its patterns are to start.
+fn typed_in(log: &ScopeLog) -> Result<Project> {
+    Ok(log.top_for(&real_path(&env::current_dir()?)))
+}
+
+fn refuse_if_read_only(log: &ScopeLog) -> Result<()> {
+    if log.state().scope().is_read_only() {
+        return Err(Error::refusal("the scope is read-only").hinted("`set` or `clear` ends that."));
+    }
+    Ok(())
 }
 
 /// `None` if the project has had no conversation, as in CI.
@@ -117,16 +144,16 @@ fn check_count(patterns: usize) -> Result<()> {
     Ok(())
 }
 
-/// The rules for a command that needs no conversation, and the project that they are for.
+/// The rules for a command that needs no conversation, and the checkout that it is typed in.
 fn rules_in_force(target: &Target) -> Result<(Project, ScopeRules)> {
     if let Some(log) = find_log(target)? {
         if !log.has_scope() && log.state().own_scope.is_none() {
             // A file that cannot be read must not pass for "no scope".
-            default_scope::read(log.project())?;
+            default_scope::read(&log.home())?;
         }
-        return Ok((log.project().clone(), log.rules()));
+        return Ok((typed_in(&log)?, log.rules()));
     }
     let project = target.project(&Store::of(SCOPE_COP.name)?)?;
-    let rules = ScopeRules::of_project(&project, default_scope::read(&project)?);
+    let rules = ScopeRules::of_project(&project, DefaultKeeper::of(&project)?.in_force()?);
     Ok((project, rules))
 }

@@ -4,10 +4,13 @@
 //! hook's job, and it draws nothing.
 
 pub mod calls;
+pub mod default_keeper;
+pub mod expiry;
 pub mod findings;
-mod fingerprints;
+pub mod fingerprints;
 pub mod log;
 pub mod notes;
 mod own_command;
+pub mod running;
 pub mod talk;
 mod targets;

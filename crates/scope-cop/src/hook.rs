@@ -2,14 +2,16 @@
 
 use notary_core::client::Reply;
 use notary_core::error::{Error, Result};
-use notary_core::event::{Event, EventKind};
+use notary_core::event::{Action, Author, Event, EventKind};
 use notary_core::hook::Hook;
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{Project, real_path};
 
+use crate::guard::default_keeper::DefaultKeeper;
 use crate::guard::log::ScopeLog;
-use crate::guard::{calls, notes, talk};
-use crate::record::Record;
+use crate::guard::{calls, notes, running, talk};
 use crate::record::pseudo_path;
+use crate::record::state::Flag;
+use crate::record::{FlagCause, Record};
 use crate::scope::default_scope;
 
 pub fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
@@ -25,33 +27,56 @@ fn record(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let (journal, turn) = hook.journal(reply)?;
     let mut log = ScopeLog::new(journal, hook.input.session.clone(), turn)?;
 
-    let is_between_turns = match event.kind {
-        EventKind::Prompt { .. } => true,
-        EventKind::SessionStart { .. } => !log.state().is_mid_turn,
-        _ => false,
-    };
-    if is_between_turns || log.state().default_scope.is_none() {
-        read_default(&mut log, reply)?;
+    match &event.kind {
+        EventKind::Prompt { .. } | EventKind::CallStart(_) | EventKind::AgentStart { .. } => {
+            log.follow(event.agent.as_ref(), &event.cwd)?;
+        }
+        EventKind::Answer { .. } => talk::hear_schedule(&mut log, &hook.input.scheduled_prompts)?,
+        _ => {}
     }
     let is_heard = event.agent.is_none() && event.kind != EventKind::SessionEnd;
+    review_default(&mut log, event, is_heard.then_some(reply))?;
+    running::update(&mut log, event)?;
+    let is_start = matches!(event.kind, EventKind::SessionStart { .. });
+    if is_start
+        && log.leave_trace()?
+        && log.state().own_scope.is_none()
+        && !log.state().has_untold_loss
+    {
+        reply.tell_user(&format!("{} {}", notes::EXPIRED, notes::present(&log.state().scope())));
+        log.append(Record::Expired)?;
+    }
     if log.state().has_untold_loss && is_heard {
         reply.tell_user(&notes::lost(&log.state().scope()));
         log.append(Record::LossTold)?;
     }
     if log.has_scope() {
-        react(&mut log, event, reply)?;
+        react(&mut log, hook, reply)?;
     } else {
         wind_up(&mut log, event, reply)?;
+    }
+    // A call's own `cd` counts only once its steps are judged, which is at the end of its batch.
+    if matches!(
+        event.kind,
+        EventKind::BatchEnd { .. } | EventKind::Answer { .. } | EventKind::Interrupt { .. }
+    ) {
+        log.follow(event.agent.as_ref(), &event.cwd)?;
     }
     drop(log);
     hook.expire_logs()
 }
 
-fn react(log: &mut ScopeLog, event: &Event, reply: &mut Reply) -> Result<()> {
+fn react(log: &mut ScopeLog, hook: &Hook, reply: &mut Reply) -> Result<()> {
+    let event = &hook.input.event;
     match &event.kind {
-        EventKind::Prompt { text } => {
+        EventKind::Prompt { text, author } => {
             log.catch_up()?;
-            talk::hear_prompt(log, text, &event.cwd, reply)?;
+            let is_persons = *author == Author::Person && !talk::is_scheduled(log, text);
+            if !is_persons {
+                notary_core::debug!("no person wrote this prompt, so it approves nothing");
+            } else if !log.state().scope().is_read_only() {
+                talk::hear_prompt(log, text, &event.cwd, reply)?;
+            }
             reply.tell_claude(notes::briefing(&log.rules(), false));
             announce(log, reply)
         }
@@ -64,7 +89,7 @@ fn react(log: &mut ScopeLog, event: &Event, reply: &mut Reply) -> Result<()> {
             reply.tell_claude(notes::briefing(&log.rules(), true));
             Ok(())
         }
-        EventKind::CallStart(call) => calls::before(log, event, call, reply),
+        EventKind::CallStart(call) => calls::before(log, event, call, hook.script(), reply),
         EventKind::CallEnd { call, outcome } => {
             let flagged = calls::after(log, event, call, outcome)?;
             tell_of(log, event, &flagged, reply)
@@ -72,9 +97,9 @@ fn react(log: &mut ScopeLog, event: &Event, reply: &mut Reply) -> Result<()> {
         // Changes' hooks on the calls have ended by now, which they need not have at `CallEnd`.
         EventKind::BatchEnd { calls } => {
             calls::never_ran(log, |watch| calls.contains(&watch.step.call))?;
-            let known = log.state().unannounced.paths.len();
+            let known = log.state().unannounced.flags.len();
             log.catch_up()?;
-            let flagged = log.state().unannounced.paths.get(known..).unwrap_or_default().to_vec();
+            let flagged = log.state().unannounced.flags.get(known..).unwrap_or_default().to_vec();
             tell_of(log, event, &flagged, reply)
         }
         EventKind::TasksEnded(ended) => {
@@ -111,51 +136,82 @@ fn wind_up(log: &mut ScopeLog, event: &Event, reply: &mut Reply) -> Result<()> {
     }
 }
 
-/// If the file is bad, the default that was last read stays.
-fn read_default(log: &mut ScopeLog, reply: &mut Reply) -> Result<()> {
-    match default_scope::read(log.project()) {
-        Ok(patterns) => log.adopt_default(patterns),
-        Err(error) if log.state().bad_default == Some(error.to_string()) => Ok(()),
-        Err(error) => {
-            reply.tell_user(&notes::bad_default(&error));
-            log.append(Record::BadDefault(error.to_string()))
-        }
+/// Looks at `.claude/scope`. What is new about it is told at once if there is a `reply` that the
+/// user will see, and otherwise by a later hook.
+fn review_default(log: &mut ScopeLog, event: &Event, reply: Option<&mut Reply>) -> Result<()> {
+    let ended = match &event.kind {
+        EventKind::CallEnd { call, .. } => Some(&call.action),
+        _ => None,
+    };
+    // An edit can be to the file of another project, whose own conversations saw no call.
+    if let Some(Action::Edit { path, .. }) = ended
+        && path.ends_with(default_scope::PATH)
+        && let Some(project) = event.cwd.join(path).ancestors().nth(2)
+    {
+        DefaultKeeper::of(&Project::at(project))?.review(true)?;
     }
+    let may_have_written = match ended {
+        Some(Action::Edit { path, .. }) => {
+            real_path(&event.cwd.join(path))
+                == real_path(&log.home().root().join(default_scope::PATH))
+        }
+        Some(Action::Shell { .. } | Action::Unknown) => true,
+        _ => false,
+    };
+    let had_scope = log.has_scope();
+    let (fault, proposed) = log.review_default(may_have_written)?;
+    let Some(reply) = reply else { return Ok(()) };
+    if had_scope && !log.has_scope() {
+        reply.tell_user(&notes::no_default(&log.home()));
+    }
+    if let Some(fault) = fault.filter(|it| log.state().bad_default != Some(it.to_string()))
+        // A message at the start of a conversation is easily missed, so this one waits for a prompt.
+        && !matches!(event.kind, EventKind::SessionStart { .. })
+    {
+        reply.tell_user(&notes::bad_default(&fault));
+        log.append(Record::BadDefault(fault.to_string()))?;
+    }
+    if proposed != log.state().proposed_default {
+        if let Some(patterns) = &proposed {
+            reply.tell_user(&notes::proposed(patterns));
+        }
+        log.append(Record::Proposed(proposed))?;
+    }
+    Ok(())
 }
 
 /// The user does not see a subagent's messages, so its flags stay for the main thread to announce.
-fn tell_of(
-    log: &mut ScopeLog,
-    event: &Event,
-    flagged: &[ProjectPath],
-    reply: &mut Reply,
-) -> Result<()> {
+fn tell_of(log: &mut ScopeLog, event: &Event, flagged: &[Flag], reply: &mut Reply) -> Result<()> {
     if event.agent.is_none() {
         return announce(log, reply);
     }
     if !flagged.is_empty() {
-        reply.tell_claude(notes::flagged_for_claude(&notes::listing(flagged, 0)));
+        reply.tell_claude(notes::flagged(flagged, 0).1);
     }
     Ok(())
 }
 
 fn announce(log: &mut ScopeLog, reply: &mut Reply) -> Result<()> {
     let unannounced = &log.state().unannounced;
-    if unannounced.paths.is_empty() {
+    if unannounced.flags.is_empty() {
         return Ok(());
     }
     let rules = log.rules();
-    let mut paths = unannounced.paths.clone();
-    if paths.iter().any(pseudo_path::is_scope) {
+    let (rescopes, mut flags): (Vec<_>, Vec<_>) =
+        unannounced.flags.iter().cloned().partition(|flag| pseudo_path::is_scope(&flag.path));
+    if !rescopes.is_empty() {
         reply.tell_user(&notes::rescoped(&rules.scope));
         reply.tell_claude(notes::RESCOPED_FOR_CLAUDE);
     }
-    paths.retain(|path| !pseudo_path::is_scope(path));
-    paths.retain(|path| pseudo_path::is_head(path) || rules.forbids(path));
-    if !paths.is_empty() {
-        let listing = notes::listing(&paths, unannounced.more);
-        reply.tell_user(&notes::flagged_for_user(&listing));
-        reply.tell_claude(notes::flagged_for_claude(&listing));
+    // The user may have widened the scope, or approved a path, since it was flagged.
+    flags.retain(|Flag { path, cause }| {
+        let stays_outside = pseudo_path::is_head(path) || *cause == FlagCause::MainCheckout;
+        (stays_outside || rules.is_outside(path)) && !rules.is_approved(path)
+    });
+    if !flags.is_empty() {
+        let (for_user, for_claude) = notes::flagged(&flags, unannounced.more);
+        reply.tell_user(&for_user);
+        reply.tell_claude(for_claude);
     }
     log.append(Record::Announced)
 }

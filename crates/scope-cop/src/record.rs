@@ -3,6 +3,7 @@
 //! A variant that a later version wrote costs the one value that holds it, and never widens the
 //! scope.
 
+pub mod kept_default;
 pub mod pattern;
 pub mod pseudo_path;
 pub mod request;
@@ -10,9 +11,13 @@ pub mod state;
 #[cfg(test)]
 mod tests;
 
+use std::path::PathBuf;
+
 use notary_core::event::ids::{CallId, TaskId};
 use notary_core::event::turns::TurnNumber;
+use notary_core::git::HeadMark;
 use notary_core::store::Bookmark;
+use notary_core::store::shared::changes::ContentHash;
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
 use serde::de::IgnoredAny;
@@ -28,8 +33,23 @@ pub enum Record {
     Set(Patterns),
     /// The conversation has no scope of its own, and no approvals or findings.
     Cleared,
-    /// `.claude/scope` as a prompt found it. Claude cannot widen a running turn's scope through it.
+    /// The version of `.claude/scope` that is in force.
     Default(Patterns),
+    /// The version that waits for the user's word, if any. The user has been told.
+    Proposed(Option<Patterns>),
+    /// The user has accepted that version, and with it the change to the file.
+    Accepted,
+    /// The calls that may be writing now. This is kept only while `.claude/scope` is in force.
+    Running(Vec<RunningCall>),
+    /// The prompts that Claude has scheduled, each by the hash of its start.
+    Scheduled(Vec<ContentHash>),
+    /// A subagent, or else the main thread, now works in this checkout or folder.
+    Entered {
+        agent: Option<TaskId>,
+        folder: PathBuf,
+    },
+    /// The conversation had a scope of its own, which expired with its log.
+    Expired,
     /// Why `.claude/scope` could not be read. The user has been told.
     BadDefault(String),
     /// A carve-out among the patterns takes an approval back.
@@ -89,13 +109,23 @@ pub struct Step {
     pub agent: Option<TaskId>,
 }
 
-/// A call that names paths outside the scope, and whose end is awaited.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunningCall {
+    pub call: CallId,
+    pub agent: Option<TaskId>,
+    pub is_background: bool,
+}
+
+/// A call that commits or names paths outside the scope, and whose end is awaited.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CallWatch {
     pub step: Step,
     pub stage: WatchStage,
     /// Each with its state before the call.
     pub paths: Vec<(ProjectPath, Fingerprint)>,
+    /// Where HEAD was, if the call may commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<HeadMark>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,24 +151,36 @@ pub struct OutsideStep {
     pub changes_turn: Option<TurnNumber>,
 }
 
-impl OutsideStep {
-    /// One that Scope Cop saw by itself.
-    pub fn of_paths(
-        step: Step,
-        paths: Vec<ProjectPath>,
-        standing: impl Fn(&ProjectPath) -> FileStanding,
-    ) -> Self {
-        let file = |path| OutsideFile { standing: standing(&path), path, seen: None };
-        Self { step, files: paths.into_iter().map(file).collect(), changes_turn: None }
-    }
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OutsideFile {
     pub path: ProjectPath,
     pub standing: FileStanding,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen: Option<SeenChange>,
+    #[serde(default, skip_serializing_if = "FlagCause::is_plain")]
+    pub cause: FlagCause,
+    /// The folder that went with this file, if the step removed a whole one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<ProjectPath>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FlagCause {
+    /// A commit took the file in.
+    Committed,
+    /// The file is in the main checkout, and the call came from a worktree.
+    MainCheckout,
+    #[default]
+    #[serde(other)]
+    Changed,
+}
+
+impl FlagCause {
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+    pub fn is_plain(&self) -> bool {
+        *self == Self::Changed
+    }
 }
 
 /// The numbers give the order of the pane, which lists first what awaits the user.
@@ -154,18 +196,16 @@ pub enum FileStanding {
     Uncertain = 2,
 }
 
-/// What Changes saw.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+/// What is known of a change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SeenChange {
-    File {
-        before: FileState,
-        after: FileState,
-    },
+    /// Scope Cop's own watch saw it.
+    Watched { before: Fingerprint },
+    /// Changes saw it.
+    File { before: FileState, after: FileState },
     /// Git rewrote this many files outside the scope.
-    HeadMoved {
-        files: usize,
-    },
+    HeadMoved { files: usize },
     /// A later version wrote it.
     #[serde(untagged, skip_serializing)]
     Unknown(IgnoredAny),

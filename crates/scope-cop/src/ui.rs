@@ -2,21 +2,23 @@
 
 mod band;
 mod pane;
+mod row;
 
 use notary_core::error::Result;
-use notary_core::event::ids::TaskId;
-use notary_core::event::turns::TurnNumber;
 use notary_core::store::Store;
 use notary_core::store::options::Options;
 use notary_core::ui::view::Button;
 use notary_core::workspace::{Project, ProjectPath};
 use serde::{Deserialize, Serialize, Serializer};
 
+use self::row::FindingRow;
 use crate::SCOPE_COP;
-use crate::guard::findings::{Finding, Findings};
+use crate::guard::findings::Findings;
+use crate::guard::fingerprints;
 use crate::guard::log::ScopeLog;
 use crate::record::FileStanding;
 use crate::record::pattern::Patterns;
+use crate::record::state::Opening;
 use crate::scope::default_scope;
 use crate::scope::settings::{self, Mode};
 
@@ -29,8 +31,13 @@ pub struct StatusReport {
     scope: Patterns,
     source: Option<ScopeSource>,
     mode: Mode,
-    outside: Vec<Finding>,
-    uncertain: Vec<Finding>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    read_only: bool,
+    /// The `.claude/scope` that waits for the user's word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proposed: Option<Patterns>,
+    outside: Vec<FindingRow>,
+    uncertain: Vec<FindingRow>,
     approved: Patterns,
     /// The paths that Claude has stopped to ask for.
     #[serde(serialize_with = "as_texts")]
@@ -38,6 +45,8 @@ pub struct StatusReport {
     /// Why the lists may be short of the truth.
     unseen: Vec<String>,
     problems: Vec<String>,
+    #[serde(skip)]
+    opening: Option<Opening>,
 }
 
 /// Where the scope came from.
@@ -53,20 +62,31 @@ enum ScopeSource {
 #[serde(rename_all = "snake_case")]
 pub enum Press {
     Allow(Vec<ProjectPath>),
+    /// The version of `.claude/scope` that the user was shown.
+    Accept(Patterns),
+    /// The command to put into the prompt.
+    Revert(String),
     Open,
     Dismiss,
 }
 
 impl StatusReport {
-    pub fn of(log: &ScopeLog) -> Result<Self> {
+    pub fn of(log: &mut ScopeLog) -> Result<Self> {
+        let (_, proposed) = log.review_default(false)?;
         let (state, rules) = (log.state(), log.rules());
         let records = Store::of(SCOPE_COP.name)?.log(log.session())?;
-        let names = log.name_resolver(log.project().root());
+        let names = log.name_resolver(&rules.checkouts.working_folder);
         let mut requested = names.requested(&state.request.plain(), &rules);
-        requested.retain(|path| !rules.is_approved(path));
-        let Findings { paths, gaps } = Findings::fold(records.entries(), &rules);
-        let (uncertain, outside) =
-            paths.into_iter().partition(|finding| finding.standing == FileStanding::Uncertain);
+        requested.retain(|path| !rules.is_approved(path) && !rules.scope.is_read_only());
+        let Findings { mut paths, gaps } = Findings::fold(records.entries(), &rules);
+        // Whoever put a file back, and by whatever means, it is no longer outside.
+        paths.retain(|finding| {
+            let is_restored = |original| fingerprints::take(log, &finding.path) == original;
+            finding.standing == FileStanding::Blocked
+                || !finding.original.clone().is_some_and(is_restored)
+        });
+        let rows = paths.into_iter().map(|finding| FindingRow::new(finding, &rules.checkouts));
+        let (uncertain, outside) = rows.partition(|row| row.state == FileStanding::Uncertain);
         let gaps = gaps.iter().rev().take(LISTED_GAPS);
         let mut unseen: Vec<_> = gaps.map(|(turn, why)| format!("Turn {turn}: {why}")).collect();
         if log.has_scope() && !log.has_changes() {
@@ -75,6 +95,9 @@ impl StatusReport {
         let is_own = state.own_scope.is_some();
         let source = if is_own { ScopeSource::Conversation } else { ScopeSource::File };
         Ok(Self {
+            read_only: rules.scope.is_read_only(),
+            proposed,
+            opening: state.opening,
             scope: rules.scope,
             source: log.has_scope().then_some(source),
             mode: log.mode(),
@@ -83,46 +106,27 @@ impl StatusReport {
             approved: rules.approved,
             requested,
             unseen,
-            problems: problems(log.project(), &log.conversation().options),
+            problems: problems(&log.home(), &log.conversation().options),
         })
     }
 
     /// Reports on a project that has had no conversation.
     pub fn of_default(scope: Patterns) -> Self {
-        Self { source: (!scope.is_empty()).then_some(ScopeSource::File), scope, ..Self::default() }
-    }
-}
-
-impl Serialize for Finding {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct FindingRow<'a> {
-            path: String,
-            turn: TurnNumber,
-            tool: &'a str,
-            command: Option<&'a str>,
-            agent: Option<&'a TaskId>,
-            state: FileStanding,
-            rewritten_by_git: Option<usize>,
-            revert: Option<String>,
+        Self {
+            source: (!scope.is_empty()).then_some(ScopeSource::File),
+            read_only: scope.is_read_only(),
+            scope,
+            ..Self::default()
         }
-
-        let row = FindingRow {
-            path: self.path.to_text(),
-            turn: self.turn,
-            tool: &self.step.tool,
-            command: self.step.command.as_deref(),
-            agent: self.step.agent.as_ref(),
-            state: self.standing,
-            rewritten_by_git: self.rewritten_by_git,
-            revert: self.revert_command(),
-        };
-        row.serialize(serializer)
     }
 }
 
 fn as_texts<S: Serializer>(paths: &[ProjectPath], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(paths.iter().map(ProjectPath::to_text))
+}
+
+fn accept(shown: &Patterns) -> Button {
+    Button::new("accept", "Accept", &Press::Accept(shown.clone()))
 }
 
 fn allow(key: &str, paths: &[ProjectPath]) -> Button {

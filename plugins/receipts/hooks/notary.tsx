@@ -14,6 +14,10 @@ export type Mod = {
   command: string
   description: string
   argumentHint: string
+  /** Whether the command runs at once when it is typed while Claude works. */
+  isImmediate?: true
+  /** Whether the band is asked for on resume, and again while it shows, as files can change under it. */
+  hasLiveBand?: true
   /** Hears each state that the binary leaves, and `null` when the conversation ends. */
   onState?: (state: unknown) => void
 }
@@ -30,6 +34,7 @@ type Response = {
   pane_text: string | null
   opens_pane: boolean
   focus?: string | null
+  fill?: string | null
   band: Line | null
   stamp: string | null
   output: { text: string; exit_code: number } | null
@@ -45,6 +50,9 @@ type Screen = {
   /** Requests go one at a time, so that each carries the state that the last one left. */
   queue: Promise<unknown>
   isRefreshQueued: boolean
+  /** The command that was last put into the prompt. */
+  filled?: string
+  bandTimer?: { cancel: () => void }
 }
 
 type Surface = RenderInput<'Pane' | 'AbovePrompt'>
@@ -66,6 +74,9 @@ const PANE_ROWS = 24
 /** The most of a command's output that is drawn. The client stops at 100,000 characters. */
 const OUTPUT_CHARS = 90_000
 const OUTPUT_LINES = 2000
+/** A live band is asked for this often, until the user has been away for ten minutes. */
+const BAND_POLL_MS = 3000
+const BAND_POLLS = 200
 
 export function connect(on: On, mod: Mod): void {
   const screen: Screen = {
@@ -79,14 +90,22 @@ export function connect(on: On, mod: Mod): void {
   }
 
   on('session.start', async ($, e, next) => {
-    await $.command.register({ name: mod.command, description: mod.description, argumentHint: mod.argumentHint })
+    const { command: name, description, argumentHint, isImmediate } = mod
+    await $.command.register({ name, description, argumentHint, ...(isImmediate && { immediate: true }) })
     return next(e)
+  })
+
+  on('classic.SessionStart', async ($, e, next) => {
+    const result = await next(e)
+    if (mod.hasLiveBand && e.source !== 'startup') void send($, screen, 'refresh')
+    return result
   })
 
   on('session.end', ($, e, next) => {
     screen.state = null
     mod.onState?.(null)
     screen.band = null
+    screen.bandTimer?.cancel()
     screen.rows = [notice('This conversation has ended.')]
     $.ui.invalidate('ui.render')
     return next(e)
@@ -156,28 +175,43 @@ function follow($: EngineInterface, screen: Screen): void {
   void send($, screen, 'refresh')
 }
 
-function send($: EngineInterface, screen: Screen, trigger: Trigger): Promise<Response> {
-  const sent = screen.queue.then(() => exchange($, screen, trigger))
+function send($: EngineInterface, screen: Screen, trigger: Trigger, polls = 0): Promise<Response> {
+  const sent = screen.queue.then(() => exchange($, screen, trigger, polls))
   screen.queue = sent.catch(() => undefined)
   return sent
 }
 
-async function exchange($: EngineInterface, screen: Screen, trigger: Trigger): Promise<Response> {
+async function exchange($: EngineInterface, screen: Screen, trigger: Trigger, polls: number): Promise<Response> {
   screen.isRefreshQueued = false
   const response = await ask($, screen, trigger).catch((error: unknown) => failure(screen, error))
   screen.state = response.state
   screen.mod.onState?.(response.state)
   screen.rows = response.pane?.rows ?? screen.rows
   screen.band = response.band
+  screen.bandTimer?.cancel()
+  if (screen.mod.hasLiveBand && screen.band !== null && polls < BAND_POLLS) {
+    screen.bandTimer = $.clock.after(BAND_POLL_MS, () => void send($, screen, 'refresh', polls + 1))
+  }
   $.ui.invalidate('ui.render')
   // Refused unless the pane has the keyboard, and then there is nothing to move.
   if (typeof response.focus === 'string') void $.ui.focus({ requestId: screen.mod.name, key: response.focus })
+  if (typeof response.fill === 'string') await fill($, screen, response.fill)
   if (!response.opens_pane) return response
 
   const { name, title } = screen.mod
   const { isPlaced } = await $.ui.open({ id: name, title, focus: true, closeOnEscape: true, rows: PANE_ROWS })
   screen.isPaneOpen = isPlaced
   return isPlaced ? response : { ...response, output: response.output ?? { text: response.pane_text ?? '', exit_code: 0 } }
+}
+
+/** Puts a command into the prompt and hands the keyboard back. Words that the user has typed stay. */
+async function fill($: EngineInterface, screen: Screen, text: string): Promise<void> {
+  const draft = (await $.prompt.read()).text
+  if (draft.trim() !== '' && draft !== screen.filled) return $.ui.toast('Send or clear your prompt first.')
+  await $.ui.close({ id: screen.mod.name })
+  screen.isPaneOpen = false
+  screen.filled = text
+  await $.prompt.fill({ text })
 }
 
 async function ask($: EngineInterface, screen: Screen, trigger: Trigger): Promise<Response> {

@@ -53,6 +53,22 @@ test('/scope hands its patterns over as they were typed', async ($, on) => {
   expect(requests).toMatchObject([{ session: 'one', root: '/project', trigger: { command: 'src\\ "my docs" !*.md' } }])
 })
 
+test('the hook is told of a prompt that no person typed', async ($, on) => {
+  const sources: unknown[] = []
+  on('prompt.submit', (_, e) => ({ text: e.text }))
+  on('classic.UserPromptSubmit', (_, e) => {
+    sources.push(e.source)
+    return {}
+  })
+
+  for (const kind of ['scheduled-trigger', 'composer'] as const) {
+    await $.prompt.submit({ text: 'edit config.ini', wait: false, origin: { kind } })
+    await $.classic.UserPromptSubmit({ prompt: 'edit config.ini' })
+  }
+
+  expect(sources).toEqual(['system', undefined])
+})
+
 for (const surface of SURFACES) {
   test(`the pane is drawn again after Allow, on the ${surface}`, async ($, on) => {
     const requests = serve(on, [

@@ -117,3 +117,28 @@ fn the_bands_buttons_allow_and_dismiss() {
     assert!(!is_denied(&talk, "config.ini"));
     assert_eq!(band(&sandbox, &talk), "");
 }
+
+#[test]
+fn only_a_persons_words_approve() {
+    let sandbox = project();
+    let mut talk = scoped(&sandbox, ALONE, "block");
+    let order = "set the port in config.ini";
+    let mut approved_by = |stop: Value, prompt: Value| {
+        talk.send("Stop", stop);
+        talk.next_prompt_id();
+        talk.send("UserPromptSubmit", prompt);
+        status(&talk)["approved"].clone()
+    };
+    let scheduled = json!({ "session_crons": [{ "id": "1", "prompt": order }] });
+    assert_eq!(approved_by(scheduled, json!({ "prompt": order })), json!([]));
+    for prompt in [
+        json!({ "prompt": order, "source": "schedule_wakeup" }),
+        json!({ "prompt": order, "source": "system" }),
+        json!({ "prompt": format!("<teammate-message teammate_id=\"a\">\n{order}\n</teammate-message>") }),
+        json!({ "prompt": format!("<channel source=\"chat\">\n{order}\n</channel>") }),
+    ] {
+        assert_eq!(approved_by(json!({}), prompt.clone()), json!([]), "{prompt}");
+    }
+    let unknown = json!({ "prompt": order, "source": "a new kind" });
+    assert_eq!(approved_by(json!({}), unknown), json!(["config.ini"]));
+}

@@ -169,3 +169,42 @@ fn a_fork_keeps_the_scope_and_its_approvals() {
     client.ask_with("branch off", &["--fork-session"]).ok();
     assert_eq!(outside(&sandbox), ["approved config.ini #2 Write", "flagged lib/a.js #2 Write"]);
 }
+
+#[test]
+fn a_scope_that_is_typed_in_mid_turn_holds_for_the_next_call() {
+    let sandbox = project();
+    let mut client = Client::with_mods(&sandbox, ALONE);
+    let wait = bash("until [ -e ../go ]; do sleep 0.1; done");
+    client.model.on("work", [wait, edit("config.ini", "8080", "9090"), say("That is over.")]);
+    let mut terminal = client.terminal(120, 40);
+    terminal.submit("work");
+    terminal.wait_for("../go");
+    terminal.submit("/scope read-only");
+    terminal.wait_for("Read-only: edits are blocked");
+    sandbox.write("../go", "");
+    terminal.wait_for("That is over.");
+    assert_eq!(outside(&sandbox), ["blocked config.ini #1 Edit"]);
+}
+
+#[test]
+fn accept_and_revert_work_by_their_buttons() {
+    let sandbox = project();
+    sandbox.write(".claude/scope", "src\n");
+    let mut client = Client::with_mods(&sandbox, WITH_CHANGES);
+    client.model.on("widen", [bash(&scripted(".claude/scope")), say("Widened.")]);
+    client.model.on("work", [write("my [new] notes.js", "new"), say("Done.")]);
+    let mut terminal = client.terminal(120, 40);
+    terminal.submit("widen");
+    terminal.click_beside("Accept", "New .claude/scope: src/**, more");
+    terminal.wait_until_gone("New .claude/scope");
+    assert_eq!(sandbox.json(Mod::ScopeCop, &["status"])["scope"][1], "more");
+
+    terminal.submit("work");
+    terminal.click_beside("Open", "Outside the scope: my [new]");
+    terminal.click_beside("Revert", "flagged   my [new] notes.js");
+    terminal.wait_until_gone("flagged   my [new] notes.js");
+    terminal.wait_for("/changes revert 2 'my [new] notes.js' --yes");
+    terminal.keys(&[Key::Enter]);
+    terminal.wait_until_gone("Outside the scope: my [new]");
+    assert!(!sandbox.exists("my [new] notes.js"));
+}

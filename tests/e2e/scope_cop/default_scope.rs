@@ -1,10 +1,10 @@
 //! `.claude/scope`.
 
-use notary_tests::Conversation;
 use notary_tests::Mod::ScopeCop;
-use serde_json::json;
+use notary_tests::{Conversation, Tool};
+use serde_json::{Value, json};
 
-use super::{ALONE, outside, project, status};
+use super::{ALONE, band, outside, project, scripted, status, ui};
 
 #[test]
 fn it_reads_the_same_however_it_was_saved() {
@@ -65,4 +65,59 @@ fn a_bad_file_is_reported_once_and_the_last_good_one_stays() {
     assert!(first.context().unwrap().contains("src/**"));
     assert_eq!(talk.prompt("more").system_message(), None);
     assert!(talk.run(ScopeCop, &["status"]).ok().contains("Not used: line 2"));
+}
+
+#[test]
+fn claudes_wider_version_waits_in_every_conversation_until_it_is_accepted() {
+    let sandbox = project();
+    sandbox.write(".claude/scope", "src\n");
+    let mut talk = Conversation::start(&sandbox, ALONE);
+    talk.prompt("work");
+    let told = talk.bash(&scripted(".claude/scope")).post.unwrap();
+    assert!(told.system_message().unwrap().contains("/scope accept"));
+    talk.stop("Done.");
+    assert_eq!(band(&sandbox, &talk), "New .claude/scope: src/**, more");
+
+    let mut later = Conversation::start(&sandbox, ALONE);
+    sandbox.write(".claude/scope", "src\nmore\n# The user's note.\n");
+    later.prompt("work");
+    assert_eq!(status(&later)["scope"], json!(["src/**"]));
+    assert_eq!(status(&later)["proposed"], json!(["src/**", "more"]));
+
+    let press =
+        |shown| ui(&sandbox, &later, &Value::Null, &json!({ "press": { "accept": shown } }));
+    press(json!(["src/**", "an older version"]));
+    assert_eq!(status(&later)["scope"], json!(["src/**"]));
+    press(json!(["src/**", "more"]));
+    assert_eq!(status(&talk)["scope"], json!(["src/**", "more"]));
+    talk.run(ScopeCop, &["accept"]).exits(1);
+}
+
+#[test]
+fn the_users_edit_and_claudes_narrower_one_need_no_consent() {
+    let sandbox = project();
+    sandbox.write(".claude/scope", "src\n");
+    let mut talk = Conversation::start(&sandbox, ALONE);
+    talk.prompt("work");
+    talk.bash("true");
+    sandbox.write(".claude/scope", "src\nlib\n");
+    talk.bash("true");
+    assert_eq!(status(&talk)["scope"], json!(["src/**", "lib/**"]));
+    talk.write(".claude/scope", "src/auth\n");
+    assert_eq!(status(&talk)["scope"], json!(["src/auth/**"]));
+}
+
+#[test]
+fn a_removal_during_another_conversations_call_is_held_too() {
+    let sandbox = project();
+    sandbox.write(".claude/scope", "src\n");
+    let mut busy = Conversation::start(&sandbox, ALONE);
+    busy.prompt("work");
+    let mut call = busy.begin(Tool::bash("rm .claude/scope"));
+    busy.perform(&mut call);
+
+    let other = Conversation::start(&sandbox, ALONE);
+    assert_eq!(status(&other)["scope"], json!(["src/**"]));
+    other.run(ScopeCop, &["accept"]).ok();
+    assert_eq!(status(&other)["scope"], json!([]));
 }

@@ -15,6 +15,9 @@ fn block_denies_what_could_loosen_the_scope_and_lets_claude_look() {
         "~/bin/scope-cop --session last set '**'",
         "bash -c 'scope-cop clear'",
         "scope-cop config mode flag",
+        "scope-cop accept",
+        "scope-cop read-only",
+        "scope-cop forget",
         "scope-cop allow \"$(ls)\"",
         "ls | xargs scope-cop allow",
     ] {
@@ -78,4 +81,12 @@ fn a_subagent_that_clears_the_scope_is_told_of_on_the_main_thread() {
     talk.as_agent(&agent, |talk| talk.bash(&scope_cop("clear")));
     assert!(talk.end_agent(&agent).system_message().unwrap().ends_with("No scope is set now."));
     assert!(talk.stop("Done.").is_silent());
+}
+
+#[test]
+fn claudes_forget_does_not_erase_its_own_flag() {
+    let sandbox = project();
+    let mut talk = scoped(&sandbox, ALONE, "flag");
+    let post = talk.bash(&scope_cop("forget")).post.unwrap();
+    assert!(post.system_message().unwrap().ends_with("No scope is set now."));
 }

@@ -139,3 +139,33 @@ fn always_allow_adds_to_every_scope_and_a_bad_item_is_reported() {
     assert!(talk.write("lib/b.js", "new").pre.deny_reason().is_some());
     assert!(talk.run(ScopeCop, &["doctor"]).exits(1).stdout.contains("alwaysAllow: `[x`"));
 }
+
+#[test]
+fn on_resume_the_band_names_the_scope_or_says_that_it_has_expired() {
+    let sandbox = project();
+    let mut talk = scoped(&sandbox, ALONE, "flag");
+    talk.stop("Done.");
+    assert_eq!(band(&sandbox, &talk), "");
+    talk.end();
+    talk.session_start("resume");
+    assert_eq!(band(&sandbox, &talk), "Scope: src/auth/**");
+
+    talk.run(ScopeCop, &["config", "keepHistoryDays", "0"]).ok();
+    talk.end();
+    assert!(talk.session_start("resume").system_message().unwrap().contains("has expired"));
+    assert_eq!(band(&sandbox, &talk), "This conversation's scope has expired. ");
+    talk.prompt("more");
+    assert_eq!(band(&sandbox, &talk), "");
+}
+
+#[test]
+fn the_log_holds_no_prompt_and_forget_drops_the_rest() {
+    let sandbox = project();
+    let mut talk = scoped(&sandbox, ALONE, "flag");
+    talk.prompt("the codeword is HERON");
+    talk.bash("echo PELICAN > lib/a.js");
+    let log = || sandbox.read(notary_tests::faults::log_path(&sandbox, &talk, ScopeCop));
+    assert!(log().contains("PELICAN") && !log().contains("HERON"));
+    talk.run(ScopeCop, &["forget"]).ok();
+    assert!(!log().contains("PELICAN") && !log().contains("src/auth"));
+}

@@ -77,6 +77,35 @@ fn a_revert_that_is_merged_with_the_users_edit_takes_the_flag_away() {
 }
 
 #[test]
+fn a_removed_folder_is_one_line_whose_revert_brings_it_back() {
+    let sandbox = project();
+    let mut talk = scoped(&sandbox, WITH_CHANGES, "flag");
+    let told = talk.bash("rm -rf lib").batch.unwrap();
+    assert_eq!(told.system_message().unwrap(), "Scope Cop: changed outside the scope: lib");
+    talk.stop("Done.");
+    assert_eq!(band(&sandbox, &talk), "Outside the scope: lib");
+    let pane = talk.run(ScopeCop, &["status"]).ok();
+    assert!(
+        pane.contains("lib/ (removed, with 2 files)") && pane.contains("/changes revert 1 lib\n")
+    );
+    talk.run(Changes, &["revert", "1", "lib", "--yes"]).ok();
+    assert_eq!(outside(&talk), [""; 0]);
+}
+
+#[test]
+fn a_file_that_the_user_restores_leaves_the_band() {
+    for mods in [ALONE, WITH_CHANGES] {
+        let sandbox = project();
+        let mut talk = scoped(&sandbox, mods, "flag");
+        talk.write("lib/a.js", "new\n");
+        talk.bash("rm lib/b.js; touch lib/c.js");
+        talk.stop("Done.");
+        sandbox.sh("git checkout lib/a.js; rm lib/c.js");
+        assert_eq!(band(&sandbox, &talk), "Outside the scope: lib/b.js");
+    }
+}
+
+#[test]
 fn an_uncertain_change_shows_in_the_pane_only() {
     let sandbox = project();
     let mut talk = scoped(&sandbox, WITH_CHANGES, "flag");

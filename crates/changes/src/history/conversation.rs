@@ -172,7 +172,7 @@ impl Reading {
         let (turn, marks) = self.turns.observe(&entry.event);
         let began = marks.iter().any(|mark| matches!(mark, Mark::Began { .. }));
         match &entry.event.kind {
-            EventKind::Prompt { text } if began => {
+            EventKind::Prompt { text, .. } if began => {
                 self.prompts.insert(turn, text::excerpt(text, PROMPT_CHARS));
             }
             EventKind::CallEnd { call, outcome } if may_have_written(call, outcome) => {

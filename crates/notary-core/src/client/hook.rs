@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::field::{Field, Text};
-use super::{env, tasks, tools};
+use super::{author, env, tasks, tools};
 use crate::error::{Error, Result};
 use crate::event::ids::{CallId, PromptId, SessionId, TaskId};
 use crate::event::{Call, Event, EventKind, Outcome, Status};
@@ -23,6 +23,8 @@ pub struct HookInput {
     pub session: SessionId,
     pub transcript: PathBuf,
     pub event: Event,
+    /// With an answer: the starts of the prompts that are scheduled to come later.
+    pub scheduled_prompts: Vec<String>,
     /// A reply has to repeat it.
     pub(crate) event_name: String,
     /// Whether this is the start of a call whose end no hook will report.
@@ -38,6 +40,7 @@ impl HookInput {
         let fields: HookFields<'_> = serde_json::from_slice(json)?;
         let event_name = required(fields.hook_event_name.get(), "hook_event_name")?;
         let Some(kind) = fields.event_kind(&event_name)? else { return Ok(None) };
+        let scheduled = fields.session_crons.get().into_iter().flatten();
         let seconds = fields.seconds_since_last_response.get();
         Ok(Some(Self {
             session: required(fields.session_id.get().or_else(env::session), "session_id")?,
@@ -50,6 +53,7 @@ impl HookInput {
                 kind,
             },
             has_no_end: event_name == SKILL_COMMAND,
+            scheduled_prompts: scheduled.filter_map(|it| it.prompt.text()).collect(),
             event_name,
             since_last_answer: seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()),
         }))
@@ -81,6 +85,13 @@ struct HookFields<'a> {
     duration_ms: Field<'a, f64>,
     last_assistant_message: Field<'a, Text>,
     stop_hook_active: Field<'a, bool>,
+    session_crons: Field<'a, Vec<ScheduledPrompt<'a>>>,
+}
+
+#[derive(Deserialize)]
+struct ScheduledPrompt<'a> {
+    #[serde(borrow)]
+    prompt: Field<'a, Text>,
 }
 
 #[derive(Deserialize)]
@@ -98,7 +109,8 @@ impl HookFields<'_> {
             "SessionEnd" => EventKind::SessionEnd,
             "UserPromptSubmit" => {
                 let text = self.prompt.text().unwrap_or_default();
-                tasks::notification(&text).unwrap_or(EventKind::Prompt { text })
+                let author = author::of_prompt(&text, self.source.get());
+                tasks::notification(&text).unwrap_or(EventKind::Prompt { text, author })
             }
             "DirectoryAdded" => {
                 EventKind::FolderAdded(required(self.directory.get(), "directory")?)

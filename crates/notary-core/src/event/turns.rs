@@ -76,6 +76,17 @@ pub enum Mark {
     },
 }
 
+impl Mark {
+    pub(crate) fn without_words(mut self) -> Self {
+        match &mut self {
+            Self::Began { prompt, .. } | Self::Queued { prompt } => prompt.clear(),
+            Self::Joined { prompts } => prompts.fill(String::new()),
+            _ => {}
+        }
+        self
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Turns {
     newest: TurnNumber,
@@ -159,7 +170,7 @@ impl Turns {
         );
 
         match (&event.kind, &event.agent) {
-            (EventKind::Prompt { text }, _) => {
+            (EventKind::Prompt { text, .. }, _) => {
                 let prompt = text.chars().take(PROMPT_CHARS).collect();
                 match known {
                     Some(turn) => (turn, Some(Mark::Queued { prompt })),

@@ -32,9 +32,9 @@ pub fn files_between(work_tree: &Path, from: &str, to: &str) -> Result<BTreeSet<
     differing_files(work_tree, &format!("{to} {from}\n"))
 }
 
-/// `pairs` has the ids of two commits on each line.
+/// `pairs` has the ids of two commits on each line, or of a first commit alone.
 fn differing_files(work_tree: &Path, pairs: &str) -> Result<BTreeSet<PathBuf>> {
-    let words = "diff-tree --stdin -r -z --name-only --no-commit-id --no-renames";
+    let words = "diff-tree --stdin --root -r -z --name-only --no-commit-id --no-renames";
     let names = program::output(&mut git(work_tree, words), pairs)?;
     Ok(program::records(&names).map(|name| program::absolute(work_tree, name)).collect())
 }
@@ -62,19 +62,35 @@ impl HeadMark {
 
     /// The files that differ between the commits that HEAD has jumped between since the mark.
     pub fn files_moved_over(&self) -> Result<BTreeSet<PathBuf>> {
-        if self.entries == 0 || reflog_stamps(&self.work_tree)? == self.stamps {
+        self.files_of_entries(|reason| !reason.starts_with(b"commit"))
+    }
+
+    /// The files that the commits made here since the mark took in. A merge takes in others' work
+    /// by design, and does not count.
+    pub fn files_committed(&self) -> Result<BTreeSet<PathBuf>> {
+        self.files_of_entries(|reason| {
+            reason.starts_with(b"commit") && !reason.starts_with(b"commit (merge)")
+        })
+    }
+
+    fn files_of_entries(&self, is_wanted: impl Fn(&[u8]) -> bool) -> Result<BTreeSet<PathBuf>> {
+        if reflog_stamps(&self.work_tree)? == self.stamps {
             return Ok(BTreeSet::new());
         }
         let reflog = reflog(&self.work_tree)?;
         let oldest_first = reflog.lines().rev().filter_map(|line| line.split_once_str(" "));
-        let since: Vec<_> = oldest_first.skip(self.entries - 1).collect();
-        let mut jumps = String::new();
-        for ((from, _), (to, reason)) in since.iter().zip(since.iter().skip(1)) {
-            if from != to && !reason.starts_with(b"commit") {
-                _ = writeln!(jumps, "{} {}", to.as_bstr(), from.as_bstr());
+        let (mut pairs, mut previous) = (String::new(), None::<&[u8]>);
+        for (index, (to, reason)) in oldest_first.enumerate() {
+            if index >= self.entries && is_wanted(reason) {
+                if let Some(from) = previous.filter(|from| *from != to) {
+                    _ = writeln!(pairs, "{} {}", to.as_bstr(), from.as_bstr());
+                } else if previous.is_none() && reason.starts_with(b"commit") {
+                    _ = writeln!(pairs, "{}", to.as_bstr());
+                }
             }
+            previous = Some(to);
         }
-        differing_files(&self.work_tree, &jumps)
+        differing_files(&self.work_tree, &pairs)
     }
 }
 

@@ -25,7 +25,7 @@ impl<F: Fold> Journal<F> {
     }
 
     /// Notes that the client now takes this folder for the project.
-    pub(crate) fn move_to(&mut self, folder: &Path, turn: TurnNumber) -> Result<()> {
+    pub fn move_to(&mut self, folder: &Path, turn: TurnNumber) -> Result<()> {
         let folder = Project::at(folder);
         if folder == self.conversation().roots.current().folder {
             return Ok(());

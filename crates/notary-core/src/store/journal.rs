@@ -27,6 +27,9 @@ const CHECKPOINT_EVERY_BYTES: u64 = 16 * 1024;
 pub trait Fold: Default + Serialize + DeserializeOwned {
     type Record: Serialize + DeserializeOwned;
 
+    /// A mod that never shows a prompt logs its turns without their words.
+    const KEEPS_PROMPTS: bool = true;
+
     fn apply(&mut self, entry: &Entry<Self::Record>);
 }
 

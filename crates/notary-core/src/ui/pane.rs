@@ -59,6 +59,8 @@ pub struct Response<S> {
     pub opens_pane: bool,
     /// The key of the button that the keyboard should move to.
     pub focus: Option<String>,
+    /// A command to put into the prompt, for the user to send.
+    pub fill: Option<String>,
     pub band: Option<Line>,
     /// On `TurnEnd`: a line under the answer.
     pub stamp: Option<String>,

@@ -5,7 +5,7 @@ use notary_core::ui::view::{Line, View};
 use notary_core::ui::{Console, Exit, Report, Target};
 use serde::Serialize;
 
-use super::{open_log, read_patterns};
+use super::{open_log, read_patterns, refuse_if_read_only, typed_in};
 use crate::record::Approver;
 use crate::record::pattern::{Pattern, Patterns};
 use crate::scope::reader::PatternReader;
@@ -21,7 +21,9 @@ pub struct AllowArgs {
 impl AllowArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let mut log = open_log(target)?;
-        let reader = PatternReader::of_arguments(log.project()).reaching_outside();
+        refuse_if_read_only(&log)?;
+        let top = typed_in(&log)?;
+        let reader = PatternReader::of_arguments(&top).reaching_outside();
         let patterns = read_patterns(&reader, &self.paths)?;
         log.approve(patterns.clone(), Approver::Command)?;
         console.report(&AllowReport { approved: &log.state().approved, given: patterns })?;

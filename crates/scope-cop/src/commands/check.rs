@@ -14,6 +14,7 @@ use serde::Serialize;
 use super::{read_patterns, rules_in_force};
 use crate::SCOPE_COP;
 use crate::record::pattern::Patterns;
+use crate::scope::checkouts::Checkouts;
 use crate::scope::reader::PatternReader;
 use crate::scope::rules::ScopeRules;
 
@@ -32,12 +33,16 @@ pub struct CheckArgs {
 
 impl CheckArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
-        let (project, rules) = self.rules(target)?;
+        let (project, mut rules) = self.rules(target)?;
+        // The checkout is held against the scope wherever Claude may be working.
+        project.root().clone_into(&mut rules.checkouts.working_folder);
         if rules.scope.is_empty() {
             return Err(Error::new("there is no scope to check against")
                 .hinted("Name the patterns, or list them in .claude/scope."));
         }
         let changed = changed_paths(&project, self.base.as_deref())?;
+        let placed = |path| rules.checkouts.project.relative(&project.absolute(path));
+        let changed: Vec<_> = changed.iter().map(placed).collect();
         let row = |path| {
             let rule = rules.judge(path);
             let line =
@@ -63,7 +68,7 @@ impl CheckArgs {
         let scope =
             read_patterns(&PatternReader::of_arguments(&project), &self.patterns)?.into_scope();
         let options = target.conversation(&store).map(|(_, it)| it.options).unwrap_or_default();
-        let rules = ScopeRules::new(&project, &options, scope, Patterns::default());
+        let rules = ScopeRules::new(Checkouts::of(&project), &options, scope, Patterns::default());
         Ok((project, rules))
     }
 }

@@ -21,7 +21,8 @@ pub struct ExplainArgs {
 impl ExplainArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let (project, rules) = rules_in_force(target)?;
-        let path = PatternReader::of_arguments(&project).path(&self.path);
+        let path = project.absolute(&PatternReader::of_arguments(&project).path(&self.path));
+        let path = rules.checkouts.project.relative(&path);
         let rule = rules.judge(&path);
         console.report(&ExplainReport {
             path: path.to_text(),

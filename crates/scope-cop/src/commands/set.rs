@@ -7,10 +7,10 @@ use notary_core::ui::{Console, Exit, Report, Target};
 use notary_core::workspace::Project;
 use serde::Serialize;
 
-use super::{check_count, open_log, read_patterns};
+use super::{check_count, open_log, read_patterns, refuse_if_read_only, typed_in};
 use crate::guard::log::ScopeLog;
 use crate::record::Record;
-use crate::record::pattern::{Pattern, Patterns, is_within};
+use crate::record::pattern::{Pattern, Patterns};
 use crate::scope::files;
 use crate::scope::reader::PatternReader;
 
@@ -28,6 +28,7 @@ impl SetArgs {
 
     pub fn add(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let log = open_log(target)?;
+        refuse_if_read_only(&log)?;
         let scope = log.state().scope();
         self.extend(log, scope, console)
     }
@@ -38,7 +39,7 @@ impl SetArgs {
         mut scope: Patterns,
         console: &mut Console,
     ) -> Result<Exit> {
-        let project = log.project().clone();
+        let project = typed_in(&log)?;
         let given = read_patterns(&PatternReader::of_arguments(&project), &self.patterns)?;
         scope.extend(given.iter().cloned());
         check_count(scope.iter().len())?;
@@ -78,15 +79,9 @@ impl Report for SetReport<'_> {
 
 impl<'a> SetReport<'a> {
     fn count(project: &Project, scope: &'a Patterns, given: &'a Patterns) -> Self {
-        let mut starts: Vec<&str> = scope.iter().map(Pattern::base).collect();
-        starts.sort_unstable();
-        starts.dedup();
-        let is_topmost =
-            |start: &&&str| !starts.iter().any(|other| other != *start && is_within(start, other));
-
         let mut report =
             Self { scope, files: 0, is_count_complete: true, unmatched: given.iter().collect() };
-        for start in starts.iter().filter(is_topmost) {
+        for start in scope.bases() {
             report.is_count_complete &=
                 files::visit(project, &project.root().join(start), |path| {
                     let path = path.to_text();

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::SCOPE_COP;
 use crate::commands::Cli;
+use crate::commands::accept::AcceptReport;
 use crate::guard::log::ScopeLog;
 use crate::record::Approver;
 use crate::record::pattern::Pattern;
@@ -35,6 +36,7 @@ pub fn serve() -> Result<Exit> {
     match &request.trigger {
         Trigger::Command(line) if line.trim().is_empty() => response.opens_pane = true,
         Trigger::Command(line) => {
+            ScopeLog::open(&request.session, &request.project())?.move_to(&request.project())?;
             response.output =
                 Some(request.run_subcommand(&SCOPE_COP, arguments(line), Cli::run)?);
         }
@@ -42,10 +44,19 @@ pub fn serve() -> Result<Exit> {
     }
 
     let mut log = ScopeLog::open(&request.session, &request.project())?;
-    let mut receipt = None;
+    // The client prints a command's output only once a running call is over.
+    let output = response.output.as_ref().filter(|_| log.state().is_mid_turn);
+    let mut receipt = output.and_then(|output| output.text.lines().next()).map(Line::plain);
     match &request.trigger {
         Trigger::Press(Press::Open) => response.opens_pane = true,
         Trigger::Press(Press::Dismiss) => response.state.dismissed = Some(log.state().edition),
+        Trigger::Press(Press::Revert(command)) => response.fill = Some(command.clone()),
+        Trigger::Press(Press::Accept(shown)) => {
+            receipt = Some(match log.accept_default(Some(shown)) {
+                Ok(accepted) => AcceptReport { accepted }.line(),
+                Err(error) => Line::of(Tone::Bad, format!("Not accepted: {error}.")),
+            });
+        }
         Trigger::Press(Press::Allow(paths)) => {
             log.approve(paths.iter().map(Pattern::of_path).collect(), Approver::Command)?;
             let allowed =
@@ -60,16 +71,22 @@ pub fn serve() -> Result<Exit> {
 
     // Most turns have no news, and must not pay for reading the whole log.
     let state = log.state();
-    let wants_band = (state.has_news || !state.request.plain().is_empty())
+    let has_news = state.has_news
+        || state.opening.is_some()
+        || state.proposed_default.is_some()
+        || !state.request.plain().is_empty();
+    let wants_band = has_news
         && response.state.dismissed != Some(state.edition)
         && !matches!(request.trigger, Trigger::Prompt);
     let wants_pane = request.is_pane_open || response.opens_pane;
     if wants_band || wants_pane {
-        let report = StatusReport::of(&log)?;
+        let report = StatusReport::of(&mut log)?;
         response.band = report.band().filter(|_| wants_band);
         response.pane = wants_pane.then(|| report.view());
     }
-    response.band = response.band.or(receipt);
+    if receipt.is_some() && (response.band.is_none() || response.output.is_some()) {
+        response.band = receipt;
+    }
     response.print()
 }
 

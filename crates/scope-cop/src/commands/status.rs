@@ -8,7 +8,7 @@ use crate::ui::StatusReport;
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let report = match find_log(target)? {
-        Some(log) => StatusReport::of(&log)?,
+        Some(mut log) => StatusReport::of(&mut log)?,
         None => StatusReport::of_default(rules_in_force(target)?.1.scope),
     };
     console.report(&report)?;

@@ -14,6 +14,8 @@ use crate::scope::rules::ScopeRules;
 
 pub struct NameResolver<'a> {
     project: &'a Project,
+    /// The checkout that Claude works in, from whose top a path starts.
+    top: Project,
     /// Claude's folder.
     folder: &'a Path,
     disputed: Vec<&'a ProjectPath>,
@@ -23,11 +25,16 @@ pub struct NameResolver<'a> {
 }
 
 impl<'a> NameResolver<'a> {
-    pub fn new(project: &'a Project, state: &'a ScopeState, folder: &'a Path) -> Self {
+    pub fn new(
+        project: &'a Project,
+        top: Project,
+        state: &'a ScopeState,
+        folder: &'a Path,
+    ) -> Self {
         let disputed = state.disputed.iter().map(|dispute| &dispute.path);
         // In a sentence, `/scope` is the slash command.
         let disputed = disputed.filter(|path| !pseudo_path::is_scope(path)).collect();
-        Self { project, folder, disputed, files: OnceCell::new() }
+        Self { project, top, folder, disputed, files: OnceCell::new() }
     }
 
     /// Whether a word is surely a file's name, whatever it looks like.
@@ -37,7 +44,12 @@ impl<'a> NameResolver<'a> {
 
     /// A name that no file has stands for a new one.
     pub fn resolve(&self, name: &str) -> Option<ProjectPath> {
-        let as_typed = || Some(PatternReader::of_settings(self.project).path(name));
+        let as_typed =
+            || {
+                Some(self.project.relative(
+                    &self.top.absolute(&PatternReader::of_settings(&self.top).path(name)),
+                ))
+            };
         self.nearby(name).or_else(|| {
             if Path::new(name).has_root() || name.starts_with("~/") || name.contains("./") {
                 return as_typed();
@@ -45,7 +57,7 @@ impl<'a> NameResolver<'a> {
             let mut found = self.files()?.iter().filter(|path| is_short_for(name, path));
             match (found.next(), found.next()) {
                 (None, _) => as_typed(),
-                (Some(path), None) => Some(self.project.locate(&self.project.root().join(path))),
+                (Some(path), None) => Some(self.project.locate(&self.top.root().join(path))),
                 _ => None,
             }
         })
@@ -63,15 +75,14 @@ impl<'a> NameResolver<'a> {
         if let (Some(&path), None) = (disputed.next(), disputed.next()) {
             return Some(path.clone());
         }
-        let places = [self.project.root(), self.folder].map(|folder| folder.join(name));
+        let places = [self.top.root(), self.folder].map(|folder| folder.join(name));
         places.iter().find(|path| path.is_file()).map(|path| self.project.locate(path))
     }
 
     fn files(&self) -> Option<&Vec<String>> {
         let list = || {
             let mut all = Vec::new();
-            files::visit(self.project, self.project.root(), |path| all.push(path.to_text()))
-                .then_some(all)
+            files::visit(&self.top, self.top.root(), |path| all.push(path.to_text())).then_some(all)
         };
         self.files.get_or_init(list).as_ref()
     }

@@ -1,32 +1,43 @@
 //! Follows a tool call: stops it or asks before it runs, and afterwards sees what it did.
 //!
-//! A *watch* lasts from the start to the end of a call that names paths outside the scope.
+//! A *watch* lasts from the start to the end of a call that commits or names paths outside the scope.
 
 use notary_core::client::Reply;
 use notary_core::error::Result;
 use notary_core::event::ids::CallId;
 use notary_core::event::{Action, Call, Event, Outcome, Status};
+use notary_core::git::HeadMark;
+use notary_core::shell::Script;
 use notary_core::workspace::ProjectPath;
 
 use super::{fingerprints, notes, targets};
 use crate::guard::log::ScopeLog;
 use crate::record::pattern::{Pattern, Patterns};
 use crate::record::pseudo_path;
-use crate::record::{Approver, CallPermit, CallWatch, Record, Step, WatchStage};
+use crate::record::state::Flag;
+use crate::record::{
+    Approver, CallPermit, CallWatch, Fingerprint, Record, SeenChange, Step, WatchStage,
+};
 use crate::scope::settings::Mode;
 
 const COMMAND_CHARS: usize = 500;
 /// A watch is part of the state that every hook loads.
 const MAX_WATCHED_PATHS: usize = 100;
 
-pub fn before(log: &mut ScopeLog, event: &Event, call: &Call, reply: &mut Reply) -> Result<()> {
+pub fn before(
+    log: &mut ScopeLog,
+    event: &Event,
+    call: &Call,
+    script: Option<&Script>,
+    reply: &mut Reply,
+) -> Result<()> {
     let is_edit = match call.action {
         Action::Edit { .. } => true,
         Action::Shell { .. } | Action::Unknown => false,
         Action::Agent { .. } | Action::Harmless => return Ok(()),
     };
-    let rules = log.rules();
-    let mut outside = targets::outside(&call.action, &event.cwd, log.project(), &rules);
+    let rules = log.rules_for(event.agent.as_ref(), &call.id);
+    let mut outside = targets::outside(&call.action, script, &event.cwd, log.project(), &rules);
     let forbidden: Vec<_> =
         outside.iter().filter(|path| !rules.is_approved(path)).cloned().collect();
     let step = step(event, call);
@@ -36,16 +47,20 @@ pub fn before(log: &mut ScopeLog, event: &Event, call: &Call, reply: &mut Reply)
             return log.note_blocked(step, forbidden);
         }
         Mode::Ask if !forbidden.is_empty() => {
-            reply.ask(&notes::question(&forbidden, &rules));
+            let lasts =
+                |path: &&ProjectPath| is_approved_for_good(path, &fingerprints::take(log, path));
+            reply.ask(&notes::question(&forbidden, forbidden.iter().filter(lasts).count(), &rules));
             outside = forbidden;
             WatchStage::Asked
         }
         // Its result will say all that there is to know.
-        _ if is_edit => return Ok(()),
+        _ if is_edit && outside.is_empty() => return Ok(()),
         _ => WatchStage::Running,
     };
     log.append(Record::Started(call.id.clone()))?;
-    if outside.is_empty() {
+    let folder = script.and_then(targets::commit_folder);
+    let head = folder.map(|folder| HeadMark::now(&folder, None)).transpose()?.flatten();
+    if outside.is_empty() && head.is_none() {
         return Ok(());
     }
     outside.truncate(MAX_WATCHED_PATHS);
@@ -54,22 +69,27 @@ pub fn before(log: &mut ScopeLog, event: &Event, call: &Call, reply: &mut Reply)
         (path, fingerprint)
     };
     let paths = outside.into_iter().map(with_fingerprint).collect();
-    log.append(Record::Watching(CallWatch { step, stage, paths }))
+    log.append(Record::Watching(CallWatch { step, stage, paths, head }))
 }
 
-/// Returns the paths that the call is now flagged for.
+/// Returns the flags that the call has raised.
 pub fn after(
     log: &mut ScopeLog,
     event: &Event,
     call: &Call,
     outcome: &Outcome,
-) -> Result<Vec<ProjectPath>> {
+) -> Result<Vec<Flag>> {
     let Some(watch) = take_watch(log, &call.id)? else {
         if !matches!(call.action, Action::Edit { .. }) || outcome.status != Status::Succeeded {
             return Ok(Vec::new());
         }
-        let outside = targets::outside(&call.action, &event.cwd, log.project(), &log.rules());
-        return log.note_changed(step(event, call), outside);
+        // The scope may have been set while the edit waited in a dialog.
+        let rules = log.rules_for(event.agent.as_ref(), &call.id);
+        let outside = targets::outside(&call.action, None, &event.cwd, log.project(), &rules);
+        return log.note_changed(
+            step(event, call),
+            outside.into_iter().map(|path| (path, None)).collect(),
+        );
     };
     approve_if_asked(log, &watch)?;
     if outcome.status == Status::Background {
@@ -77,8 +97,22 @@ pub fn after(
         return Ok(Vec::new());
     }
     let is_edit = matches!(call.action, Action::Edit { .. }) && outcome.status == Status::Succeeded;
-    let changed = if is_edit { paths_of(&watch) } else { changed(log, &watch) };
-    log.note_changed(watch.step, changed)
+    let changed = if is_edit { watch.paths.clone() } else { changed(log, &watch) };
+    note_end(log, watch, changed)
+}
+
+fn note_end(
+    log: &mut ScopeLog,
+    watch: CallWatch,
+    changed: Vec<(ProjectPath, Fingerprint)>,
+) -> Result<Vec<Flag>> {
+    let changed =
+        changed.into_iter().map(|(path, before)| (path, Some(SeenChange::Watched { before })));
+    let mut flags = log.note_changed(watch.step.clone(), changed.collect())?;
+    if let Some(head) = watch.head {
+        flags.extend(log.note_committed(watch.step, &head.files_committed()?)?);
+    }
+    Ok(flags)
 }
 
 /// Ends the watch on a call that has stopped without a result.
@@ -89,7 +123,7 @@ pub fn settle(log: &mut ScopeLog, call: &CallId) -> Result<()> {
     if !changed.is_empty() {
         approve_if_asked(log, &watch)?;
     }
-    log.note_changed(watch.step, changed).map(drop)
+    note_end(log, watch, changed).map(drop)
 }
 
 pub fn interrupt(log: &mut ScopeLog, event: &Event, was_declined: bool) -> Result<()> {
@@ -145,8 +179,8 @@ fn approve_if_asked(log: &mut ScopeLog, watch: &CallWatch) -> Result<()> {
     }
     let (mut once, mut files) = (Patterns::default(), Patterns::default());
     for (path, before) in &watch.paths {
-        let is_file = !fingerprints::is_folder(before) && !pseudo_path::is_scope(path);
-        if is_file { &mut files } else { &mut once }.extend([Pattern::of_path(path)]);
+        if is_approved_for_good(path, before) { &mut files } else { &mut once }
+            .extend([Pattern::of_path(path)]);
     }
     if !once.is_empty() {
         log.append(Record::Permitted(CallPermit { call: watch.step.call.clone(), folders: once }))?;
@@ -154,16 +188,20 @@ fn approve_if_asked(log: &mut ScopeLog, watch: &CallWatch) -> Result<()> {
     log.approve(files, Approver::Dialog)
 }
 
+fn is_approved_for_good(path: &ProjectPath, fingerprint: &Fingerprint) -> bool {
+    !fingerprints::is_folder(fingerprint) && !pseudo_path::is_scope(path)
+}
+
 fn paths_of(watch: &CallWatch) -> Vec<ProjectPath> {
     watch.paths.iter().map(|(path, _)| path.clone()).collect()
 }
 
 /// The watched paths that differ now. Changes, if it is there, tells of a folder file by file.
-fn changed(log: &ScopeLog, watch: &CallWatch) -> Vec<ProjectPath> {
+fn changed(log: &ScopeLog, watch: &CallWatch) -> Vec<(ProjectPath, Fingerprint)> {
     let changed = watch.paths.iter().filter(|(path, before)| {
         let after = fingerprints::take(log, path);
         let is_folder = fingerprints::is_folder(before) || fingerprints::is_folder(&after);
         after != *before && !(is_folder && !path.is_outside() && log.has_changes())
     });
-    changed.map(|(path, _)| path.clone()).collect()
+    changed.cloned().collect()
 }

@@ -10,7 +10,12 @@ use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::store::{self, Common, Entry};
 use notary_core::workspace::ProjectPath;
 
-use crate::record::{Approver, FileStanding, OutsideFile, OutsideStep, Record, SeenChange, Step};
+use crate::guard::fingerprints;
+use crate::record::{
+    Approver, FileStanding, Fingerprint, FlagCause, OutsideFile, OutsideStep, Record, SeenChange,
+    Step,
+};
+use crate::scope::default_scope;
 use crate::scope::rules::ScopeRules;
 
 #[derive(Clone, Debug)]
@@ -24,6 +29,11 @@ pub struct Finding {
     /// Whether it came about since the last prompt.
     pub is_news: bool,
     pub history: Option<FileHistory>,
+    /// How the file was before it left the scope, if that is known.
+    pub original: Option<Fingerprint>,
+    pub cause: FlagCause,
+    /// The folder that was removed whole with it.
+    pub folder: Option<ProjectPath>,
 }
 
 /// What Changes saw of a file since it left the scope.
@@ -51,7 +61,9 @@ impl Findings {
 
         let prompts = fold.prompts;
         let current = fold.by_path.into_values().filter(|(finding, _)| {
-            let is_now_inside = !rules.scope.is_empty() && !rules.is_outside(&finding.path);
+            let is_now_inside = !rules.scope.is_empty()
+                && finding.cause != FlagCause::MainCheckout
+                && !rules.is_outside(&finding.path);
             !finding.is_undone() && (!is_now_inside || finding.rewritten_by_git.is_some())
         });
         let mut paths: Vec<_> = current
@@ -90,6 +102,14 @@ impl Fold {
             Shared(Common::Turn(Mark::Began { .. })) => self.prompts += 1,
             Shared(Common::Gap(gap)) => self.gaps.push((entry.turn, gap)),
             Own(Record::Cleared) => *self = Self::default(),
+            Own(Record::Accepted) => {
+                let file = rules.checkouts.home.root().join(default_scope::PATH);
+                if let Some((finding, _)) =
+                    self.by_path.get_mut(&rules.checkouts.project.relative(&file))
+                {
+                    finding.standing = FileStanding::Approved;
+                }
+            }
             Own(Record::Reached(outside)) => {
                 outside.files.iter().for_each(|file| self.note_file(entry.turn, &outside, file));
             }
@@ -127,14 +147,20 @@ impl Fold {
         });
         let mut history = continued.and_then(|held| held.history);
         if let (Some(SeenChange::File { before, after }), Some(last_turn)) =
-            (file.seen, outside.changes_turn)
+            (&file.seen, outside.changes_turn)
         {
             let (first_turn, original) =
-                history.map_or((last_turn, before), |it| (it.first_turn, it.original));
+                history.map_or((last_turn, *before), |it| (it.first_turn, it.original));
             let is_undone = after.is(original);
             history =
-                Some(FileHistory { first_turn, last_turn, original, present: after, is_undone });
+                Some(FileHistory { first_turn, last_turn, original, present: *after, is_undone });
         }
+
+        let original = continued.and_then(|held| held.original.clone()).or(match &file.seen {
+            Some(SeenChange::Watched { before }) => Some(before.clone()),
+            Some(SeenChange::File { before, .. }) => fingerprints::of_state(*before),
+            _ => None,
+        });
 
         let finding = match held {
             Some((held, prompt)) if is_same_call || held.outweighs(file.standing) => {
@@ -154,6 +180,9 @@ impl Fold {
                     },
                     is_news: false,
                     history,
+                    original,
+                    cause: file.cause,
+                    folder: file.folder.clone(),
                 };
                 (finding, self.prompts)
             }

@@ -1,23 +1,25 @@
-//! Opens a conversation's log for a hook or a command, and judges each step as it is added.
+//! Opens a conversation's log for a hook or a command, and gives the rules that follow from it.
 
-use std::borrow::Cow;
+mod steps;
+
 use std::path::Path;
 
-use notary_core::client::tools;
-use notary_core::error::Result;
-use notary_core::event::ids::{CallId, SessionId};
+use notary_core::error::{Error, Result};
+use notary_core::event::ids::{CallId, SessionId, TaskId};
 use notary_core::event::turns::TurnNumber;
-use notary_core::store::shared::changes::{self, Change, Public};
-use notary_core::store::{self, Journal, SiblingEntry, Store};
-use notary_core::workspace::{Project, ProjectPath};
+use notary_core::git;
+use notary_core::store::shared::changes::Public;
+use notary_core::store::{self, Journal, Store};
+use notary_core::workspace::{Project, real_path};
 
+use super::default_keeper::DefaultKeeper;
+use super::expiry;
 use crate::SCOPE_COP;
 use crate::consent::resolver::NameResolver;
 use crate::record::pattern::Patterns;
-use crate::record::pseudo_path::HEAD;
 use crate::record::state::ScopeState;
-use crate::record::{Approver, FileStanding, OutsideFile, OutsideStep, Record, SeenChange, Step};
-use crate::scope::default_scope;
+use crate::record::{Approver, Record, pseudo_path};
+use crate::scope::checkouts::{self, Checkouts};
 use crate::scope::rules::ScopeRules;
 use crate::scope::settings::Mode;
 
@@ -45,13 +47,8 @@ impl ScopeLog {
         if log.has_scope() {
             log.catch_up()?;
         }
-        let state = log.state();
-        let is_claudes_edit = state.is_mid_turn
-            && state.disputed.iter().any(|dispute| dispute.path.as_bytes() == default_scope::PATH);
-        // A bad file is left for the next prompt to report, as it does only once.
-        if !is_claudes_edit && let Ok(patterns) = default_scope::read(log.project()) {
-            log.adopt_default(patterns)?;
-        }
+        // What is wrong with the file, or waits in it, is left for the next hook to announce.
+        log.review_default(false)?;
         Ok(log)
     }
 
@@ -72,30 +69,56 @@ impl ScopeLog {
     }
 
     pub fn mode(&self) -> Mode {
-        Mode::of(&self.conversation().options)
+        if self.state().scope().is_read_only() {
+            Mode::Block
+        } else {
+            Mode::of(&self.conversation().options)
+        }
     }
 
     pub fn has_scope(&self) -> bool {
         !self.state().scope().is_empty()
     }
 
+    /// The folder at which the patterns start.
+    pub fn home(&self) -> Project {
+        checkouts::home(&self.conversation().roots)
+    }
+
+    /// The home, or its twin in the worktree that holds `folder`.
+    pub fn top_for(&self, folder: &Path) -> Project {
+        self.checkouts(None).start_of(folder).map_or_else(|| self.home(), Project::unresolved)
+    }
+
+    pub fn checkouts(&self, agent: Option<&TaskId>) -> Checkouts {
+        let home = self.home();
+        let working_folder = self.state().working_folder(agent).unwrap_or(home.root()).into();
+        Checkouts { project: self.project().clone(), home, working_folder }
+    }
+
+    /// The rules for the main thread.
     pub fn rules(&self) -> ScopeRules {
         let (scope, approved) = (self.state().scope(), self.state().approved.clone());
-        ScopeRules::new(self.project(), &self.conversation().options, scope, approved)
+        ScopeRules::new(self.checkouts(None), &self.conversation().options, scope, approved)
     }
 
     /// Finds the files that names stand for, for a speaker who is in `folder`.
     pub fn name_resolver<'a>(&'a self, folder: &'a Path) -> NameResolver<'a> {
-        NameResolver::new(self.project(), self.state(), folder)
+        NameResolver::new(self.project(), self.top_for(&real_path(folder)), self.state(), folder)
     }
 
-    /// The rules, with what the user approved for one call alone.
-    fn for_call<'a>(&self, rules: &'a ScopeRules, call: &CallId) -> Cow<'a, ScopeRules> {
-        let mut rules = Cow::Borrowed(rules);
+    /// The rules where a call comes from, with what the user approved for that call alone.
+    pub fn rules_for(&self, agent: Option<&TaskId>, call: &CallId) -> ScopeRules {
+        let mut approved = self.state().approved.clone();
         for permit in self.state().permits.iter().filter(|permit| permit.call == *call) {
-            rules.to_mut().approved.extend(permit.folders.iter().cloned());
+            approved.extend(permit.folders.iter().cloned());
         }
-        rules
+        ScopeRules::new(
+            self.checkouts(agent),
+            &self.conversation().options,
+            self.state().scope(),
+            approved,
+        )
     }
 
     /// Whether Changes keeps a log of this conversation.
@@ -110,98 +133,90 @@ impl ScopeLog {
     /// Appends a record that changes the scope. What came before is judged by the old one.
     pub fn rescope(&mut self, record: Record) -> Result<()> {
         self.catch_up()?;
-        self.append(record)
+        self.append(record)?;
+        self.leave_trace().map(drop)
     }
 
-    pub fn adopt_default(&mut self, patterns: Patterns) -> Result<()> {
+    /// Returns whether the conversation had a scope of its own when this was last called.
+    pub fn leave_trace(&self) -> Result<bool> {
+        let has_own_scope = self.state().own_scope.as_ref().is_some_and(|it| !it.is_empty());
+        expiry::set_trace(&self.session, has_own_scope)
+    }
+
+    /// Drops the history, the scope and the approvals. A call that is doing so stays watched.
+    pub fn forget(&mut self) -> Result<()> {
+        self.catch_up()?;
+        let state = self.state();
+        let watches = state
+            .watches
+            .iter()
+            .filter(|it| it.paths.iter().any(|(path, _)| pseudo_path::is_scope(path)));
+        let mut kept: Vec<_> = watches.cloned().map(Record::Watching).collect();
+        kept.extend([
+            Record::CaughtUp(state.bookmark.clone()),
+            Record::Running(state.running.clone()),
+        ]);
+        self.journal.forget()?;
+        self.turn = TurnNumber(0);
+        kept.into_iter().try_for_each(|record| self.append(record))?;
+        self.leave_trace().map(drop)
+    }
+
+    /// Notes the checkout or the folder in which a subagent, or else the main thread, works.
+    pub fn follow(&mut self, agent: Option<&TaskId>, cwd: &Path) -> Result<()> {
+        let (checkouts, cwd) = (self.checkouts(agent), real_path(cwd));
+        let folder =
+            checkouts.start_of(&cwd).unwrap_or_else(|| git::root(&cwd).unwrap_or(&cwd).to_owned());
+        if folder == checkouts.working_folder {
+            return Ok(());
+        }
+        // The steps so far came from the old place.
+        self.catch_up()?;
+        self.append(Record::Entered { agent: agent.cloned(), folder })
+    }
+
+    /// Takes the client's word for its folder. `/cd` fires no hook, so this may be the first of it.
+    pub fn move_to(&mut self, folder: &Project) -> Result<()> {
+        if self.checkouts(None).start_of(folder.root()).is_none() {
+            self.journal.move_to(folder.root(), self.turn)?;
+        }
+        self.follow(None, folder.root())
+    }
+
+    /// Takes in `.claude/scope` as it is now. Returns why it cannot be used, and what it proposes.
+    pub fn review_default(
+        &mut self,
+        has_call_ended: bool,
+    ) -> Result<(Option<Error>, Option<Patterns>)> {
+        let (kept, fault) = DefaultKeeper::of(&self.home())?.review(has_call_ended)?;
+        let is_told = self.state().bad_default.is_some();
+        if fault.is_none() || !is_told {
+            self.adopt_default(kept.in_force)?;
+        }
+        Ok((fault, kept.proposed))
+    }
+
+    /// If the user was `shown` a version, only that one is accepted.
+    pub fn accept_default(&mut self, shown: Option<&Patterns>) -> Result<Patterns> {
+        let accepted = DefaultKeeper::of(&self.home())?.accept(shown)?;
+        self.adopt_default(accepted.clone())?;
+        self.append(Record::Accepted)?;
+        Ok(accepted)
+    }
+
+    fn adopt_default(&mut self, patterns: Patterns) -> Result<()> {
         let state = self.state();
         match &state.default_scope {
             Some(held) if *held == patterns && state.bad_default.is_none() => Ok(()),
             None if patterns.is_empty() => self.append(Record::Default(patterns)),
-            _ => self.rescope(Record::Default(patterns)),
+            _ => {
+                self.catch_up()?;
+                self.append(Record::Default(patterns))
+            }
         }
     }
 
     pub fn approve(&mut self, patterns: Patterns, by: Approver) -> Result<()> {
         if patterns.is_empty() { Ok(()) } else { self.append(Record::Approved { patterns, by }) }
-    }
-
-    /// Records that a step changed these paths, which are outside. Returns those that are flagged.
-    pub fn note_changed(
-        &mut self,
-        step: Step,
-        paths: Vec<ProjectPath>,
-    ) -> Result<Vec<ProjectPath>> {
-        let rules = self.rules();
-        let rules = self.for_call(&rules, &step.call);
-        self.note(OutsideStep::of_paths(step, paths, |path| standing(&rules, path, false)))
-    }
-
-    pub fn note_blocked(&mut self, step: Step, paths: Vec<ProjectPath>) -> Result<()> {
-        self.note(OutsideStep::of_paths(step, paths, |_| FileStanding::Blocked)).map(drop)
-    }
-
-    /// Judges what Changes has recorded since the last time.
-    pub fn catch_up(&mut self) -> Result<()> {
-        let bookmark = &self.state().bookmark;
-        let Some(news) = bookmark.news(&self.session).filter(|news| news.read_to != *bookmark)
-        else {
-            return Ok(());
-        };
-        let rules = self.rules();
-        for SiblingEntry { turn, record, .. } in news.entries {
-            match record {
-                Public::Step(step) => {
-                    let rules = self.for_call(&rules, &step.call);
-                    self.note(outside_part(step, turn, &rules))?;
-                }
-                Public::Rewrite(mut rewrite) => {
-                    rewrite.changes.retain(|change| rules.is_outside(&change.path));
-                    if !rewrite.changes.is_empty() {
-                        self.append(Record::Rewritten(rewrite.changes))?;
-                    }
-                }
-            }
-        }
-        self.append(Record::CaughtUp(news.read_to))
-    }
-
-    fn note(&mut self, outside: OutsideStep) -> Result<Vec<ProjectPath>> {
-        let flagged = outside.files.iter().filter(|file| file.standing == FileStanding::Flagged);
-        let flagged = flagged.map(|file| file.path.clone()).collect();
-        if !outside.files.is_empty() {
-            let Step { call, agent, .. } = &outside.step;
-            let of_agent = || self.conversation().turns.of_task(agent.as_ref()?);
-            let turn = self.state().turn_of(call).or_else(of_agent).unwrap_or(self.turn);
-            self.journal.append(turn, Record::Reached(outside))?;
-        }
-        Ok(flagged)
-    }
-}
-
-/// The part of one of Changes' steps that lies outside the scope.
-fn outside_part(step: changes::Step, turn: TurnNumber, rules: &ScopeRules) -> OutsideStep {
-    let outside = step.changes.into_iter().filter(|change| rules.is_outside(&change.path));
-    let (by_git, others): (Vec<_>, Vec<_>) = outside.partition(|change| change.by_git);
-    let file = |Change { path, before, after, uncertain, .. }| OutsideFile {
-        standing: standing(rules, &path, uncertain),
-        path,
-        seen: Some(SeenChange::File { before, after }),
-    };
-    let mut files: Vec<_> = others.into_iter().map(file).collect();
-    if by_git.iter().any(|change| !rules.is_approved(&change.path)) {
-        let (path, seen) = (HEAD.into(), Some(SeenChange::HeadMoved { files: by_git.len() }));
-        files.push(OutsideFile { standing: standing(rules, &path, false), path, seen });
-    }
-    let command = tools::runs_command(&step.tool).then_some(step.summary);
-    let step = Step { call: step.call, tool: step.tool, command, agent: step.agent };
-    OutsideStep { step, files, changes_turn: Some(turn) }
-}
-
-fn standing(rules: &ScopeRules, path: &ProjectPath, is_uncertain: bool) -> FileStanding {
-    match (rules.is_approved(path), is_uncertain) {
-        (true, _) => FileStanding::Approved,
-        (false, true) => FileStanding::Uncertain,
-        (false, false) => FileStanding::Flagged,
     }
 }

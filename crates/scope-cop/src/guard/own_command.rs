@@ -15,6 +15,7 @@ pub fn changes_scope<'a>(mut arguments: impl Iterator<Item = &'a str>) -> bool {
     // A subcommand that lacks its operands still counts, since `xargs` may supply them.
     matches!(
         operands[..],
-        ["set" | "add" | "allow" | "clear" | "hook" | "ui", ..] | ["config", _, _, ..]
+        ["set" | "add" | "allow" | "clear" | "read-only" | "accept" | "forget" | "hook" | "ui", ..]
+            | ["config", _, _, ..]
     )
 }

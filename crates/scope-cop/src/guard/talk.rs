@@ -4,6 +4,7 @@ use std::path::Path;
 
 use notary_core::client::Reply;
 use notary_core::error::Result;
+use notary_core::store::shared::changes::ContentHash;
 
 use super::notes;
 use crate::consent::{Prompt, is_short_for};
@@ -11,6 +12,23 @@ use crate::guard::log::ScopeLog;
 use crate::record::pattern::Pattern;
 use crate::record::request::Request;
 use crate::record::{Approver, Record};
+
+/// The client cuts a scheduled prompt short where it lists it, so only this much is compared.
+const COMPARED_CHARS: usize = 400;
+
+pub fn hear_schedule(log: &mut ScopeLog, prompts: &[String]) -> Result<()> {
+    let hashes: Vec<_> = prompts.iter().map(|prompt| hash_of_start(prompt)).collect();
+    if hashes == log.state().scheduled { Ok(()) } else { log.append(Record::Scheduled(hashes)) }
+}
+
+/// Whether these are words that Claude has scheduled for itself.
+pub fn is_scheduled(log: &ScopeLog, prompt: &str) -> bool {
+    log.state().scheduled.contains(&hash_of_start(prompt))
+}
+
+fn hash_of_start(prompt: &str) -> ContentHash {
+    ContentHash::of(prompt.trim().chars().take(COMPARED_CHARS).collect::<String>().as_bytes())
+}
 
 pub fn hear_answer(log: &mut ScopeLog, text: &str, cwd: &Path) -> Result<()> {
     let names = log.name_resolver(cwd);

@@ -1,7 +1,6 @@
 //! The paths outside the scope that a call plainly writes, as they are on the disk.
 
-use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use notary_core::event::Action;
 use notary_core::shell::{self, Access, Extent, Script, Target, TargetExpander};
@@ -15,22 +14,31 @@ use crate::scope::rules::ScopeRules;
 
 pub fn outside(
     action: &Action,
+    script: Option<&Script>,
     cwd: &Path,
     project: &Project,
     rules: &ScopeRules,
 ) -> Vec<ProjectPath> {
-    let mut paths = match action {
-        Action::Edit { path, .. } => vec![project.locate(&cwd.join(path))],
-        Action::Shell { command, dialect } => {
-            let script = shell::parse(command, *dialect, cwd, env::home_dir().as_deref());
-            written_by(&script, project, rules)
-        }
+    let mut paths = match (action, script) {
+        (Action::Edit { path, .. }, _) => vec![project.locate(&cwd.join(path))],
+        (_, Some(script)) => written_by(script, project, rules),
         _ => Vec::new(),
     };
     paths.retain(|path| rules.is_outside(path));
     paths.sort();
     paths.dedup();
     paths
+}
+
+/// The folder in which a call speaks of committing, as `git commit` and `npm run commit` do. A
+/// commit during any other call is more likely the user's own.
+pub fn commit_folder(script: &Script) -> Option<PathBuf> {
+    let commits =
+        |command: &&shell::Command| command.words.iter().any(|word| word.text == "commit");
+    let command = script.commands.iter().find(commits)?;
+    let options = command.args().iter().take_while(|word| word.text != "commit");
+    let named = options.skip_while(|word| word.text != "-C").nth(1);
+    named.map_or(command.dir.clone(), |word| command.resolve(word))
 }
 
 fn written_by(script: &Script, project: &Project, rules: &ScopeRules) -> Vec<ProjectPath> {

@@ -135,6 +135,15 @@ impl fmt::Display for Pattern {
 }
 
 impl Patterns {
+    /// The scope in which nothing may change.
+    pub fn read_only() -> Self {
+        Self(vec![Pattern::new("!**".to_owned())]).into_scope()
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.0.last().is_some_and(|last| last.text == "!**")
+    }
+
     /// Carve-outs alone are carved out of the whole project.
     #[must_use]
     pub fn into_scope(mut self) -> Self {
@@ -150,6 +159,16 @@ impl Patterns {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// The topmost files and folders that hold all that the patterns match.
+    pub fn bases(&self) -> Vec<&str> {
+        let mut bases: Vec<&str> = self.iter().map(Pattern::base).collect();
+        bases.sort_unstable();
+        bases.dedup();
+        let is_below =
+            |base: &str| bases.iter().any(|other| *other != base && is_within(base, other));
+        bases.iter().copied().filter(|base| !is_below(base)).collect()
     }
 
     /// Drops the oldest patterns past `limit`.
@@ -173,6 +192,9 @@ impl Patterns {
 
 impl fmt::Display for Patterns {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_read_only() {
+            return f.write_str("read-only");
+        }
         f.write_str(&text::some_of(self.iter(), LISTED_PATTERNS))
     }
 }

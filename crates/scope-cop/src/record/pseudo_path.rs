@@ -17,10 +17,22 @@ pub fn is_scope(path: &ProjectPath) -> bool {
 
 /// A path as the user is shown it.
 pub fn name(path: &ProjectPath) -> String {
-    if is_scope(path) { "a change of scope".to_owned() } else { path.to_string() }
+    words_for(path).map_or_else(|| path.to_string(), str::to_owned)
 }
 
 /// The same, without its folders.
 pub fn short_name(path: &ProjectPath) -> String {
-    if is_scope(path) { name(path) } else { ProjectPath::new(path.name()).to_string() }
+    words_for(path).map_or_else(|| ProjectPath::new(path.name()).to_string(), str::to_owned)
+}
+
+pub fn is_pseudo(path: &ProjectPath) -> bool {
+    words_for(path).is_some()
+}
+
+fn words_for(path: &ProjectPath) -> Option<&'static str> {
+    if is_head(path) {
+        Some("files that git rewrote")
+    } else {
+        is_scope(path).then_some("a change of scope")
+    }
 }

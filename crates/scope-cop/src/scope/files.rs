@@ -17,13 +17,27 @@ struct Limit {
 
 /// Visits the files at or below `start` that no ignore file hides. `start` itself is never hidden.
 /// Returns whether that was all of them.
-pub fn visit(project: &Project, start: &Path, mut visitor: impl FnMut(ProjectPath)) -> bool {
+pub fn visit(project: &Project, start: &Path, visitor: impl FnMut(ProjectPath)) -> bool {
+    visit_within(LIMIT, project, start, visitor)
+}
+
+/// The same, under a limit that suits a hook which the user waits for at every edit.
+pub fn visit_briefly(project: &Project, start: &Path, visitor: impl FnMut(ProjectPath)) -> bool {
+    visit_within(Limit { entries: 10_000, ..LIMIT }, project, start, visitor)
+}
+
+fn visit_within(
+    limit: Limit,
+    project: &Project,
+    start: &Path,
+    mut visitor: impl FnMut(ProjectPath),
+) -> bool {
     let mut walk = WalkBuilder::new(start);
     walk.hidden(false).require_git(false).filter_entry(|entry| {
         let is_named = |name| entry.file_name() == name;
         !(is_named(".git") || is_named("node_modules") || entry.path().ends_with(layout::WORKTREES))
     });
-    run(&walk, LIMIT, |entry| {
+    run(&walk, limit, |entry| {
         if entry.file_type().is_some_and(|kind| !kind.is_dir()) {
             visitor(project.relative(entry.path()));
         }

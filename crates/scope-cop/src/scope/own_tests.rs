@@ -1,12 +1,15 @@
 //! Finds a scope's *own tests*, which are the tests of the sources that it covers.
 //!
 //! From a test's path it guesses the sources that the test could be of, and asks the scope about
-//! each. That works for any glob, and reads no disk.
+//! each. That works for any glob, and reads no disk. Where it finds nothing, the test's name is
+//! held against the sources that are there.
 
 use std::iter;
 
-use notary_core::workspace::role;
+use notary_core::workspace::{Project, role};
 
+use super::files;
+use super::namesakes;
 use crate::record::pattern::{Pattern, Patterns, is_within};
 
 /// These come between a test folder and the part that mirrors the source.
@@ -30,6 +33,37 @@ const FAMILIES: &[&[&str]] = &[
     &["lua"],
     &["sh", "bats"],
 ];
+
+/// The files that the scope covers, and those that it names but that do not exist yet.
+pub fn sources(scope: &Patterns, home: &Project) -> Vec<String> {
+    let mut sources: Vec<String> = scope.iter().map(|pattern| pattern.base().to_owned()).collect();
+    for base in scope.bases() {
+        files::visit_briefly(home, &home.root().join(base), |path| sources.push(path.to_text()));
+    }
+    sources.retain(|source| family(source).is_some() && scope.covering(source).is_some());
+    sources
+}
+
+/// The one of `sources` that this path is named after.
+pub fn namesake<'a>(
+    path: &str,
+    home: &Project,
+    sources: impl FnOnce() -> &'a [String],
+) -> Option<&'a String> {
+    let language = family(path.strip_suffix(".snap").unwrap_or(path))?;
+    if !namesakes::may_be_test(path) {
+        return None;
+    }
+    let is_folder = |folder: &str| home.root().join(folder).is_dir();
+    sources().iter().find(|source| {
+        family(source) == Some(language) && namesakes::is_test_of(path, source, is_folder)
+    })
+}
+
+fn family(file: &str) -> Option<&'static [&'static str]> {
+    let (_, extension) = file.rsplit_once('.')?;
+    FAMILIES.iter().find(|family| family.contains(&extension)).copied()
+}
 
 /// The pattern that covers the source which this path is a test of.
 pub fn tested_by<'a>(path: &str, scope: &'a Patterns) -> Option<&'a Pattern> {
@@ -55,8 +89,7 @@ pub fn tested_by<'a>(path: &str, scope: &'a Patterns) -> Option<&'a Pattern> {
 /// Whether the name marks a test, and the files and the folder that it could be of.
 fn subjects(file: &str) -> (bool, Vec<String>) {
     let file = file.strip_suffix(".snap").unwrap_or(file);
-    let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
-    let Some(family) = FAMILIES.iter().find(|family| family.contains(&extension)) else {
+    let (Some((stem, _)), Some(family)) = (file.rsplit_once('.'), family(file)) else {
         return (false, Vec::new());
     };
     let subject = role::tested_name(stem);

@@ -173,7 +173,7 @@ impl<'a> PatternReader<'a> {
         typed::path(word, |name| self.exists(name))
     }
 
-    fn exists(&self, path: &str) -> bool {
+    pub fn exists(&self, path: &str) -> bool {
         self.folder.join(path).symlink_metadata().is_ok()
     }
 }

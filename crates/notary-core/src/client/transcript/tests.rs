@@ -105,14 +105,14 @@ fn the_answer_is_the_last_text_before_the_model_stops() {
         say("Two files."),
     ]));
     insta::assert_snapshot!(outline(&entries), @r#"
-    #1 L1 Prompt { text: "mend it" }
+    #1 L1 Prompt { text: "mend it", author: Person }
     #1 L3 start edit
     #1 L5 end edit Succeeded
     #1 L4 start test
     #1 L6 end test Failed { exit_code: Some(2) }
     #1 L7 Answer { text: "Mended.", was_sent_back: false }
     #1 L9 Answer { text: "Not mended.", was_sent_back: true }
-    #2 L13 Prompt { text: "/ship" }
+    #2 L13 Prompt { text: "/ship", author: Person }
     #2 L15 Interrupt { call_was_declined: false }
     #3 L17 Answer { text: "Two files.", was_sent_back: false }
     "#);
@@ -207,13 +207,13 @@ fn a_late_subagent_stays_with_its_turn_and_comes_after_the_answer() {
     let (entries, _) =
         read_files(&[("s.jsonl", jsonl(&main)), ("s/subagents/agent-a1.jsonl", jsonl(&work))]);
     insta::assert_snapshot!(outline(&entries), @r#"
-    #1 L1 Prompt { text: "go" }
+    #1 L1 Prompt { text: "go", author: Person }
     #1 L2 start t
     #1 L3 end t Succeeded
     #1 L4 Answer { text: "Begun.", was_sent_back: false }
     #1 L1 [a1] AgentStart { in_workflow: false }
     #1 L1 [a1] start w
-    #2 L5 Prompt { text: "other" }
+    #2 L5 Prompt { text: "other", author: Person }
     #1 L2 [a1] end w Succeeded
     #2 L6 Answer { text: "Ok.", was_sent_back: false }
     "#);
@@ -232,7 +232,10 @@ fn damage_costs_only_its_own_line_and_is_counted() {
     let (entries, facts) = read(text);
     let lines: Vec<_> = entries.iter().map(|entry| entry.line).collect();
     assert_eq!(lines, [1, 4, 4, 7]);
-    assert_eq!(entries[0].event.kind, EventKind::Prompt { text: "a\u{2028}b".into() });
+    assert_eq!(
+        entries[0].event.kind,
+        EventKind::Prompt { text: "a\u{2028}b".into(), author: crate::event::Author::Person }
+    );
     let skipped =
         Skipped { damaged_lines: 1, long_lines: 1, unknown_records: 1, unreadable_files: 0 };
     assert_eq!(facts.skipped, skipped);
@@ -307,6 +310,6 @@ proptest! {
     fn junk_in_one_line_never_hides_the_next(cut in 0..60usize, junk in "[^\n]{0,20}") {
         let damaged = format!("{}{junk}\n", &call("c", "Bash").to_string()[..cut]);
         let (entries, _) = read(damaged + &jsonl(&[user("still here")]));
-        prop_assert_eq!(outline(&entries), "#1 L2 Prompt { text: \"still here\" }\n");
+        prop_assert_eq!(outline(&entries), "#1 L2 Prompt { text: \"still here\", author: Person }\n");
     }
 }

@@ -11,7 +11,7 @@ use super::rows::{Block, Row, text_of};
 use super::{Entry, Facts, PermissionMode, results};
 use crate::client::tools;
 use crate::event::ids::{PromptId, TaskId};
-use crate::event::{Action, Call, Event, EventKind, Outcome, Status};
+use crate::event::{Action, Author, Call, Event, EventKind, Outcome, Status};
 
 /// Stands in for the id that the oldest clients did not give their subagents.
 pub(super) const UNNAMED_AGENT: &str = "unnamed";
@@ -203,11 +203,12 @@ impl Thread {
             _ if has_results => {}
             UserText::Prompt(text) => {
                 self.next_prompt();
-                self.emit(EventKind::Prompt { text });
+                self.emit(EventKind::Prompt { text, author: Author::Person });
             }
             UserText::SlashCommand(text) => {
                 self.stop();
-                self.slash_command = Some(self.entry(EventKind::Prompt { text }));
+                self.slash_command =
+                    Some(self.entry(EventKind::Prompt { text, author: Author::Person }));
             }
             UserText::SlashOutput => self.slash_command = None,
             UserText::Nudge => self.next_prompt(),
@@ -220,7 +221,7 @@ impl Thread {
     fn queued(&mut self, text: &str) {
         match UserText::read(text, false) {
             UserText::Notification(kind) => self.emit(*kind),
-            UserText::Prompt(text) => self.emit(EventKind::Prompt { text }),
+            UserText::Prompt(text) => self.emit(EventKind::Prompt { text, author: Author::Person }),
             _ => {}
         }
     }

@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use notary_core::sys;
+use notary_core::workspace::TemporaryFolders;
 use proptest::prelude::*;
 
 use super::*;
@@ -20,11 +21,15 @@ fn rules(scope: &str) -> ScopeRules {
         scope: patterns(scope),
         approved: Patterns::default(),
         always_allowed: patterns("CHANGELOG.md .claude/**"),
+        checkouts: Checkouts::of(&Project::unresolved(
+            "/tmp/home/app/.claude/worktrees/one".into(),
+        )),
+        sources: OnceCell::new(),
         places: Places {
-            project: "/tmp/home/app/.claude/worktrees/one".into(),
+            project: Project::unresolved("/tmp/home/app/.claude/worktrees/one".into()),
             client_config: Some("/tmp/home/.claude".into()),
             store: Some("/tmp/store".into()),
-            temporary: vec!["/tmp".into()],
+            temporary: TemporaryFolders(vec!["/tmp".into()]),
             repositories: std::sync::Arc::default(),
         },
     }
@@ -73,6 +78,94 @@ fn a_scope_holds_its_own_tests_and_no_others() {
     ] {
         check(scope, "own-test", own);
         check(scope, "unlisted", others);
+    }
+}
+
+#[test]
+fn a_test_belongs_to_the_source_that_it_is_named_after() {
+    for (source, own, others) in [
+        (
+            "src/pkg/_width.py",
+            "tests/test_width.py tests/unit/test_widths.py tests/test_width_errors.py src/pkg/test_width.py",
+            "tests/test_widthless.py tests/test_max_width.py docs/tests/test_width.py tests/width.test.js",
+        ),
+        (
+            "pkg/http/client.py",
+            "tests/test_http_client.py tests/test_http/test_client.py",
+            "tests/test_http.py",
+        ),
+        ("pkg/auth/__init__.py", "tests/test_auth.py", "tests/test_init.py"),
+        (
+            "lib/contentType.js",
+            "test/content-type.test.js test/content-type/charset.js lib/contentType.e2e.spec.js",
+            "test/content.test.js web/contentType.test.js",
+        ),
+        ("src/auth/index.ts", "test/auth.test.ts", "test/billing/index.test.ts"),
+        ("src/parser.rs", "src/parser/tests.rs tests/test_parser.rs", "src/lexer/tests.rs"),
+        (
+            "src/Shop/Cart.cs",
+            "tests/Shop.Tests/CartTests.cs src/Shop.Tests/CartTests.cs",
+            "tests/Shop.Tests/TillTests.cs",
+        ),
+        (
+            "Sources/Shop/Cart.swift",
+            "Tests/ShopTests/CartTests.swift",
+            "Tests/ShopTests/TillTests.swift",
+        ),
+    ] {
+        check(source, "own-test", own);
+        check(source, "unlisted", others);
+    }
+}
+
+#[test]
+fn a_folder_holds_the_tests_of_the_sources_that_are_in_it() {
+    let folder = tempfile::tempdir().unwrap();
+    fs_err::create_dir_all(folder.path().join("src/pkg/text")).unwrap();
+    fs_err::create_dir_all(folder.path().join("src/pkg/gifts")).unwrap();
+    fs_err::write(folder.path().join("src/pkg/text/wrap.py"), "").unwrap();
+    let rules = ScopeRules::of_project(&Project::at(folder.path()), patterns("src/pkg/text/**"));
+    assert_eq!(rules.judge(&"tests/test_wrap.py".into()).name(), "own-test");
+    assert_eq!(rules.judge(&"tests/property/test_wrap.py".into()).name(), "own-test");
+    assert_eq!(rules.judge(&"tests/gifts/test_wrap.py".into()).name(), "unlisted");
+    assert_eq!(rules.judge(&"tests/test_cli.py".into()).name(), "unlisted");
+}
+
+#[test]
+fn read_only_leaves_only_scratch_and_claudes_notes() {
+    check("!**", "read-only", "src/a.js Cargo.lock tests/test_a.py CHANGELOG.md /etc/hosts");
+    check("!**", "scratch", "/tmp/a.txt tmp/a");
+    check("!**", "plans-and-memory", "/tmp/home/.claude/plans/a.md");
+}
+
+#[test]
+fn a_scope_is_narrower_only_if_it_surely_is() {
+    for (scope, narrower, wider) in [
+        (
+            "src/** docs/**",
+            "src/**; src/a/** docs/*.md; src/** !src/gen/**; !**",
+            "; src/** lib/**; **; srcs/**",
+        ),
+        (
+            "src/** !src/gen/**",
+            "src/a/**; src/** !src/gen/** !src/b",
+            "src/**; src/gen/a.js; src/** !src/gen/** src/gen/a/**",
+        ),
+        ("src/* lib", "src/*; lib/**", "src/**; src/a/**"),
+        ("src/** !Cargo.lock", "src/a/** !Cargo.lock", "src/a/**"),
+        ("**", "src/**; *.md", "** .claude/scope"),
+        ("!**", "", "src/**"),
+        ("", "**", ""),
+    ] {
+        for (others, expected) in [(narrower, true), (wider, false)] {
+            for other in others.split_terminator(';') {
+                assert_eq!(
+                    rules(scope).holds_all_of(&patterns(other)),
+                    expected,
+                    "{other} in {scope}"
+                );
+            }
+        }
     }
 }
 
