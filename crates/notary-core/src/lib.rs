@@ -6,6 +6,7 @@ pub mod event;
 pub mod git;
 pub mod hook;
 pub mod prose;
+pub mod secrets;
 pub mod shell;
 pub mod store;
 pub mod sys;

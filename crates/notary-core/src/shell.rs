@@ -7,7 +7,9 @@
 mod arguments;
 mod disk;
 mod effect;
+mod find_filter;
 mod glob;
+mod loggable;
 mod parse;
 mod programs;
 
@@ -16,9 +18,11 @@ use std::path::{Path, PathBuf};
 pub use self::arguments::Arguments;
 pub use self::disk::TargetExpander;
 pub use self::effect::{Access, Effect, EffectKind, Extent, Target};
+pub use self::find_filter::FindFilter;
+pub use self::loggable::loggable;
 pub use self::parse::parse;
 pub use self::programs::wrappers::{WordCursor, WrapperKind};
-pub use self::programs::{FindFilter, GitCall, task_words};
+pub use self::programs::{GitCall, task_words};
 use crate::sys;
 
 /// The longest line that is parsed, in bytes, without its here-documents and comments.

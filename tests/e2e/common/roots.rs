@@ -1,6 +1,6 @@
 //! Which folders become a conversation's roots. Each mod finds them by the same rules.
 
-use notary_tests::{Conversation, Mod, Sandbox};
+use notary_tests::{Conversation, Mod, Output, Sandbox};
 use serde_json::{Value, json};
 
 /// A project with a worktree inside and one beside it, a submodule-like repository inside, another
@@ -71,7 +71,7 @@ fn a_folder_that_the_user_adds_is_a_root_and_the_commands_work_from_there() {
     {
         let mut in_root = sandbox.command(which.binary());
         in_root.args([command, "--json"]).current_dir(given.join("deep"));
-        assert_eq!(notary_tests::Output::of(&mut in_root).json()["session"], talk.session_id);
+        assert_eq!(Output::of(&mut in_root).json(), talk.json(which, &[command]));
     }
 }
 

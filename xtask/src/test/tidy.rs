@@ -10,7 +10,7 @@ use notary_tests::checkout;
 
 /// A module of the core, what it alone may know, and the text that gives such knowledge away.
 const SOLE_OWNERS: [(&str, &str, &[&str]); 2] = [
-    ("git", "git", &["git2", r#"new("git")"#, r#"".git""#, r#"".git/"#, r#""GIT_"#]),
+    ("git", "git", &["git2", r#"new("git")"#, r#"".git""#, r#"".git/"#, r#"env("GIT_"#]),
     (
         "client",
         "Claude Code's formats",

@@ -223,5 +223,5 @@ fn section(view: &mut View, heading: &str, lines: Vec<Line>, limit: usize) {
 
 /// An MCP tool's name gives away its server's.
 fn tool_name(step: &Step, mask: &Mask) -> String {
-    if mask.is_on() && step.tool.starts_with("mcp__") { "MCP" } else { &step.tool }.to_owned()
+    if mask.is_on() && tools::is_mcp(&step.tool) { "MCP" } else { &step.tool }.to_owned()
 }

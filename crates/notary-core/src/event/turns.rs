@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::ids::{PromptId, TaskId};
 use crate::event::{Action, Event, EventKind};
+use crate::secrets;
 
 /// How many prompt ids and tasks are remembered. The client runs far fewer tasks at once.
 const MEMORY: usize = 64;
@@ -171,7 +172,9 @@ impl Turns {
 
         match (&event.kind, &event.agent) {
             (EventKind::Prompt { text, .. }, _) => {
-                let prompt = text.chars().take(PROMPT_CHARS).collect();
+                // Masked before the last cut, which could leave too little of a secret to know it by.
+                let opening: String = text.chars().take(2 * PROMPT_CHARS).collect();
+                let prompt = secrets::masked(&opening).chars().take(PROMPT_CHARS).collect();
                 match known {
                     Some(turn) => (turn, Some(Mark::Queued { prompt })),
                     None => begin(prompt),

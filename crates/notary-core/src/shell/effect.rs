@@ -5,8 +5,7 @@
 
 use std::path::PathBuf;
 
-use super::programs::{self, FindFilter};
-use super::{Command, Script, Word};
+use super::{FindFilter, Word};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effect {
@@ -105,32 +104,6 @@ pub enum Extent {
         patch: PathBuf,
         strip: usize,
     },
-}
-
-impl Script {
-    /// The effect of each command, in order. Unlike [`Command::effect`], it knows that `xargs` works
-    /// on what a `find` before it prints.
-    pub fn effects(&self) -> impl Iterator<Item = Effect> + '_ {
-        self.commands.iter().enumerate().map(|(index, command)| {
-            let feeder = self.commands[..index].last().filter(|_| command.reads_pipe);
-            programs::effect(command, feeder)
-        })
-    }
-
-    /// The paths that the line plainly writes or removes. Any program may write more.
-    pub fn plain_targets(&self) -> impl Iterator<Item = Target> + '_ {
-        self.effects().flat_map(|effect| effect.targets).filter(Target::is_plain)
-    }
-
-    pub fn surely_writes_nothing(&self) -> bool {
-        self.gap.is_none() && self.effects().all(|effect| effect.kind == EffectKind::Reads)
-    }
-}
-
-impl Command {
-    pub fn effect(&self) -> Effect {
-        programs::effect(self, None)
-    }
 }
 
 impl EffectKind {

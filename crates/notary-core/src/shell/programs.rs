@@ -15,13 +15,12 @@ pub(super) mod wrappers;
 
 use std::path::PathBuf;
 
-pub use self::find::FindFilter;
 pub use self::git::GitCall;
 pub use self::tasks::task_words;
 use self::wrappers::{WordCursor, WrapperKind};
 use super::effect::is_stream;
 use super::{Access, Arguments, Command, Effect, EffectKind, Extent, MAX_DEPTH, Target};
-use super::{Word, WordKind};
+use super::{Script, Word, WordKind};
 
 /// With one of these, any program changes nothing.
 const IDLE_OPTIONS: &str = "--help --version --dry-run -WhatIf";
@@ -67,7 +66,7 @@ struct Call<'a> {
 }
 
 /// `feeder` is the command whose output this one reads.
-pub(super) fn effect(command: &Command, feeder: Option<&Command>) -> Effect {
+fn effect(command: &Command, feeder: Option<&Command>) -> Effect {
     let mut effect = feeder
         .and_then(|feeder| find::through_xargs(feeder, command))
         .unwrap_or_else(|| look_up(command, &command.words, command.dir.clone(), 0));
@@ -247,5 +246,31 @@ impl Effect {
         if let Some(target) = self.add(word, Access::Write, extent) {
             target.source = source;
         }
+    }
+}
+
+impl Script {
+    /// The effect of each command, in order. Unlike [`Command::effect`], it knows that `xargs` works
+    /// on what a `find` before it prints.
+    pub fn effects(&self) -> impl Iterator<Item = Effect> + '_ {
+        self.commands.iter().enumerate().map(|(index, command)| {
+            let feeder = self.commands[..index].last().filter(|_| command.reads_pipe);
+            effect(command, feeder)
+        })
+    }
+
+    /// The paths that the line plainly writes or removes. Any program may write more.
+    pub fn plain_targets(&self) -> impl Iterator<Item = Target> + '_ {
+        self.effects().flat_map(|effect| effect.targets).filter(Target::is_plain)
+    }
+
+    pub fn surely_writes_nothing(&self) -> bool {
+        self.gap.is_none() && self.effects().all(|effect| effect.kind == EffectKind::Reads)
+    }
+}
+
+impl Command {
+    pub fn effect(&self) -> Effect {
+        effect(self, None)
     }
 }

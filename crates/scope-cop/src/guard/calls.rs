@@ -148,7 +148,9 @@ pub fn never_ran(log: &mut ScopeLog, is_over: impl Fn(&CallWatch) -> bool) -> Re
 
 fn step(event: &Event, call: &Call) -> Step {
     let command = match &call.action {
-        Action::Shell { command, .. } => Some(command.chars().take(COMMAND_CHARS).collect()),
+        Action::Shell { command, .. } => {
+            Some(notary_core::shell::loggable(command).chars().take(COMMAND_CHARS).collect())
+        }
         _ => None,
     };
     Step {

@@ -1,0 +1,65 @@
+//! A command line as a log may hold it: without the files that it carries, and without secrets.
+
+use super::MAX_BYTES;
+use crate::secrets;
+
+/// Leaves out the bodies of here-documents and masks secrets. What is left still parses as the
+/// line did. It needs no parser, so that it works on any line; in doubt it leaves out more.
+pub fn loggable(line: &str) -> String {
+    let (mut kept, mut awaited) = (String::new(), Vec::<String>::new());
+    for text in line.split_inclusive('\n') {
+        match awaited.first() {
+            Some(marker) if ends_document(text, marker) => drop(awaited.remove(0)),
+            Some(_) => continue,
+            None => awaited.extend(document_markers(text)),
+        }
+        // What is cut here was too long to parse, and still is.
+        kept.extend(text.chars().take(MAX_BYTES + 1));
+        if kept.len() > MAX_BYTES {
+            break;
+        }
+    }
+    secrets::masked(&kept).into_owned()
+}
+
+/// The words that will end the documents which this line opens.
+fn document_markers(line: &str) -> Vec<String> {
+    let mut markers = Vec::new();
+    for rest in line.replace("<<<", "").split("<<").skip(1) {
+        let rest = rest.trim_start_matches(['-', ' ', '\t', '\'', '"', '\\']);
+        let marker = rest.split(|c: char| c.is_whitespace() || "'\";&|<>()".contains(c)).next();
+        markers.extend(marker.filter(|it| !it.is_empty()).map(str::to_owned));
+    }
+    // PowerShell's here-strings.
+    for (opening, closing) in [("@'", "'@"), ("@\"", "\"@")] {
+        markers.extend(line.trim_end().ends_with(opening).then(|| closing.to_owned()));
+    }
+    markers
+}
+
+fn ends_document(line: &str, marker: &str) -> bool {
+    let rest = line.trim_start_matches('\t').strip_prefix(marker);
+    rest.is_some_and(|rest| {
+        marker.ends_with('@') || rest.trim_end().is_empty() || rest.starts_with(')')
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_files_content_is_left_out() {
+        for (line, expected) in [
+            ("cat > a <<EOF\nx\nEOF x\nEOF\nnpm test", "cat > a <<EOF\nEOF\nnpm test"),
+            (
+                "cat <<-'A' <<\"B\" > a\r\nx\r\n\tA\r\ny\r\nB\r\n",
+                "cat <<-'A' <<\"B\" > a\r\n\tA\r\nB\r\n",
+            ),
+            ("git commit -m \"$(cat <<EOF\nx\nEOF)\"", "git commit -m \"$(cat <<EOF\nEOF)\""),
+            ("cat > a <<EOF\nnever closed", "cat > a <<EOF\n"),
+            ("@'\nx\n'@ | Set-Content a", "@'\n'@ | Set-Content a"),
+            ("grep x <<< y\nAPI_KEY=abcdef make", "grep x <<< y\nAPI_KEY=[secret] make"),
+        ] {
+            assert_eq!(super::loggable(line), expected);
+        }
+    }
+}
