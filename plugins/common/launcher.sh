@@ -20,7 +20,11 @@ if [ -n "${NOTARY_BIN_DIR-}" ] && [ -x "$NOTARY_BIN_DIR/$mod" ]; then
 fi
 
 if [ -n "${BASH_VERSION-}" ]; then
-  os=$OSTYPE arch=$HOSTTYPE
+  # Such as `x86_64-pc-linux-gnu`. HOSTTYPE and OSTYPE may be tcsh's, which spells them otherwise.
+  # Other shells must not parse the array.
+  eval 'os=${BASH_VERSINFO[5]}'
+  # shellcheck disable=SC2154
+  arch=${os%%-*}
 elif [ -r /proc/sys/kernel/arch ]; then
   os=linux && read -r arch </proc/sys/kernel/arch
 else
@@ -28,8 +32,8 @@ else
 fi
 [ "$arch" = arm64 ] && arch=aarch64
 case $os in
-  [Ll]inux*) os=linux ;;
-  [Dd]arwin*) os=macos ;;
+  *[Ll]inux*) os=linux ;;
+  *[Dd]arwin*) os=macos ;;
 esac
 platform=$os-$arch
 

@@ -230,6 +230,8 @@ fn reaches_a_ready_binary_without_any_other_program() {
     let bash = built.sandbox.sh("command -v bash");
     for (plugin, expected) in [(&built, "1.0.0 []"), (&shipped, "shipped\n")] {
         let mut command = built.sandbox.command(bash.trim());
+        // As tcsh exports them.
+        command.env("HOSTTYPE", format!("{ARCH}-{OS}")).env("OSTYPE", "other");
         let output = Output::of(command.arg(plugin.launcher()).env("PATH", "/nowhere"));
         assert_eq!((&*output.stdout, &*output.stderr), (expected, ""));
     }
