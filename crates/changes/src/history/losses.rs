@@ -5,6 +5,7 @@
 
 mod draft;
 mod fragments;
+mod shelf;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -19,6 +20,7 @@ use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
 use self::draft::{Draft, Effect};
+use self::shelf::Shelf;
 use self::words::{Fingerprint, fingerprint};
 use super::conversation::{EditRequest, HistoryChange};
 
@@ -100,12 +102,12 @@ struct Earlier {
 
 impl<'a> Search<'a> {
     fn follow(&mut self, indexes: &[usize], load: Load) {
-        let mut draft = Draft::default();
+        let (mut draft, mut older) = (Draft::default(), Shelf::default());
         let mut earlier = Vec::<Earlier>::new();
         for &index in indexes {
             let change = &self.changes[index];
-            let Some((after, is_rewrite)) = prepare(&mut draft, change, load) else {
-                draft = Draft::default();
+            let Some((after, is_rewrite)) = prepare(&mut draft, &mut older, change, load) else {
+                (draft, older) = Default::default();
                 earlier.clear();
                 continue;
             };
@@ -188,11 +190,27 @@ impl<'a> Search<'a> {
 
 /// Brings the draft up to the moment before the change. Returns the text after it, and whether
 /// the whole file was replaced; or `None` if that cannot be known.
-fn prepare(draft: &mut Draft, change: &HistoryChange, load: Load) -> Option<(String, bool)> {
+fn prepare(
+    draft: &mut Draft,
+    shelf: &mut Shelf,
+    change: &HistoryChange,
+    load: Load,
+) -> Option<(String, bool)> {
     if is_too_large(change) {
         return None;
     }
     let is_write = matches!(change.request, Some(EditRequest { edit: Edit::Write { .. }, .. }));
+    match &change.request {
+        Some(EditRequest { edit: Edit::Replace(replacements), original: None })
+            if change.states.is_none() =>
+        {
+            shelf.take_oldest_of(draft);
+            for replacement in replacements {
+                shelf.give_back_for(replacement, draft);
+            }
+        }
+        _ => shelf.give_all_back(draft),
+    }
     if let Some((before, after)) = change.states
         && let (Some(old), Some(new)) = (text_of(before, load), text_of(after, load))
     {

@@ -67,6 +67,10 @@ impl Draft {
         &self.authors
     }
 
+    pub fn part(&self, range: Range<usize>) -> Self {
+        Self { text: self.text[range.clone()].to_owned(), authors: self.authors[range].to_vec() }
+    }
+
     /// Moves on to the next version. Words that stay keep their authors.
     pub fn revise(&mut self, text: String, author: Option<usize>) -> Effect {
         let mut effect = Effect::default();

@@ -227,3 +227,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_passage_is_still_known_after_hundreds_of_edits_elsewhere() {
+    let passage = |name: &str, number: u32| {
+        format!("let {name}_{number} = 1;\nuse_{name}_{number}();\nend_{number}();")
+    };
+    let edit = |prompt, old: &str, new: &str| {
+        change("a", prompt, Edit::Replace(vec![replacement(old, new)]), None)
+    };
+    let mut changes: Vec<_> =
+        (1..=200).map(|n| edit(n, &passage("old", n), &passage("new", n))).collect();
+    changes.push(edit(201, &passage("new", 1), &passage("old", 1)));
+    changes.push(edit(202, "use_new_2(", "other("));
+    let losses = find(&changes, &|_| None);
+    let found: Vec<_> =
+        losses.iter().map(|loss| (loss.made.origin.prompt.unwrap().0, loss.shape)).collect();
+    assert_eq!(found, [(1, Shape::Reverted), (2, Shape::Overwritten)]);
+}
