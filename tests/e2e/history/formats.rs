@@ -156,6 +156,23 @@ fn a_message_is_counted_once_and_an_unknown_model_has_no_price() {
 }
 
 #[test]
+fn fast_mode_the_us_and_web_searches_cost_more() {
+    for (model, extra, dollars) in [
+        ("claude-fable-5-2", json!({}), 8.0),
+        ("claude-fable-5-2", json!({"speed": "fast"}), 16.0),
+        ("claude-sonnet-5-6", json!({"inference_geo": "us"}), 2.2),
+        ("claude-sonnet-5-6", json!({"inference_geo": {"new": "shape"}}), 2.0),
+        ("claude-sonnet-5-6", json!({"server_tool_use": {"web_search_requests": 30}}), 2.3),
+    ] {
+        let (mut talk, mut usage) = (sample(), extra.clone());
+        usage["input_tokens"] = json!(1_000_000);
+        talk.prompt("go", None);
+        talk.answer("m1", model, usage);
+        assert_eq!(export(talk.text())["usage"]["cost_usd"], dollars, "{model} {extra}");
+    }
+}
+
+#[test]
 fn no_escape_sequence_reaches_the_terminal() {
     const TRAP: &str = "x\u{1b}]0;title\u{7}\u{9b}2J";
     let sandbox = Sandbox::new();

@@ -1,24 +1,27 @@
-//! Anthropic's list prices. The current ones are at
-//! <https://platform.claude.com/docs/en/about-claude/pricing>.
+//! Anthropic's list prices, with the models' rates as the `claude-api` skill of Claude Code 2.1.358
+//! gives them. The current ones are at <https://platform.claude.com/docs/en/about-claude/pricing>.
 
 use notary_core::client::transcript::Message;
 
 /// When the table was last looked up.
-pub(super) const AS_OF: &str = "2026-12-25";
+pub(super) const AS_OF: &str = "2026-12-29";
 
 const CACHE_WRITE_FACTOR: f64 = 1.25;
 const HOUR_CACHE_WRITE_FACTOR: f64 = 2.0;
+const US_ONLY_FACTOR: f64 = 1.1;
+const DOLLARS_PER_WEB_SEARCH: f64 = 0.01;
 
 /// US dollars for a million tokens of input, of output and of cache reads.
 type Rates = [f64; 3];
 
 const STANDARD: &[(&[&str], Rates)] = &[
+    (&["fable-5-2", "mythos-5-2"], [8.0, 40.0, 0.2]),
     (&["fable-5-1", "mythos-5-1"], [10.0, 50.0, 0.25]),
     (&["fable-5", "mythos-5"], [10.0, 50.0, 1.0]),
     (&["opus-5-6", "opus-5-5"], [4.0, 20.0, 0.2]),
     (&["opus-5", "opus-4-8", "opus-4-7", "opus-4-6", "opus-4-5"], [5.0, 25.0, 0.5]),
     (&["opus-4-1", "opus-4", "3-opus"], [15.0, 75.0, 1.5]),
-    (&["sonnet-5-5"], [2.0, 10.0, 0.1]),
+    (&["sonnet-5-6", "sonnet-5-5"], [2.0, 10.0, 0.1]),
     (&["sonnet-5"], [2.0, 10.0, 0.2]),
     (&["sonnet-4-6", "sonnet-4-5", "sonnet-4", "3-7-sonnet", "3-5-sonnet"], [3.0, 15.0, 0.3]),
     (&["haiku-5-5"], [0.1, 0.5, 0.01]),
@@ -26,8 +29,11 @@ const STANDARD: &[(&[&str], Rates)] = &[
     (&["3-5-haiku"], [0.8, 4.0, 0.08]),
 ];
 
-const FAST: &[(&[&str], Rates)] =
-    &[(&["opus-5-5"], [8.0, 40.0, 0.4]), (&["opus-5", "opus-4-8"], [10.0, 50.0, 1.0])];
+const FAST: &[(&[&str], Rates)] = &[
+    (&["fable-5-2", "mythos-5-2"], [16.0, 80.0, 0.4]),
+    (&["opus-5-5"], [8.0, 40.0, 0.4]),
+    (&["opus-5", "opus-4-8"], [10.0, 50.0, 1.0]),
+];
 
 /// The rates for a whole request whose prompt has more than so many tokens.
 const LONG_PROMPT: &[(&str, f64, Rates)] = &[("haiku-5-5", 100_000.0, [0.5, 2.5, 0.05])];
@@ -49,7 +55,9 @@ pub(super) fn of(message: &Message) -> Option<f64> {
     let [input_rate, output_rate, read_rate] = long.map_or(usual, |row| row.2);
 
     let as_input = input + written * CACHE_WRITE_FACTOR + hour * HOUR_CACHE_WRITE_FACTOR;
-    Some((as_input * input_rate + output * output_rate + read * read_rate) / 1e6)
+    let for_tokens = (as_input * input_rate + output * output_rate + read * read_rate) / 1e6;
+    let region_factor = if message.is_us_only { US_ONLY_FACTOR } else { 1.0 };
+    Some(for_tokens * region_factor + message.web_searches as f64 * DOLLARS_PER_WEB_SEARCH)
 }
 
 /// The family and version, without a date or a cloud's additions.

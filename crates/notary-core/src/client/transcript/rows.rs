@@ -149,6 +149,13 @@ pub(super) struct Counts<'a> {
     pub cache_creation_input_tokens: Field<'a, u64>,
     pub cache_creation: Field<'a, CacheWrites>,
     pub speed: Field<'a, Word<'a>>,
+    pub inference_geo: Field<'a, Word<'a>>,
+    pub server_tool_use: Field<'a, ServerToolUses>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct ServerToolUses {
+    pub web_search_requests: u64,
 }
 
 #[derive(Deserialize)]

@@ -19,6 +19,9 @@ pub struct Message {
     pub tokens: Tokens,
     /// Whether it ran in fast mode, which has prices of its own.
     pub is_fast: bool,
+    /// Whether it had to run in the United States, which costs more.
+    pub is_us_only: bool,
+    pub web_searches: u64,
     time: Option<Timestamp>,
 }
 
@@ -64,11 +67,13 @@ impl Usage {
             cache_write: counts.cache_creation_input_tokens.get().unwrap_or(0),
             cache_write_hour: hour.unwrap_or(0),
         };
+        let web_searches = counts.server_tool_use.get().map_or(0, |uses| uses.web_search_requests);
         if let Some(id) = body.id.get().as_deref() {
             if let Some(&index) = self.index_by_id.get(id) {
-                let known = &mut self.messages[index].tokens;
-                if tokens.output > known.output {
-                    *known = tokens;
+                let known = &mut self.messages[index];
+                known.web_searches = known.web_searches.max(web_searches);
+                if tokens.output > known.tokens.output {
+                    known.tokens = tokens;
                 }
                 return;
             }
@@ -76,6 +81,7 @@ impl Usage {
         }
         let model = body.model.get().as_deref().unwrap_or("unknown").to_owned();
         let is_fast = counts.speed.get().as_deref() == Some("fast");
-        self.messages.push(Message { model, tokens, is_fast, time });
+        let is_us_only = counts.inference_geo.get().as_deref() == Some("us");
+        self.messages.push(Message { model, tokens, is_fast, is_us_only, web_searches, time });
     }
 }
