@@ -69,7 +69,7 @@ impl Cli {
             Command::Replay(args) => args.run(target, console),
             Command::Explain(args) => args.run(target, console),
             Command::Config(args) => args.run(&RECEIPTS, target, console),
-            Command::Doctor => commands::doctor(&RECEIPTS, Vec::new(), console),
+            Command::Doctor => commands::doctor(&RECEIPTS, Vec::new(), target, console),
             Command::Completions(args) => args.run::<Self>(console),
             Command::Hook => {
                 notary_core::hook::serve(&RECEIPTS, crate::hook::handle);

@@ -87,3 +87,18 @@ fn completions_are_printed_and_a_closed_pipe_is_no_error() {
         assert_eq!(sandbox.sh(&closed), "");
     }
 }
+
+#[test]
+fn doctor_sees_which_settings_turn_the_hooks_off() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        sandbox.config_dir().join("settings.json"),
+        "\u{feff}{\"disableAllHooks\": true}\r\n",
+    );
+    for which in Mod::ALL {
+        let said = sandbox.run(which, &["doctor"]).exits(1).stdout;
+        assert!(said.contains("settings.json turns them all off"), "{said}");
+    }
+    sandbox.write(".claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+    sandbox.run(Mod::Receipts, &["doctor"]).ok();
+}

@@ -26,7 +26,7 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     });
     let findings =
         [coverage(&context), size(&store, &context)].into_iter().chain(bad_pattern).collect();
-    commands::doctor(&CHANGES, findings, console)
+    commands::doctor(&CHANGES, findings, target, console)
 }
 
 fn coverage(context: &ProjectContext) -> Finding {

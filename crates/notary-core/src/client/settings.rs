@@ -13,8 +13,9 @@ use crate::sys::if_present;
 
 /// What Notary reads of one settings file.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct SettingsFile {
+    disable_all_hooks: Option<bool>,
     permissions: Permissions,
 }
 
@@ -42,6 +43,16 @@ impl SettingsFile {
         self.permissions.allow.retain(|rule| tools.iter().any(|tool| covers(rule, tool)));
         self.permissions.allow
     }
+}
+
+/// The settings file that turns all hooks off in a project, if one does.
+pub(crate) fn disabling_hooks(project: &Path) -> Result<Option<PathBuf>> {
+    for path in SettingsFile::paths(&client_config()?, project).into_iter().rev() {
+        if let Some(is_disabled) = SettingsFile::read(&path)?.disable_all_hooks {
+            return Ok(is_disabled.then_some(path));
+        }
+    }
+    Ok(None)
 }
 
 /// The version of one of Notary's plugins that the client has installed.

@@ -16,5 +16,5 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     } else {
         Finding::wrong("patterns", problems.join("; "), "Mend it there: until then it is not used.")
     };
-    commands::doctor(&SCOPE_COP, vec![finding], console)
+    commands::doctor(&SCOPE_COP, vec![finding], target, console)
 }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::store::{LastFailure, Listed, Store};
 use crate::sys;
 use crate::ui::view::{Line, Tone, View};
-use crate::ui::{Console, Exit, Report};
+use crate::ui::{Console, Exit, Report, Target};
 use crate::{Mod, VERSION};
 
 /// The first client that loads a mod's module.
@@ -33,11 +33,17 @@ impl Finding {
 }
 
 /// Checks the install and the store, and prints that with the mod's own findings.
-pub fn doctor(this: &Mod, own: Vec<Finding>, console: &mut Console) -> Result<Exit> {
+pub fn doctor(
+    this: &Mod,
+    own: Vec<Finding>,
+    target: &Target,
+    console: &mut Console,
+) -> Result<Exit> {
     let store = Store::of(this.name)?;
     let listed = store.list().unwrap_or_default();
     let mut findings =
         vec![install(this), client(&listed), writable(&store), logs(&store, &listed)];
+    findings.extend(hooks_turned_off(target, &store));
     findings.extend(own);
 
     let ok = findings.iter().all(|finding| finding.ok);
@@ -91,6 +97,14 @@ fn install(this: &Mod) -> Finding {
             ),
         ),
     }
+}
+
+/// Settings that cannot be read are the client's to report, and it passes over them too.
+fn hooks_turned_off(target: &Target, store: &Store) -> Option<Finding> {
+    let project = target.project(store).ok()?;
+    let file = client::settings::disabling_hooks(project.root()).ok()??;
+    let detail = format!("{} turns them all off, so nothing is recorded", file.display());
+    Some(Finding::wrong("hooks", detail, "Remove disableAllHooks from that file."))
 }
 
 fn client(listed: &[Listed]) -> Finding {
