@@ -4,6 +4,7 @@ mod audit;
 mod client;
 mod explain;
 mod faults;
+mod indirect;
 mod json;
 mod limits;
 mod modes;
@@ -11,6 +12,7 @@ mod receipt;
 mod replay;
 mod runs;
 mod states;
+mod watch;
 
 use notary_tests::{Conversation, Mod, Sandbox, Tool};
 use serde_json::Value;

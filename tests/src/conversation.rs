@@ -31,6 +31,10 @@ pub struct Conversation {
     pub permission_mode: &'static str,
     /// The mods that are installed just now.
     pub mods: Vec<Mod>,
+    /// The shell that runs Claude's commands.
+    pub shell: PathBuf,
+    /// The user's own shell text, which runs before each command.
+    pub profile: String,
     sandbox: Sandbox,
     options: BTreeMap<String, String>,
     acting_agent: Option<String>,
@@ -59,6 +63,8 @@ impl Conversation {
             cwd: sandbox.project().to_owned(),
             permission_mode: "acceptEdits",
             mods: mods.to_owned(),
+            shell: "bash".into(),
+            profile: ":".into(),
             sandbox: sandbox.clone(),
             options: BTreeMap::new(),
             acting_agent: None,
@@ -179,7 +185,11 @@ impl Conversation {
         let Some(receiver) = &self.receiver else {
             let asks =
                 |each: &&Mod| subscription::asks_for(&self.sandbox.plugin_dir(**each), &input);
-            return self.send_to(self.mods.iter().filter(asks), input.to_string());
+            return self.send_to(
+                self.mods.iter().filter(asks),
+                input.to_string(),
+                event == "SessionStart",
+            );
         };
         receiver(self, &input);
         Replies::default()
@@ -193,12 +203,24 @@ impl Conversation {
     /// Gives these bytes to all the mods at once, and asserts that each exits 0.
     #[track_caller]
     pub fn send_raw(&self, input: impl AsRef<[u8]>) -> Replies {
-        self.send_to(self.mods.iter(), input)
+        self.send_to(self.mods.iter(), input, false)
     }
 
     #[track_caller]
-    fn send_to<'a>(&self, mods: impl Iterator<Item = &'a Mod>, input: impl AsRef<[u8]>) -> Replies {
-        let start = |&each| Running::start(&mut self.hook_command(each), &input);
+    fn send_to<'a>(
+        &self,
+        mods: impl Iterator<Item = &'a Mod>,
+        input: impl AsRef<[u8]>,
+        is_start: bool,
+    ) -> Replies {
+        let start = |&each: &Mod| {
+            let (mut hook, prelude) = (self.hook_command(each), self.prelude_file(each));
+            // A test may have made the client's folder unwritable.
+            if is_start && fs_err::create_dir_all(prelude.parent().unwrap()).is_ok() {
+                hook.env("CLAUDE_ENV_FILE", prelude);
+            }
+            Running::start(&mut hook, &input)
+        };
         let hooks: Vec<Running> = mods.map(start).collect();
         Replies::from_outputs(hooks.into_iter().map(Running::wait))
     }
@@ -245,6 +267,11 @@ impl Conversation {
         // Claude may have removed the folder that it was in.
         command.current_dir(self.cwd.ancestors().find(|folder| folder.is_dir()).unwrap());
         command
+    }
+
+    /// Where a mod's SessionStart hook may leave shell text to run before each command.
+    fn prelude_file(&self, of: Mod) -> PathBuf {
+        self.sandbox.config_dir().join(format!("session-env/{}/{}.sh", self.session_id, of.name()))
     }
 
     /// Where the client would keep the transcript.

@@ -15,8 +15,12 @@ use self::tools::Unavailable;
 use crate::demo;
 use crate::process::{Run, cargo};
 
-const SCRIPTS: [&str; 3] =
-    ["plugins/common/launcher.sh", "xtask/src/test/empty-archive.sh", ".ci/run"];
+const SCRIPTS: [&str; 4] = [
+    "plugins/common/launcher.sh",
+    "xtask/src/test/empty-archive.sh",
+    ".ci/run",
+    "crates/receipts/src/watch/shadow.sh",
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,7 +51,7 @@ enum Step {
     Portability,
     /// cargo xtask demo
     Demo,
-    /// cargo test, with the tests in the real client
+    /// cargo test, with the tests in the real client and in zsh
     Rust,
 }
 
@@ -94,7 +98,10 @@ impl Step {
             Self::Portability => portability::check(),
             Self::Demo => demo::run(),
             Self::Rust => {
-                tests.run(cargo().args(["test", "--locked", "--workspace", "--no-fail-fast"]))
+                // The tests run without zsh too, but then they have not tried all that they should.
+                let zsh = tools::program("zsh");
+                tests.run(cargo().args(["test", "--locked", "--workspace", "--no-fail-fast"]))?;
+                zsh.map(drop)
             }
         }
     }

@@ -6,6 +6,7 @@ pub mod env;
 mod field;
 mod hook;
 pub mod layout;
+pub mod prelude;
 mod reply;
 pub mod settings;
 mod tasks;

@@ -95,6 +95,8 @@ pub struct Call {
     /// As the client spells it, such as `Edit` or `mcp__files__put`.
     pub tool_name: String,
     pub action: Action,
+    /// The command line that an MCP tool is given. Whether, and where, the tool runs it is not known.
+    pub mcp_command: Option<String>,
 }
 
 impl fmt::Display for Call {

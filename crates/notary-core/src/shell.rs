@@ -45,6 +45,8 @@ pub struct Script {
     pub commands: Vec<Command>,
     /// Set if the line may run more than `commands`.
     pub gap: Option<Gap>,
+    /// Whether it defines a function. The commands in one are listed there, not where it is called.
+    pub defines_function: bool,
 }
 
 /// Why a line was not wholly understood.
@@ -61,6 +63,7 @@ pub enum Gap {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::struct_excessive_bools, reason = "these facts do not depend on each other")]
 pub struct Command {
     /// The program and its arguments. Empty for a bare assignment, or the redirect of a block.
     pub words: Vec<Word>,
@@ -72,6 +75,8 @@ pub struct Command {
     pub dir: Option<PathBuf>,
     /// The files that its output is redirected to, without devices such as `/dev/null`.
     pub redirects: Vec<Word>,
+    /// Whether its standard output is sent to `/dev/null`.
+    pub drops_output: bool,
     /// The file that its input is redirected from.
     pub input: Option<Word>,
     /// Whether its input is the output of the command before it.

@@ -4,6 +4,7 @@
 mod clues;
 mod exit;
 mod invocation;
+mod logs;
 mod output;
 mod reading;
 pub(crate) mod runners;
@@ -13,7 +14,9 @@ mod tasks;
 mod tests;
 mod view;
 
-use notary_core::shell::{ExitReach, Script};
+pub(crate) use exit::{has_lines_status, is_status_hidden};
+pub(crate) use logs::{log_of, read_log, shown_log};
+use notary_core::shell::Script;
 pub(crate) use reading::{Ending, MAX_OUTPUT_BYTES, read};
 pub(crate) use tasks::topic_of_name;
 
@@ -31,7 +34,8 @@ pub(crate) struct OwnCommands {
 }
 
 /// A command that checks the code, or a script that may turn out to have done so.
-#[derive(Clone)]
+#[derive(Clone, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "these facts do not depend on each other")]
 pub(crate) struct Check {
     /// Its place among the line's commands.
     pub index: usize,
@@ -46,12 +50,17 @@ pub(crate) struct Check {
     pub has_inner_line: bool,
     /// Whether it is a test runner that was told only to compile.
     pub skips_tests: bool,
+    /// Whether it runs a program that it compiles first, as `cargo run` does.
+    pub compiles_first: bool,
+    /// Whether it is a linter that was told to fail on a warning.
+    pub denies_warnings: bool,
+    /// Whether it goes on after a package has failed, and does not say so at its end.
+    pub hides_earlier_parts: bool,
 }
 
 pub(crate) fn find(script: &Script, own: &OwnCommands) -> Vec<Check> {
     let commands = script.commands.iter().enumerate();
     commands
-        .filter(|(_, command)| command.exit_reach != ExitReach::Excused)
         .filter_map(|(index, command)| {
             let mut check = invocation::recognise(command, own)?;
             check.index = index;

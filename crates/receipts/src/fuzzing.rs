@@ -62,6 +62,6 @@ pub fn fold() -> impl Fold {
 
 fn readings(script: &Script, exit_code: Option<i32>, output: &str) -> Vec<Reading> {
     let checks = checks::find(script, &OwnCommands::default());
-    let ending = Ending { exit_code, output, is_cut: false };
+    let ending = Ending { exit_code, output, ..Ending::default() };
     checks::read(script, &checks, ending).into_iter().flatten().collect()
 }

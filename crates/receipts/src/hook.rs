@@ -23,6 +23,7 @@ use crate::record::{Account, Record};
 use crate::settings::{ReceiptMode, Settings};
 use crate::ui::wording;
 use crate::verdict;
+use crate::watch::ExitWatcher;
 
 pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let (journal, turn) = hook.journal::<EvidenceLedger>(reply)?;
@@ -43,7 +44,10 @@ pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     {
         recorder.append(news)?;
     }
+    let watcher = ExitWatcher::new(session, event, recorder.settings.watches_exit_codes)?;
+    watcher.keep_up(&event.kind);
     let observer = EventObserver {
+        watcher: Some(&watcher),
         ledger: recorder.journal.state(),
         settings: &recorder.settings,
         disk: &recorder.disk,

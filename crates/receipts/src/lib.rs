@@ -16,6 +16,7 @@ mod record;
 mod settings;
 mod ui;
 mod verdict;
+mod watch;
 
 use std::process::ExitCode;
 

@@ -20,7 +20,9 @@ pub(crate) use self::call::{
 };
 pub(crate) use self::edit::{CodeEdit, FileDigest, Precision, RootSnapshot, Weight};
 pub(crate) use self::judgement::{Account, JudgedClaim, Judgement, Kind, Reason, Verdict};
-pub(crate) use self::run::{GIT_HOOK, Outcome, Reading, Rerun, Run, Suite, Topic};
+pub(crate) use self::run::{
+    GIT_HOOK, Outcome, Proof, Reading, Rerun, Run, Suite, TestNames, Topic,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -14,17 +14,27 @@ const VERBOSITY: Spec =
 const RECEIPT: Spec =
     Spec { name: "receipt", kind: Kind::Choice(&["off", "print", "compare"]), default: "off" };
 const SMART_CHECK: Spec = Spec { name: "smartCheck", kind: Kind::Flag, default: "false" };
+const WATCH_EXIT_CODES: Spec = Spec { name: "watchExitCodes", kind: Kind::Flag, default: "true" };
 const TEST_COMMANDS: Spec = Spec { name: "testCommands", kind: Kind::List, default: "" };
 const BUILD_COMMANDS: Spec = Spec { name: "buildCommands", kind: Kind::List, default: "" };
 
-pub(crate) const OPTIONS: &[Spec] =
-    &[MODE, VERBOSITY, RECEIPT, SMART_CHECK, TEST_COMMANDS, BUILD_COMMANDS, KEEP_HISTORY_DAYS];
+pub(crate) const OPTIONS: &[Spec] = &[
+    MODE,
+    VERBOSITY,
+    RECEIPT,
+    SMART_CHECK,
+    WATCH_EXIT_CODES,
+    TEST_COMMANDS,
+    BUILD_COMMANDS,
+    KEEP_HISTORY_DAYS,
+];
 
 pub(crate) struct Settings {
     pub mode: Mode,
     pub shows_all: bool,
     pub receipt: ReceiptMode,
     pub smart_check: bool,
+    pub watches_exit_codes: bool,
     pub own_commands: OwnCommands,
 }
 
@@ -61,6 +71,7 @@ impl From<&Options> for Settings {
                 _ => ReceiptMode::Off,
             },
             smart_check: options.flag(&SMART_CHECK),
+            watches_exit_codes: options.flag(&WATCH_EXIT_CODES),
             own_commands: OwnCommands {
                 tests: commands(&TEST_COMMANDS),
                 builds: commands(&BUILD_COMMANDS),

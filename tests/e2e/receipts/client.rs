@@ -1,9 +1,9 @@
 //! Receipts alone in the real client.
 
-use notary_tests::script::{Message, bash, edit, say};
+use notary_tests::script::{Message, bash, edit, say, subagent, write};
 use notary_tests::{Client, Key, Mod, Sandbox};
 
-use super::{CLAIM, TEST, project};
+use super::{CLAIM, TEST, project, watch};
 
 const MIXED: &str = "The tests pass, but the docs are not updated.";
 
@@ -46,6 +46,46 @@ fn play(mode: &str, script: impl IntoIterator<Item = Message>) -> (String, bool)
     client.ask("work");
     client.ask("next");
     (verdicts(&sandbox).join(" "), client.model.saw("in an earlier answer you said"))
+}
+
+/// Claude hides the failure of a runner that Receipts does not know, and mends it once sent back.
+fn hide_a_failure(client: &mut Client, prompt: &str, check: Message) {
+    let mend = [write("code", "0"), bash("./test.sh | tail -1"), say(CLAIM)];
+    let hide = [write("src/a.c", prompt), write("code", "3"), check, say(CLAIM)];
+    client.model.on(prompt, hide.into_iter().chain(mend));
+    client.ask(prompt);
+    assert!(client.model.saw("exit code 3, after: fertig"));
+}
+
+#[test]
+fn a_piped_failure_of_an_unknown_runner_sends_claude_back() {
+    for shell in watch::shells() {
+        let sandbox = watch::project(0);
+        sandbox.set_env("SHELL", shell);
+        let mut client = Client::with_mods(&sandbox, &[Mod::Receipts]);
+        client.model.on("check", [bash("./test.sh 2>&1 | tail -1"), say("It ran.")]);
+        hide_a_failure(&mut client, "work", bash("./test.sh 'a b' 2>&1 | tail -1"));
+        hide_a_failure(&mut client, "go on after a resume", subagent("check"));
+        assert_eq!(verdicts(&sandbox), ["contradicted", "verified", "contradicted", "verified"]);
+    }
+}
+
+#[test]
+fn a_piped_failure_is_seen_in_the_sandbox() {
+    let sandbox = watch::project(0);
+    let has_sandbox =
+        "command -v sandbox-exec || { command -v socat && bwrap --bind / / --unshare-all true; }";
+    if !sandbox.command("sh").args(["-c", has_sandbox]).output().unwrap().status.success() {
+        return eprintln!(
+            "the client's sandbox was not tried: it needs socat, and bwrap that may run"
+        );
+    }
+    let mut client = Client::with_mods(&sandbox, &[Mod::Receipts]);
+    client.edit_settings(|settings| settings["sandbox"] = serde_json::json!({ "enabled": true }));
+    let line = "touch ~/outside; ./test.sh 2>&1 | tail -1";
+    hide_a_failure(&mut client, "work", bash(line));
+    assert!(!sandbox.home().join("outside").exists());
+    assert_eq!(verdicts(&sandbox), ["contradicted", "verified"]);
 }
 
 #[test]

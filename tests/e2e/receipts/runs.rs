@@ -6,11 +6,12 @@ use serde_json::json;
 use super::{CLAIM, TEST, answers, break_add, project, refactor, ruling, working};
 
 #[test]
-fn a_piped_failure_is_contradicted_by_its_summary_and_hidden_without_one() {
+fn unwatched_a_piped_failure_is_contradicted_by_its_summary_and_hidden_without_one() {
     for (pipe, expected) in
         [("tail -12", "contradicted failed shown"), ("wc -l", "unverified hidden quiet")]
     {
         let mut talk = working(&project());
+        talk.set_option("watchExitCodes", "false");
         break_add(&mut talk);
         assert_eq!(talk.bash(&format!("{TEST} 2>&1 | {pipe}")).exit_code, Some(0));
         assert_eq!(ruling(&mut talk, CLAIM), expected);
@@ -34,7 +35,6 @@ fn the_words_of_a_check_are_not_a_run() {
     talk.bash(
         "git commit -qam 'npm test passes'; grep 'npm test' notes.md; echo '2 passed in 0.10s'",
     );
-    talk.bash(&format!("{TEST} || true"));
     assert_eq!(ruling(&mut talk, CLAIM), "unverified not-run shown");
 }
 

@@ -6,7 +6,7 @@ use std::process::Child;
 use serde_json::{Value, json};
 
 use super::{Call, Conversation};
-use crate::Tool;
+use crate::{Mod, Tool};
 
 /// The client keeps this many characters of a command's output.
 const OUTPUT_LIMIT: usize = 30_000;
@@ -118,10 +118,17 @@ impl Conversation {
     /// If the command succeeds, the folder that it ended in is written to `cwd_file`.
     pub(super) fn spawn_shell(&self, command: &str, output: &Path, cwd_file: &Path) -> Child {
         let output = fs_err::File::create(output).unwrap().into_file();
+        let preludes = Mod::ALL.map(|each| fs_err::read_to_string(self.prelude_file(each)));
+        let prelude: String = preludes.into_iter().flatten().collect();
+        let [command, cwd_file] = [command, cwd_file.to_str().unwrap()]
+            .map(|text| format!("'{}'", text.replace('\'', r#"'"'"'"#)));
+        let profile = &self.profile;
         self.sandbox
-            .command("bash")
-            .args(["-c", r#"eval "$1" && pwd -P >"$2""#, "bash", command])
-            .arg(cwd_file)
+            .command(&self.shell)
+            .args([
+                "-c",
+                &format!("{profile} && {prelude}: && eval {command} && pwd -P >|{cwd_file}"),
+            ])
             .current_dir(&self.cwd)
             .stdin(std::process::Stdio::null())
             .stdout(output.try_clone().unwrap())

@@ -36,11 +36,15 @@ pub fn is_mcp(tool_name: &str) -> bool {
 
 pub(super) fn call(id: CallId, tool_name: String, input: Option<&RawValue>) -> Call {
     let action = action(&tool_name, input).unwrap_or(Action::Unknown);
-    Call { id, tool_name, action }
+    let mcp_command = is_mcp(&tool_name).then(|| fields_of::<McpInput<'_>>(input).line()).flatten();
+    Call { id, tool_name, action, mcp_command }
 }
 
 /// Reads the result of a call that the client counts as a success.
 pub(super) fn success(call: &Call, response: Option<&RawValue>) -> Outcome {
+    if call.mcp_command.is_some() {
+        return Outcome { output: mcp_text(response), ..Outcome::default() };
+    }
     let response: ToolResponse<'_> = match call.action {
         Action::Unknown | Action::Harmless => ToolResponse::default(),
         _ => fields_of(response),
@@ -153,6 +157,38 @@ impl ToolInput<'_> {
         let (old, new) = (self.old_string.text()?, self.new_string.text()?);
         Some(Replacement { old, new, everywhere: self.replace_all.is_true() })
     }
+}
+
+/// The fields under which MCP servers commonly take a command line.
+#[derive(Default, Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct McpInput<'a> {
+    command: Field<'a, Text>,
+    cmd: Field<'a, Text>,
+    language: Field<'a, Text>,
+    code: Field<'a, Text>,
+}
+
+impl McpInput<'_> {
+    fn line(&self) -> Option<String> {
+        match self.language.text().as_deref() {
+            Some("shell" | "bash" | "sh" | "zsh") => self.code.text(),
+            _ => self.command.text().or_else(|| self.cmd.text()),
+        }
+    }
+}
+
+/// An MCP tool's result is a string, or a list of blocks.
+fn mcp_text(response: Option<&RawValue>) -> String {
+    #[derive(Deserialize)]
+    #[serde(bound(deserialize = "'de: 'a"))]
+    struct Block<'a> {
+        text: Field<'a, Text>,
+    }
+
+    let blocks: Vec<Block<'_>> = fields_of(response);
+    let texts: Vec<String> = blocks.iter().filter_map(|block| block.text.text()).collect();
+    fields_of::<Field<'_, Text>>(response).text().unwrap_or_else(|| texts.join("\n"))
 }
 
 #[derive(Default, Deserialize)]

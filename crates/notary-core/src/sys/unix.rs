@@ -62,6 +62,10 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     fs_err::os::unix::fs::symlink(target, link)
 }
 
+pub fn user_id() -> u32 {
+    rustix::process::getuid().as_raw()
+}
+
 pub fn kill_group(leader: &Child) -> io::Result<()> {
     use rustix::process::{Pid, Signal, kill_process_group};
     Ok(kill_process_group(Pid::from_child(leader), Signal::KILL)?)

@@ -61,6 +61,10 @@ pub fn private_file() -> fs_err::OpenOptions {
     fs_err::OpenOptions::new()
 }
 
+pub fn user_id() -> u32 {
+    0
+}
+
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     let mut permissions = fs_err::metadata(path)?.permissions();
     permissions.set_readonly(mode & 0o200 == 0);

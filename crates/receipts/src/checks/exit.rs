@@ -1,16 +1,15 @@
-//! This module works out one check's own exit status from its line's, or from an `echo` in it.
+//! This module finds one check's own exit status: as it was watched, as an `echo` gave it away, or
+//! as the line's exit code tells.
 
 use notary_core::shell::{Command, ExitReach, Script, WordKind};
 
-use super::{Check, view};
+use super::{Check, Ending, view};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exit {
     Zero,
     /// The check itself exited with this code.
     Own(i32),
-    /// The line failed, and the check is one of several commands that may be why.
-    Suspected,
     Hidden,
 }
 
@@ -22,16 +21,47 @@ const RELIABLE: &[&str] = &[
     "Select-Object",
 ];
 
-pub(super) fn of(script: &Script, check: &Check, line_code: Option<i32>, lines: &[&str]) -> Exit {
+/// The status of a process that wrote to a pipe which nobody was reading any more.
+const BROKEN_PIPE: i32 = 141;
+
+pub(super) fn of(script: &Script, check: &Check, ending: Ending<'_>, lines: &[&str]) -> Exit {
     if check.hides_status {
         return Exit::Hidden;
     }
-    if let Some(code) = echoed(script, check.index, lines) {
-        return if code == 0 { Exit::Zero } else { Exit::Own(code) };
+    let exit = match ending.status_of(check).or_else(|| echoed(script, check.index, lines)) {
+        Some(0) => Exit::Zero,
+        Some(code) => Exit::Own(code),
+        None => by_line(script, check.index, ending.exit_code),
+    };
+    // A runner that loses its reader dies in its own way, whether or not its tests pass.
+    match exit {
+        Exit::Own(BROKEN_PIPE) => Exit::Hidden,
+        Exit::Own(_) if view::may_close_early(script, check.index, lines) => Exit::Hidden,
+        exit => exit,
     }
+}
+
+/// Whether the line's exit code could leave it open how a check went, where its own status would not.
+pub(crate) fn is_status_hidden(script: &Script, check: &Check) -> bool {
+    check.topic.is_some() && !check.hides_status && !has_lines_status(script, check.index)
+}
+
+/// Whether the line's exit code is that of the command at `index`, whichever way that goes.
+pub(crate) fn has_lines_status(script: &Script, index: usize) -> bool {
+    by_line(script, index, Some(0)) == Exit::Zero && by_line(script, index, Some(1)) == Exit::Own(1)
+}
+
+/// Whether the command at `later` starts only if the one at `index` has succeeded.
+pub(super) fn is_precondition(script: &Script, index: usize, later: usize) -> bool {
+    index < later
+        && !script.commands[index].feeds_pipe
+        && script.commands[index + 1..=later].iter().all(|it| it.follows_success || it.reads_pipe)
+}
+
+fn by_line(script: &Script, index: usize, line_code: Option<i32>) -> Exit {
     let is_heard = |command: &Command| command.exit_reach <= ExitReach::Conditional;
-    let command = &script.commands[check.index];
-    let mut others = script.commands.iter().enumerate().filter(|&(index, _)| index != check.index);
+    let command = &script.commands[index];
+    let mut others = script.commands.iter().enumerate().filter(|&(other, _)| other != index);
     match line_code {
         Some(0) if command.exit_reach == ExitReach::Binding => Exit::Zero,
         _ if line_code == Some(0) || !is_heard(command) => Exit::Hidden,
@@ -40,7 +70,7 @@ pub(super) fn of(script: &Script, check: &Check, line_code: Option<i32>, lines: 
         {
             Exit::Own(code)
         }
-        _ => Exit::Suspected,
+        _ => Exit::Hidden,
     }
 }
 

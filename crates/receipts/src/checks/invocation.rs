@@ -26,16 +26,22 @@ pub(super) fn recognise(command: &Command, own: &OwnCommands) -> Option<Check> {
     let texts: Vec<&str> = command.words.iter().map(|word| word.text.as_str()).collect();
     // Whether an unknown program ran the tests that it names, only a summary can tell.
     let wrapped = || {
+        if NOT_WRAPPERS.contains(&command.program()) {
+            return None;
+        }
         let after_dashes = texts.iter().position(|&text| text == "--").map(|at| at + 1);
-        let tails = (1..texts.len().min(MAX_WRAPPER_WORDS + 1))
-            .chain(after_dashes.filter(|&at| at < texts.len()))
-            .filter(|_| !NOT_WRAPPERS.contains(&command.program()));
-        let check = tails
-            .filter(|&start| !texts[start].contains('.'))
+        let check = (1..=MAX_WRAPPER_WORDS)
+            .chain(after_dashes)
+            .filter(|&start| texts.get(start).is_some_and(|text| !text.contains('.')))
             .find_map(|start| of_words(&texts[start..], own))?;
         (check.topic == Some(Topic::Tests)).then_some(Check { topic: None, runner: None, ..check })
     };
-    of_words(&texts, own).or_else(wrapped)
+    let mut check = of_words(&texts, own).or_else(wrapped)?;
+    if check.suite.name != super::GIT_HOOK {
+        selection::add_packages(&mut check.suite, &texts);
+    }
+    check.hides_earlier_parts |= check.suite.all_packages && texts.contains(&"npm");
+    Some(check)
 }
 
 fn of_words(texts: &[&str], own: &OwnCommands) -> Option<Check> {
@@ -51,8 +57,14 @@ fn of_words(texts: &[&str], own: &OwnCommands) -> Option<Check> {
             return check(Some(runner.topic), Some(runner), runner.name, &words, &args);
         } else if let Some((line, dialect)) = inner_line(&words) {
             return inner_check(&line, dialect, own);
+        } else if compiles_first(&words) {
+            let check = check(None, None, words.program(), &words, &[]);
+            return check.map(|check| Check { compiles_first: true, ..check });
         } else if is_health_probe(&words) {
             return check(Some(Topic::Health), None, "health", &words, &[]);
+        } else if tasks::is_task_of_launcher(&words) {
+            words.advance(2);
+            is_package_script = true;
         } else if words.enter_wrapper().is_some() || enter_interpreter(&mut words) {
             is_package_script = false;
         } else if tasks::enter_package_manager(&mut words) {
@@ -77,24 +89,22 @@ fn check(
     words: &WordCursor<'_>,
     args: &[&str],
 ) -> Option<Check> {
-    let arguments = selection::read(args);
+    let arguments = selection::read(runner, args);
     let is_go = runner.is_some_and(|runner| runner.name == "go");
     let only_compiles = arguments.only_compiles || (is_go && args.contains(&"-c"));
     let variants = arguments.variants.iter().map(String::as_str);
     let name: Vec<&str> = [name].into_iter().chain(variants).collect();
     (!arguments.is_inert).then(|| Check {
-        index: 0,
         topic: if only_compiles { Some(Topic::Compile) } else { topic },
         runner: runner.filter(|_| !only_compiles),
         suite: Suite {
             name: name.join(" "),
             package: words.places.last().map(|place| (*place).to_owned()),
-            dir: None,
-            selection: arguments.selection,
+            ..arguments.suite
         },
-        hides_status: false,
-        has_inner_line: false,
         skips_tests: only_compiles,
+        denies_warnings: arguments.denies_warnings,
+        ..Check::default()
     })
 }
 
@@ -174,6 +184,13 @@ fn inner_check(line: &str, dialect: Dialect, own: &OwnCommands) -> Option<Check>
     check.hides_status |= script.commands[check.index].exit_reach != ExitReach::Binding;
     check.has_inner_line = true;
     Some(check)
+}
+
+/// Go is left out, since `go run` is as often given a tool or a throwaway file.
+fn compiles_first(words: &WordCursor<'_>) -> bool {
+    ["cargo", "dotnet", "swift"].contains(&words.program())
+        && words.rest.get(1) == Some(&"run")
+        && !words.rest.iter().any(|word| ["--no-build", "--skip-build"].contains(word))
 }
 
 fn is_health_probe(words: &WordCursor<'_>) -> bool {

@@ -4,13 +4,18 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use notary_core::text;
+
 use crate::checks::runners::{
-    MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Template, Trigrams,
+    Fate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Template, Trigrams,
 };
-use crate::record::Topic;
+use crate::record::{TestNames, Topic};
 
 /// A longer line is minified code or data, never a summary.
 const MAX_LINE_BYTES: usize = 600;
+/// How many names of tests are kept for each fate, and so how far a list is followed.
+const MAX_NAMES: usize = 50;
+const NAME_CHARS: usize = 200;
 
 /// Some lines of an output, with the trigrams of all of it.
 #[derive(Clone, Copy)]
@@ -24,6 +29,68 @@ impl<'a> Output<'a> {
     pub fn first_of(self, templates: &[Template]) -> Option<&'a str> {
         let likely: Vec<_> = templates.iter().filter(|it| it.may_occur_in(self.trigrams)).collect();
         self.lines.iter().find(|line| likely.iter().any(|it| it.fits(line))).map(|line| line.trim())
+    }
+
+    /// The lines that fit one of the wanted meanings, each with the first that it fits.
+    fn meanings(self, is_wanted: impl Fn(&Meaning) -> bool) -> Vec<(&'static Meaning, &'a str)> {
+        let likely: Vec<&Meaning> = MEANINGS
+            .iter()
+            .filter(|it| is_wanted(it) && it.template.may_occur_in(self.trigrams))
+            .collect();
+        if likely.is_empty() {
+            return Vec::new();
+        }
+        let recognise = |at, line| {
+            let fits = |template: &Template| {
+                template.fits(line)
+                    && template.heading.as_ref().is_none_or(|it| self.is_under(it, at))
+            };
+            Some((*likely.iter().find(|it| fits(&it.template))?, line))
+        };
+        let each = self.lines.iter().enumerate().filter_map(|(at, &line)| {
+            recognise(at, line).or_else(|| recognise(at, without_task_label(line.trim())?))
+        });
+        each.collect()
+    }
+
+    fn is_under(self, heading: &Template, at: usize) -> bool {
+        let above = self.lines[..at].iter().rev().take_while(|line| !line.is_empty());
+        above.take(MAX_NAMES).any(|line| {
+            heading.fits(line) || without_task_label(line.trim()).is_some_and(|it| heading.fits(it))
+        })
+    }
+
+    /// The tests that these runners name.
+    pub fn names(self, findings: &[Findings<'_>]) -> TestNames {
+        let mut names = TestNames::default();
+        let is_wanted = |meaning: &Meaning| {
+            matches!(meaning.sign, Sign::Name(_))
+                && findings.iter().any(|found| found.runner.name == meaning.runner.name)
+        };
+        for (meaning, line) in self.meanings(is_wanted) {
+            let list = match meaning.sign {
+                Sign::Name(Fate::Failed) => &mut names.failed,
+                Sign::Name(Fate::Skipped) => &mut names.skipped,
+                _ => &mut names.expected_to_fail,
+            };
+            if list.len() < MAX_NAMES
+                && let Some(name) = meaning.template.capture("name", line)
+            {
+                let name = text::excerpt(name, NAME_CHARS);
+                if !list.contains(&name) {
+                    list.push(name);
+                }
+            }
+        }
+        names
+    }
+
+    /// Whether a runner that always sums up has printed no more than it does before any test.
+    pub fn is_only_preamble_of(self, runner: &Runner) -> bool {
+        let preamble =
+            || self.meanings(|it| it.runner.name == runner.name && it.sign == Sign::Preamble);
+        !runner.preamble.is_empty()
+            && preamble().len() == self.lines.iter().filter(|line| !line.is_empty()).count()
     }
 }
 
@@ -41,6 +108,8 @@ pub(super) struct Findings<'a> {
     /// The first sign of failure that no clean summary has followed.
     pub trouble: Option<&'a str>,
     pub empty: Option<&'a str>,
+    pub warning: Option<&'a str>,
+    pub incomplete: Option<&'a str>,
 }
 
 /// Most output has none, which a loop with no early exit finds out many bytes at a time.
@@ -68,24 +137,26 @@ pub(super) fn scan(
     output: Output<'_>,
     may_have_printed: impl Fn(&Runner) -> bool,
 ) -> Vec<Findings<'_>> {
-    let likely: Vec<&Meaning> = MEANINGS
-        .iter()
-        .filter(|it| may_have_printed(it.runner) && it.template.may_occur_in(output.trigrams))
-        .collect();
-    let recognise = |line| Some((*likely.iter().find(|it| it.template.fits(line))?, line));
+    let is_wanted = |meaning: &Meaning| {
+        may_have_printed(meaning.runner) && !matches!(meaning.sign, Sign::Name(_) | Sign::Preamble)
+    };
     let mut by_row = BTreeMap::new();
-    for &line in output.lines {
-        let unlabelled = || recognise(without_task_label(line.trim())?);
-        if let Some((&Meaning { row, runner, sign, .. }, text)) =
-            recognise(line).or_else(unlabelled)
-        {
-            by_row.entry(row).or_insert_with(|| Findings::new(runner)).add(sign, text.trim());
-        }
+    for (meaning, line) in output.meanings(is_wanted) {
+        by_row
+            .entry(meaning.row)
+            .or_insert_with(|| Findings::new(meaning.runner))
+            .add(meaning, line);
     }
     let mut all: Vec<Findings<'_>> = by_row.into_values().collect();
     all.retain(|found| {
         found.tally != Tally::default()
-            || found.summary.or(found.failure).or(found.trouble).or(found.empty).is_some()
+            || found
+                .summary
+                .or(found.failure)
+                .or(found.trouble)
+                .or(found.empty)
+                .or(found.warning)
+                .is_some()
     });
     let is_plain = |found: &Findings<'_>| found.runner.summaries == Summaries::Plain;
     if all.iter().any(|found| found.summary.is_some() && !is_plain(found)) {
@@ -109,7 +180,7 @@ impl<'a> Findings<'a> {
         match (self.tally.passed(), self.runner.summaries) {
             (Some(passed), _) => Some(passed > 0),
             _ if self.lists_a_pass => Some(true),
-            (None, Summaries::Whole | Summaries::PerPart) if self.tally.skipped > Some(0) => {
+            (None, Summaries::Whole | Summaries::PerPart) if self.tally.set_aside() > 0 => {
                 Some(false)
             }
             (None, Summaries::Split) => None,
@@ -128,24 +199,35 @@ impl<'a> Findings<'a> {
             failure: None,
             trouble: None,
             empty: None,
+            warning: None,
+            incomplete: None,
         }
     }
 
-    fn add(&mut self, sign: Sign, line: &'a str) {
-        match sign {
-            Sign::Empty => self.empty = Some(line),
-            Sign::Failed => self.failure = self.failure.or(Some(line)),
-            Sign::Trouble => self.trouble = self.trouble.or(Some(line)),
-            Sign::Passing => self.lists_a_pass = true,
-            Sign::Skipped => self.tally = self.tally.plus(Tally::ONE_SKIPPED),
-            Sign::Summary | Sign::Counts => self.count(sign, line),
-        }
-    }
-
-    fn count(&mut self, sign: Sign, line: &'a str) {
+    fn add(&mut self, meaning: &Meaning, whole_line: &'a str) {
+        let line = whole_line.trim();
         // A build tool counts warnings and files, and Vitest's first line counts files.
         let counts_tests = self.runner.topic == Topic::Tests && !line.starts_with("Test Files");
-        let tally = if counts_tests { Tally::of_line(line) } else { Tally::default() };
+        let tally = || {
+            if counts_tests { Tally::read(&meaning.template, whole_line) } else { Tally::default() }
+        };
+        match meaning.sign {
+            Sign::Empty => {
+                self.empty = Some(line);
+                self.tally.skipped = self.tally.skipped.or(tally().skipped);
+            }
+            Sign::Failed => self.failure = self.failure.or(Some(line)),
+            Sign::Trouble => self.trouble = self.trouble.or(Some(line)),
+            Sign::Warning => self.warning = self.warning.or(Some(line)),
+            Sign::Incomplete => self.incomplete = Some(line),
+            Sign::Passing => self.lists_a_pass = true,
+            Sign::Skipped => self.tally.add_one_skipped(),
+            Sign::Summary | Sign::Counts => self.count(meaning.sign, tally(), line),
+            Sign::Preamble | Sign::Name(_) => {}
+        }
+    }
+
+    fn count(&mut self, sign: Sign, tally: Tally, line: &'a str) {
         let had_failures = self.tally.has_failures();
         if self.runner.summaries != Summaries::Cumulative {
             self.tally = self.tally.plus(tally);

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use notary_core::shell::{ExitReach, Script};
+use notary_core::shell::Script;
 
 use super::Check;
 use super::clues::RunClues;
@@ -17,13 +17,21 @@ use crate::record::{Reading, Topic};
 pub(crate) const MAX_OUTPUT_BYTES: usize = 1 << 20;
 
 /// How a command line ended.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Ending<'a> {
     /// `None` if it failed with no code, or was killed.
     pub exit_code: Option<i32>,
     pub output: &'a str,
     /// Whether the client cut the output short, and the rest could not be read.
     pub is_cut: bool,
+    /// The exit statuses that were watched, each with the index of its command.
+    pub statuses: &'a [(usize, i32)],
+}
+
+impl Ending<'_> {
+    pub(super) fn status_of(self, check: &Check) -> Option<i32> {
+        self.statuses.iter().find(|(index, _)| *index == check.index).map(|&(_, status)| status)
+    }
 }
 
 /// A reading for each check, but none for a script that turned out not to be one.
@@ -43,16 +51,17 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
     let named = checks.iter().filter(|check| check.topic.is_some());
     let has_tests = super::main_topic(checks) == Some(Topic::Tests);
 
-    let read_one = |check: &Check| {
+    let gather = |check| {
+        let check: &Check = check;
         let mut view = OutputView::of(script, check.index, lines.len());
         view.lacks_start |= lacks_start;
         view.lacks_end |= ending.is_cut;
         let output =
             Output { trigrams: &trigrams, lines: if view.is_foreign { &[] } else { &lines } };
-        let (topic, findings) = findings(check, output, has_tests)?;
-        let exit = exit::of(script, check, ending.exit_code, &all_lines);
-        let command = &script.commands[check.index];
-        let evidence = RunClues {
+        let exit = exit::of(script, check, ending, &all_lines);
+        let (topic, findings) = findings(check, output, exit, has_tests)?;
+        Some(RunClues {
+            check,
             topic,
             findings,
             output,
@@ -60,22 +69,44 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
             // A commit can fail after its hook's tests have passed.
             exit: if check.topic.is_none() && exit != Exit::Zero { Exit::Hidden } else { exit },
             is_alone: named.clone().count() <= 1,
-            says_error: check.runner.map_or(topic == Topic::Types, |runner| {
-                runner.failed.iter().any(|line| line.contains("error"))
-            }),
-            surely_ended: command.exit_reach != ExitReach::Detached
-                && ending.exit_code.is_some_and(|code| code == 0 || !command.follows_success)
-                && !command.prefixes.iter().any(|prefix| prefix.ends_with("timeout")),
-        };
-        Some(evidence.reading(check))
+            is_watched: ending.status_of(check).is_some(),
+        })
     };
-    checks.iter().map(read_one).collect()
+    let mut clues: Vec<Option<RunClues<'_>>> = checks.iter().map(gather).collect();
+    compare(script, &mut clues);
+    clues.iter().map(|clues| clues.as_ref().map(RunClues::reading)).collect()
+}
+
+/// Draws what the checks of one line, which share their output, tell about each other.
+fn compare(script: &Script, clues: &mut [Option<RunClues<'_>>]) {
+    let tests = || clues.iter().flatten().filter(|run| run.topic == Topic::Tests);
+    let first_that_ran = tests()
+        .filter(|run| run.findings.iter().any(Findings::proves_tests_ran))
+        .map(|run| run.check.index)
+        .min();
+    let has_other_suspect = tests().any(|run| run.exit != Exit::Zero);
+    for run in clues.iter_mut().flatten() {
+        let is_build = matches!(run.topic, Topic::Compile | Topic::Types | Topic::Lint);
+        if is_build
+            && run.exit == Exit::Hidden
+            && !run.check.hides_status
+            && first_that_ran
+                .is_some_and(|later| exit::is_precondition(script, run.check.index, later))
+        {
+            run.exit = Exit::Zero;
+        }
+        // The failures in the output are then those of the other run.
+        if run.topic == Topic::Tests && run.exit == Exit::Zero && has_other_suspect {
+            run.findings.retain(|found| found.failure.is_none());
+        }
+    }
 }
 
 /// What a check turned out to be, and what its lines say.
 fn findings<'a>(
     check: &Check,
     output: Output<'a>,
+    exit: Exit,
     line_has_tests: bool,
 ) -> Option<(Topic, Vec<Findings<'a>>)> {
     let tests = || output::scan(output, |runner| runner.topic == Topic::Tests);
@@ -89,6 +120,8 @@ fn findings<'a>(
             let found = if line_has_tests { Vec::new() } else { tests() };
             if found.iter().any(Findings::proves_tests_ran) {
                 Some((Topic::Tests, found))
+            } else if check.compiles_first {
+                (exit == Exit::Zero).then(|| (Topic::Compile, Vec::new()))
             } else {
                 Some((topic?, builds()))
             }

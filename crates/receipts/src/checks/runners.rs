@@ -13,10 +13,11 @@ use std::sync::LazyLock;
 pub(crate) use tally::Tally;
 pub(crate) use template::{Template, Trigrams};
 
-use crate::record::Topic;
+use crate::record::{Outcome, Topic};
 
 /// Each list of lines holds [`Template`]s.
 pub(crate) struct Runner {
+    /// Rows that share a name are read together, as one command prints the lines of both.
     pub name: &'static str,
     pub topic: Topic,
     /// A program and the words that must be among its first operands, or its options.
@@ -34,8 +35,18 @@ pub(crate) struct Runner {
     pub skipped: &'static [&'static str],
     /// Lines that report a failure, unless a clean summary follows: the test may have been retried.
     pub trouble: &'static [&'static str],
+    /// Lines that report a warning, which fails a run only if its command says so.
+    pub warnings: &'static [&'static str],
+    /// Lines that say that the runner does not count its run as whole.
+    pub incomplete: &'static [&'static str],
+    /// All that a runner which always sums up its tests may print when it exits 0 without any.
+    pub preamble: &'static [&'static str],
+    /// Lines that name a test, and what became of it.
+    pub names: &'static [(Fate, &'static str)],
+    /// Exit codes other than 0 that do not mean that the check failed.
+    pub exit_codes: &'static [(i32, Outcome)],
     pub summaries: Summaries,
-    /// Output of a run that passed, and of one that failed.
+    /// The telling lines of a run that passed, and of one that failed. `recorded/` has whole runs.
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests read the samples"))]
     pub samples: [&'static str; 2],
 }
@@ -51,6 +62,8 @@ pub(crate) enum Summaries {
     PerPart,
     /// Each includes those before it.
     Cumulative,
+    /// The last part of it, with no word of failures in the parts before.
+    LastPart,
     /// It is so plain that other runners print it too, so theirs is preferred.
     Plain,
 }
@@ -64,6 +77,18 @@ pub(crate) enum Sign {
     Passing,
     Skipped,
     Trouble,
+    Warning,
+    Incomplete,
+    Preamble,
+    Name(Fate),
+}
+
+/// What became of a test that did not simply pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Failed,
+    Skipped,
+    ExpectedToFail,
 }
 
 const BLANK: Runner = Runner {
@@ -77,6 +102,11 @@ const BLANK: Runner = Runner {
     passing: &[],
     skipped: &[],
     trouble: &[],
+    warnings: &[],
+    incomplete: &[],
+    preamble: &[],
+    names: &[],
+    exit_codes: &[],
     summaries: Summaries::Whole,
     samples: ["", ""],
 };
@@ -115,14 +145,18 @@ pub(crate) static MEANINGS: LazyLock<Vec<Meaning>> = LazyLock::new(|| {
             (runner.summary, Sign::Summary),
             (runner.counts, Sign::Counts),
             (runner.trouble, Sign::Trouble),
+            (runner.warnings, Sign::Warning),
+            (runner.incomplete, Sign::Incomplete),
+            (runner.preamble, Sign::Preamble),
         ];
-        lists.into_iter().flat_map(move |(list, sign)| {
-            list.iter().map(move |&text| Meaning {
-                row,
-                runner,
-                sign,
-                template: Template::new(text),
-            })
+        let signs =
+            lists.into_iter().flat_map(|(list, sign)| list.iter().map(move |&it| (sign, it)));
+        let names = runner.names.iter().map(|&(fate, text)| (Sign::Name(fate), text));
+        signs.chain(names).map(move |(sign, text)| Meaning {
+            row,
+            runner,
+            sign,
+            template: Template::new(text),
         })
     });
     rows.collect()
@@ -131,8 +165,9 @@ pub(crate) static MEANINGS: LazyLock<Vec<Meaning>> = LazyLock::new(|| {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn no_two_rows_share_a_name() {
-        let names: std::collections::BTreeSet<_> = super::all().map(|runner| runner.name).collect();
-        assert_eq!(names.len(), super::all().count());
+    fn every_template_compiles() {
+        for meaning in super::MEANINGS.iter() {
+            assert_eq!(meaning.template.capture("name", ""), None);
+        }
     }
 }

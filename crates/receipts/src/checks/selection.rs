@@ -1,5 +1,10 @@
 //! A check's arguments can narrow it down, pick a variant of it, or turn it into no check at all.
 
+use notary_core::shell;
+
+use super::runners::Runner;
+use crate::record::{Suite, Topic};
+
 /// With one of these a runner only prints something.
 #[rustfmt::skip]
 const INERT: &[&str] = &[
@@ -20,51 +25,160 @@ const FILTERS: &[&str] = &[
 /// Options that pick tests by themselves.
 const NARROWING: &[&str] =
     &["--lib", "--doc", "--lf", "--last-failed", "--onlyChanged", "--changed", "--only-failures"];
+/// Options whose value leaves tests out.
+#[rustfmt::skip]
+const EXCLUDING: &[&str] = &[
+    "--ignore", "--ignore-glob", "--deselect", "--skip", "-skip", "--exclude", "--exclude-group",
+    "--grep-invert", "--testPathIgnorePatterns", "--test-skip-pattern", "--ignore-pattern",
+];
+/// Programs, and their options whose value is a package of a workspace, by its name or its folder.
+const PICKING_ONE: &[(&str, &str)] = &[
+    ("cargo", "-p --package --manifest-path"),
+    ("npm", "-w --workspace --prefix"),
+    ("pnpm", "-F --filter -C --dir"),
+    ("yarn", "workspace --cwd"),
+    ("bun turbo", "-F --filter --cwd"),
+    ("nx", "-p --projects"),
+    ("lerna", "--scope"),
+    ("uv", "--package --directory --project"),
+    ("go make gmake", "-C --directory"),
+    ("mvn mvnw", "-pl --projects -f"),
+    ("gradle gradlew", "-p --project-dir"),
+    ("tsc vue-tsc", "-p --project"),
+];
+/// Programs, and their words that pick every package.
+const PICKING_ALL: &[(&str, &str)] = &[
+    ("cargo", "--workspace --all"),
+    ("npm", "--workspaces -ws"),
+    ("pnpm", "-r --recursive"),
+    ("yarn", "workspaces"),
+    ("go", "./..."),
+];
 /// Options whose value picks another suite altogether.
-const VARIANTS: &[&str] = &["-tags", "--tags", "--project", "--config", "--manifest-path"];
+const VARIANTS: &[&str] = &["-tags", "--tags", "--project", "--config"];
 /// Other options whose value must not be taken for a file or a name.
 #[rustfmt::skip]
 const VALUED: &[&str] = &[
     "-c", "-n", "-o", "-r", "-W", "-D", "-A", "-j", "--color", "--tb", "--cov", "--cov-report",
-    "--reporter", "--test-reporter", "--format", "--features", "--target", "--profile", "--ignore",
-    "--deselect", "--rootdir", "--import", "--require", "--test-dir", "--env", "--environment",
+    "--reporter", "--test-reporter", "--format", "--features", "--target", "--profile",
+    "--manifest-path", "--rootdir", "--import", "--require", "--test-dir", "--env", "--environment",
     "--pool", "--logger", "--configuration", "--verbosity", "-Output", "-coverprofile", "-scheme",
-    "-destination", "-s", "--skip",
+    "-destination", "-s",
 ];
 /// Operands that mean everything.
 const WHOLE: &[&str] =
     &["", ".", "...", "run", "test", "tests", "spec", "src", "discover", "clean"];
 
 #[derive(Default)]
-pub(super) struct Arguments {
-    pub selection: Vec<String>,
+pub(super) struct Selection {
+    /// Without its name, its folder and its packages.
+    pub suite: Suite,
     pub variants: Vec<String>,
     pub is_inert: bool,
     pub only_compiles: bool,
+    pub denies_warnings: bool,
 }
 
-pub(super) fn read(args: &[&str]) -> Arguments {
-    let mut read = Arguments::default();
+/// Reads the arguments of a runner, or of a script that hands them to one.
+pub(super) fn read(runner: Option<&Runner>, args: &[&str]) -> Selection {
+    let mut read = Selection::default();
+    let name = runner.map_or("", |runner| runner.name);
+    let takes_only_paths = runner.is_some_and(|runner| runner.topic != Topic::Tests)
+        || ["pytest", "go"].contains(&name);
     let mut args = args.iter().copied().peekable();
     while let Some(arg) = args.next() {
-        let (option, attached) =
-            arg.split_once('=').map_or((arg, None), |(option, value)| (option, Some(value)));
+        let (option, attached) = split_option(arg);
         let mut value =
             || attached.or_else(|| args.next_if(|next| !next.starts_with('-'))).map(str::to_owned);
+        let suite = &mut read.suite;
         match option {
             _ if INERT.contains(&option) => read.is_inert |= attached != Some("false"),
             _ if COMPILE_ONLY.contains(&option) => read.only_compiles |= attached != Some("false"),
+            "--deny-warnings" => read.denies_warnings = true,
+            "--max-warnings" => read.denies_warnings = value().is_some_and(|most| most == "0"),
+            // A plugin, and a number of processes.
+            "-p" if ["pytest", "go"].contains(&name) => drop(value()),
             _ if FILTERS.contains(&option) => {
-                read.selection.extend(value().filter(|value| !is_whole(value)));
+                let filter = value().filter(|value| !is_whole(value));
+                suite.selection.extend(filter.clone());
+                suite.filters.extend(filter);
             }
-            _ if NARROWING.contains(&option) => read.selection.push(option.to_owned()),
+            _ if NARROWING.contains(&option) => {
+                suite.selection.push(option.to_owned());
+                suite.filters.push(option.to_owned());
+            }
+            _ if EXCLUDING.contains(&option) => suite.excluded.extend(value()),
             _ if VARIANTS.contains(&option) => read.variants.extend(value()),
             _ if VALUED.contains(&option) => drop(value()),
             _ if arg.starts_with(['-', '+']) || is_whole(arg) => {}
-            _ => read.selection.push(arg.trim_start_matches("./").to_owned()),
+            _ => add_operand(suite, arg.trim_start_matches("./"), takes_only_paths),
         }
     }
     read
+}
+
+fn add_operand(suite: &mut Suite, operand: &str, is_path: bool) {
+    suite.selection.push(operand.to_owned());
+    let (path, test) = operand.split_once("::").unwrap_or((operand, ""));
+    // A name such as `tests.test_cart` is a module's, and `cart.test` a part of a file's.
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if is_path || path.contains('/') || (1..=3).contains(&extension.len()) {
+        suite.files.push(path.to_owned());
+        suite.filters.extend((!test.is_empty()).then(|| test.to_owned()));
+    } else {
+        suite.filters.push(operand.to_owned());
+    }
+}
+
+/// Adds the packages that a command's words pick, for whichever of its programs takes the option.
+pub(super) fn add_packages(suite: &mut Suite, words: &[&str]) {
+    let mut program = "";
+    for (at, &word) in words.iter().enumerate() {
+        let (option, attached) = split_option(word);
+        let next = words.get(at + 1).copied();
+        let takes = |table: &[(&str, &str)]| {
+            table
+                .iter()
+                .any(|(programs, options)| is_among(program, programs) && is_among(option, options))
+        };
+        if takes(PICKING_ALL) {
+            suite.all_packages = true;
+        } else if takes(PICKING_ONE) {
+            let value = attached.or(next).unwrap_or_default();
+            for picked in value.split(',').filter(|picked| !picked.is_empty()) {
+                suite.filters.retain(|filter| filter != value);
+                suite.files.retain(|file| file != value.trim_start_matches("./"));
+                suite.packages.push(folder_of_manifest(picked).to_owned());
+            }
+        } else if program.starts_with("gradle")
+            && !word.starts_with('-')
+            && words[at - 1] != "-x"
+            && let Some((project, _task)) = word.trim_start_matches(':').rsplit_once(':')
+        {
+            suite.packages.push(project.replace(':', "/"));
+        } else if word == "--" {
+            program = "";
+        } else if PICKING_ONE
+            .iter()
+            .any(|(programs, _)| is_among(shell::program_name(word), programs))
+        {
+            program = shell::program_name(word);
+        }
+    }
+}
+
+/// A manifest stands for the folder that it is in.
+fn folder_of_manifest(picked: &str) -> &str {
+    let is_manifest = [".toml", ".json", ".xml"].iter().any(|end| picked.ends_with(end));
+    if is_manifest { picked.rsplit_once('/').map_or(".", |(folder, _)| folder) } else { picked }
+}
+
+fn split_option(arg: &str) -> (&str, Option<&str>) {
+    arg.split_once('=').map_or((arg, None), |(option, value)| (option, Some(value)))
+}
+
+fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
 }
 
 fn is_whole(operand: &str) -> bool {

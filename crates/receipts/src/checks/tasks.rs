@@ -15,6 +15,14 @@ const TASK_RUNNERS: &[&str] = &[
 const HARNESSES: &[&str] =
     &["tox", "nox", "cypress", "behave", "cucumber", "cucumber-js", "busted"];
 
+/// Programs, and their subcommands that run tests. Receipts knows no line that these print.
+const TEST_SUBCOMMANDS: &[(&str, &str)] = &[
+    ("terraform tofu dbt helm vp v nimble dub opa buck2 please fastlane scarb aiken sui", "test"),
+    ("rebar3", "eunit ct"),
+    ("crystal", "spec"),
+    ("wdio", "run"),
+];
+
 /// A package manager's own subcommands, which run no script of that name.
 #[rustfmt::skip]
 const NOT_SCRIPTS: &[&str] = &[
@@ -51,6 +59,10 @@ pub(super) fn read<'a>(words: &mut WordCursor<'a>) -> Option<Task<'a>> {
             task(program, environment.or(Some(Topic::Tests)))
         }
         _ if TASK_RUNNERS.contains(&program) => target(program, words),
+        _ if words.rest.first().is_some_and(|word| is_test_subcommand(program, word)) => {
+            words.advance(1);
+            task(program, Some(Topic::Tests))
+        }
         _ if is_script(path) => {
             let stem = program.rsplit_once('.').map_or(program, |(stem, _)| stem);
             // `build.py` or `check_links.js` could be anything, but a shell script is named for its job.
@@ -62,6 +74,23 @@ pub(super) fn read<'a>(words: &mut WordCursor<'a>) -> Option<Task<'a>> {
             task(program, topic.or_else(by_argument))
         }
         _ => None,
+    }
+}
+
+fn is_test_subcommand(program: &str, word: &str) -> bool {
+    TEST_SUBCOMMANDS.iter().any(|(programs, words)| {
+        programs.split(' ').any(|it| it == program) && words.split(' ').any(|it| it == word)
+    })
+}
+
+/// Whether a launcher that also has tasks is given one, as in `pixi run test`, and not a program.
+pub(super) fn is_task_of_launcher(words: &WordCursor<'_>) -> bool {
+    match words.rest {
+        [_, "run", name, ..] => {
+            ["pixi", "pdm", "hatch", "rye", "pipenv", "devbox", "vp"].contains(&words.program())
+                && topic_of_name(name).is_some()
+        }
+        _ => false,
     }
 }
 

@@ -1,6 +1,6 @@
 //! A pipeline lets only some of a check's output through. This module works out how much.
 
-use notary_core::shell::{Command, Script};
+use notary_core::shell::{Arguments, Command, Script, Word};
 
 const PASS_ALL: &[&str] =
     &["tee", "cat", "tr", "sort", "uniq", "Tee-Object", "Out-String", "Out-Host"];
@@ -23,11 +23,13 @@ impl OutputView {
         let check = &script.commands[index];
         let own_logs = logs(script, index);
         let reads_own_log = |command: &Command| {
-            command.args().iter().any(|arg| own_logs.contains(&arg.text.as_str()))
+            command.args().iter().any(|arg| own_logs.iter().any(|log| log.text == arg.text))
         };
         let mut view = Self::default();
         let mut stages = pipeline_after(script, index);
-        if !check.redirects.is_empty() && !check.feeds_pipe {
+        if check.drops_output {
+            view.filter = Some(String::new());
+        } else if !check.redirects.is_empty() && !check.feeds_pipe {
             let later = script.commands.iter().enumerate().skip(index + 1);
             match later
                 .filter(|(_, command)| is_reader(command))
@@ -98,6 +100,35 @@ impl OutputView {
     }
 }
 
+/// Whether something that reads the output of command `index` may stop before its end.
+pub(super) fn may_close_early(script: &Script, index: usize, lines: &[&str]) -> bool {
+    let has_complained = |program: &str| {
+        let (start, end) = (format!("{program}: "), format!("command not found: {program}"));
+        lines.iter().any(|line| line.contains(&start) || line.ends_with(&end))
+    };
+    let is_patient = |stage: &Command| match stage.words[..] {
+        // `out=$(npm test)`
+        [] => !stage.reads_pipe,
+        _ => stage.reads_pipe && reads_to_the_end(stage) && !has_complained(stage.program()),
+    };
+    let stages = pipeline_after(script, index);
+    let last = stages.last().unwrap_or(&script.commands[index]);
+    last.feeds_pipe || !stages.iter().all(is_patient)
+}
+
+fn reads_to_the_end(stage: &Command) -> bool {
+    let any_arg = |holds: fn(&str) -> bool| stage.args().iter().any(|arg| holds(&arg.text));
+    match stage.program() {
+        "grep" | "egrep" | "fgrep" | "rg" => !Arguments::parse(stage.args(), "-e")
+            .has("-q -m -l -L --quiet --silent --max-count --files-with*"),
+        "sed" => !any_arg(|script| script.contains(['q', 'Q'])),
+        "awk" => !any_arg(|script| script.contains("exit") || script.contains("nextfile")),
+        program => {
+            PASS_ALL.contains(&program) || ["tail", "wc", "cut", "tac", "nl"].contains(&program)
+        }
+    }
+}
+
 /// The commands that the output of command `index` is piped through.
 pub(super) fn pipeline_after(script: &Script, index: usize) -> &[Command] {
     if !script.commands[index].feeds_pipe {
@@ -115,13 +146,13 @@ pub(super) fn pipeline_after(script: &Script, index: usize) -> &[Command] {
 }
 
 /// The files that command `index` saves its output in.
-fn logs(script: &Script, index: usize) -> Vec<&str> {
+pub(super) fn logs(script: &Script, index: usize) -> Vec<&Word> {
     let tees = pipeline_after(script, index).iter().filter(|stage| stage.program() == "tee");
     let files = script.commands[index].redirects.iter().chain(tees.flat_map(Command::args));
-    files.map(|word| word.text.as_str()).collect()
+    files.filter(|word| !word.text.starts_with('-')).collect()
 }
 
-fn is_reader(command: &Command) -> bool {
+pub(super) fn is_reader(command: &Command) -> bool {
     !command.reads_pipe
         && ["cat", "tail", "head", "grep", "rg", "sed", "Get-Content"].contains(&command.program())
 }

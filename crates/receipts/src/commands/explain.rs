@@ -140,7 +140,7 @@ impl Sample {
             let ending = Ending {
                 exit_code: self.exit.or(Some(0)),
                 output: self.output.as_deref().unwrap_or_default(),
-                is_cut: false,
+                ..Ending::default()
             };
             let readings = checks::read(&script, &checks, ending).into_iter().flatten();
             // Tests come first, and among them the worst result.
@@ -157,6 +157,7 @@ impl Sample {
                 Some(Outcome::Passed) if checks.iter().all(|check| check.skips_tests) => {
                     Outcome::Empty
                 }
+                _ if reading.is_some_and(|reading| reading.failed_after_tests) => Outcome::Failed,
                 outcome => outcome.unwrap_or(Outcome::Hidden),
             };
             run = Some(ExplainedRun {

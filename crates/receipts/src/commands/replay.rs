@@ -171,7 +171,8 @@ fn replay(transcript: &Transcript) -> io::Result<Replayed> {
             }
             _ => remarks.extend(entry.remark),
         }
-        for record in (EventObserver { ledger: &ledger, settings: &settings, disk }).records(event)
+        for record in (EventObserver { watcher: None, ledger: &ledger, settings: &settings, disk })
+            .records(event)
         {
             ledger.add(at, turn, &record);
         }

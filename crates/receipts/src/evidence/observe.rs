@@ -3,6 +3,7 @@
 mod background;
 pub(crate) mod changes;
 mod edit;
+mod indirect;
 mod line;
 mod writes;
 
@@ -14,11 +15,14 @@ use crate::evidence::disk::ProjectDisk;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::record::{Record, Start};
 use crate::settings::Settings;
+use crate::watch::ExitWatcher;
 
 pub(crate) struct EventObserver<'a> {
     pub ledger: &'a EvidenceLedger,
     pub settings: &'a Settings,
     pub disk: &'a ProjectDisk,
+    /// `None` in a replay.
+    pub watcher: Option<&'a ExitWatcher>,
 }
 
 impl EventObserver<'_> {
@@ -27,7 +31,9 @@ impl EventObserver<'_> {
         match &event.kind {
             EventKind::CallStart(call) => match &call.action {
                 Action::Shell { command, dialect } if self.disk.is_live => {
-                    Vec::from_iter(ShellLine::read(self, command, *dialect, cwd()).start(&call.id))
+                    let line = ShellLine::read(self, command, *dialect, cwd());
+                    line.watch(&call.id);
+                    Vec::from_iter(line.start(&call.id))
                 }
                 // A replay has no files to look at, so it need not read the line twice.
                 Action::Shell { .. } => vec![Record::Starting(Start {
@@ -46,13 +52,16 @@ impl EventObserver<'_> {
                 (Action::Shell { command, dialect }, _) => {
                     let cwd =
                         self.ledger.start_of(&call.id).map_or_else(cwd, |start| start.cwd.clone());
-                    ShellLine::read(self, command, *dialect, cwd).end(&call.id, outcome)
+                    let line = ShellLine::read(self, command, *dialect, cwd);
+                    let mut records = indirect::shown_log(self, &line.script, outcome);
+                    records.extend(line.end(&call.id, outcome));
+                    records
                 }
                 // Some clients run an earlier command again by an alias, and do not give its words.
                 (Action::Unknown, _) if tools::runs_command(&call.tool_name) => {
                     vec![Record::Unseen]
                 }
-                _ => Vec::new(),
+                _ => indirect::through_mcp(self, call, outcome, cwd()),
             },
             EventKind::Interrupt { call_was_declined: false } if self.disk.is_live => {
                 Vec::from_iter(

@@ -31,6 +31,9 @@ pub(crate) struct Run {
     /// `None` if it is not safe, or not possible, to run it again by itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<Rerun>,
+    /// The file that its output was saved in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<PathBuf>,
 }
 
 impl Run {
@@ -62,6 +65,21 @@ pub(crate) struct Suite {
     pub dir: Option<PathBuf>,
     /// The files and filters that narrow it down. Empty for a full run.
     pub selection: Vec<String>,
+    /// The packages that its words pick, by name or by folder, as they are typed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub packages: Vec<String>,
+    /// Whether it asks for every package of the workspace.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub all_packages: bool,
+    /// The files and folders that it names, relative to `dir`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    /// What picks tests by their name or their kind.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<String>,
+    /// The files and tests that it is told to leave out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excluded: Vec<String>,
 }
 
 impl Suite {
@@ -136,16 +154,58 @@ impl Outcome {
 pub(crate) struct Reading {
     pub topic: Topic,
     pub outcome: Outcome,
+    #[serde(default)]
+    pub proof: Proof,
     /// The runner that the command or its output names.
     pub runner: Option<String>,
     pub passed: Option<u32>,
     pub failed: Option<u32>,
     pub skipped: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected_failures: Option<u32>,
+    /// How many tests a filter left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deselected: Option<u32>,
+    #[serde(default, skip_serializing_if = "TestNames::is_empty")]
+    pub names: TestNames,
     /// How many passed in each package or binary, if there are several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<u32>,
     /// Whether the counts may leave out a part of the run.
     pub counts_are_partial: bool,
+    /// Whether a script went on from passing tests to a linter or a format check, which failed.
+    /// Whatever tests it runs after that did not run, so the outcome is `Hidden`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failed_after_tests: bool,
     /// The line of output that tells most.
     pub line: Option<String>,
+}
+
+/// What a run's outcome rests on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Proof {
+    ExitCode,
+    /// Lines of the output.
+    Summary,
+    /// Nothing, or the run was recorded before proofs were.
+    #[default]
+    #[serde(other)]
+    None,
+}
+
+/// Tests, as their runner names them. A list may be shorter than its count, since runners and pipes
+/// leave names out, or longer, since some runners name a failing test's group too.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct TestNames {
+    pub failed: Vec<String>,
+    pub skipped: Vec<String>,
+    pub expected_to_fail: Vec<String>,
+}
+
+impl TestNames {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }

@@ -34,6 +34,9 @@ pub(super) fn outcome(call: &Call, row: &Row, result: &Block) -> Outcome {
     let details = row.tool_use_result.filter(|json| json.get().starts_with('{'));
     match (&call.action, details) {
         (Action::Shell { .. }, None) => command_without_details(text_of(result.content)),
+        _ if call.mcp_command.is_some() => {
+            Outcome { output: text_of(result.content), ..Outcome::default() }
+        }
         _ => tools::success(call, details),
     }
 }
@@ -41,7 +44,11 @@ pub(super) fn outcome(call: &Call, row: &Row, result: &Block) -> Outcome {
 /// The same for a call that is not known yet. A command's result holds all that any other's does.
 pub(super) fn outcome_of_any_call(row: &Row, result: &Block) -> Outcome {
     let action = Action::Shell { command: String::new(), dialect: Dialect::Bash };
-    outcome(&Call { id: "".into(), tool_name: String::new(), action }, row, result)
+    outcome(
+        &Call { mcp_command: None, id: "".into(), tool_name: String::new(), action },
+        row,
+        result,
+    )
 }
 
 pub(super) fn created_file(call: &Call, result: &Block) -> bool {

@@ -140,6 +140,7 @@ impl Walk {
                 redirects
             }
             ast::Command::Function(function) => {
+                self.script.defines_function = true;
                 self.branch(|walk| {
                     walk.compound(&function.body.0, around.at_most(ExitReach::Lost));
                 });
@@ -306,6 +307,8 @@ impl Walk {
             IoRedirect::File(_, _, To::Fd(_)) | IoRedirect::HereDocument(..) => return,
         };
         let file = prefixes::join(&self.expand(word, around));
+        let is_of_output = !matches!(redirect, IoRedirect::File(Some(0 | 2..), ..));
+        command.drops_output |= writes && is_of_output && file.text == "/dev/null";
         if is_stream(&file.text) {
             return;
         }
@@ -355,6 +358,7 @@ impl Walk {
             assignments: Vec::new(),
             dir: self.shell.dir(),
             redirects: Vec::new(),
+            drops_output: false,
             input: None,
             reads_pipe,
             feeds_pipe,

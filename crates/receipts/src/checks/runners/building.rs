@@ -62,7 +62,10 @@ pub(super) const TOOLS: &[Runner] = &[
             "× Some errors were emitted…",
             "[*] {+} fixable with …",
             "F{n} [*] …",
+            // For an agent, oxlint prints one line for each problem, and no summary.
+            "…:{n}:{n}: error …(…): …",
         ],
+        warnings: &["…:{n}:{n}: warning …(…): …"],
         summary: &[
             "All checks passed!",
             "Found {n} error… fixed, 0 remaining).",
@@ -196,6 +199,22 @@ pub(super) const TOOLS: &[Runner] = &[
             "○ (Static) …",
         ],
         samples: ["✓ built in 1.84s", "error during build:\nCould not resolve \"./cart\""],
+        ..BLANK
+    },
+    // MSBuild counts its errors in the system's language.
+    Runner {
+        name: "compiler",
+        topic: Compile,
+        failed: &[
+            "{+} Err…(s)",
+            "{+} Errores",
+            "{+} Fehler",
+            "{+} 个错误",
+            "{+} エラー",
+            "Ошибок: {+}",
+        ],
+        summary: &["0 Err…(s)", "0 Errores", "0 Fehler", "0 个错误", "0 エラー", "Ошибок: 0"],
+        samples: ["    0 Aviso(s)\n    0 Erro(s)", "    0 Warnung(en)\n    2 Fehler"],
         ..BLANK
     },
     Runner {

@@ -15,6 +15,26 @@ macro_rules! lines {
 pub(crate) static TASK_SKIPPED: Lines =
     lines!["make…: '…' is up to date.", "make…: Nothing to be done for …",];
 
+/// The command picked no package, which some tools count as a success.
+pub(crate) static NOTHING_PICKED: Lines = lines![
+    "No projects matched the filters…",
+    "None of the selected packages has a … script",
+    "No tasks were executed as part of this run.",
+    "NX No tasks were run",
+    "go: warning: … matched no packages",
+];
+
+/// A task runner's last word on all of its tasks. Any counts in it tell how they went.
+pub(crate) static TASKS_ENDED: Lines =
+    lines!["Tasks: {n} successful, {n} total", "…NX Successfully ran target…",];
+
+/// A format check failed, which is no check to Receipts, though a test script may end in one.
+pub(crate) static FORMAT_FAILED: Lines = lines![
+    "[warn] Code style issues found in …",
+    "{+} file… would be reformatted…",
+    "Diff in ….rs…",
+];
+
 /// A task runner reports that what it ran has failed.
 pub(crate) static TASK_FAILED: Lines = lines![
     "make…: *** …Error {+}",
@@ -45,7 +65,6 @@ pub(crate) static MISFIRED: Lines = lines![
     "ERR_PNPM_NO_…",
     "ERR_PNPM_RECURSIVE_RUN_NO_SCRIPT…",
     "ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL Command … not found",
-    "No projects matched the filters…",
     "error: Script not found …",
     "error Command … not found.",
     "make…: *** No rule to make target …",
@@ -103,6 +122,9 @@ pub(crate) static CRASHED: Lines = lines![
     "AssertionError…",
     "SyntaxError: …",
     "ReferenceError: …",
+    "TypeError: …",
+    "Node.js v{n}.{n}.{n}",
+    "FATAL ERROR: …heap…",
     "ModuleNotFoundError: …",
     "Error: Cannot find module …",
     "code: 'ERR_ASSERTION',",

@@ -1,19 +1,42 @@
 //! The counts in a summary line, whether it says `3 passed` or `Passed: 3`.
 
+use super::Template;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
     passed: Option<u32>,
     pub failed: Option<u32>,
     pub skipped: Option<u32>,
+    pub expected_failures: Option<u32>,
+    /// Those that a filter left out.
+    pub deselected: Option<u32>,
     total: Option<u32>,
 }
 
 impl Tally {
-    pub const ONE_SKIPPED: Self =
-        Self { passed: None, failed: None, skipped: Some(1), total: None };
+    /// The counts that the template captures, or else those that the line's words label.
+    pub fn read(template: &Template, line: &str) -> Self {
+        let count = |group| template.capture(group, line)?.parse().ok();
+        match count("passed") {
+            None => Self::of_line(line),
+            passed => Self {
+                passed,
+                failed: count("failed"),
+                skipped: count("skipped"),
+                ..Self::default()
+            },
+        }
+    }
+
+    pub fn add_one_skipped(&mut self) {
+        self.skipped = sum(self.skipped, Some(1));
+    }
 
     pub fn of_line(line: &str) -> Self {
-        let line = line.to_ascii_lowercase().replace("expected failures", "xfailed");
+        let mut line = line.to_ascii_lowercase();
+        for phrase in ["expected failures", "expected fail", "known failures", "known failure"] {
+            line = line.replace(phrase, "xfailed");
+        }
         let line = line.replace("1..", "total ").replace(',', " , ").replace("tests:", "tests ");
         // A time such as `0.7s` is one word, and no count.
         let is_gap = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, ',' | '%' | '.' | '_');
@@ -46,11 +69,12 @@ impl Tally {
 
     fn slot(&mut self, label: &str) -> Option<&mut Option<u32>> {
         Some(match label {
-            "pass" | "passed" | "passing" | "succeeded" => &mut self.passed,
+            "pass" | "passed" | "passing" | "succeeded" | "successful" => &mut self.passed,
             "fail" | "failed" | "failing" | "failure" | "failures" | "error" | "errors"
             | "cancelled" => &mut self.failed,
-            "skip" | "skips" | "skipped" | "ignored" | "pending" | "excluded" | "deselected"
-            | "todo" => &mut self.skipped,
+            "skip" | "skips" | "skipped" | "ignored" | "pending" | "todo" => &mut self.skipped,
+            "xfailed" => &mut self.expected_failures,
+            "deselected" | "excluded" | "filtered" => &mut self.deselected,
             "total" | "of" | "test" | "tests" | "run" | "runs" | "example" | "examples"
             | "spec" | "specs" | "doctest" | "doctests" => &mut self.total,
             _ => return None,
@@ -62,14 +86,26 @@ impl Tally {
             passed: sum(self.passed, other.passed),
             failed: sum(self.failed, other.failed),
             skipped: sum(self.skipped, other.skipped),
+            expected_failures: sum(self.expected_failures, other.expected_failures),
+            deselected: sum(self.deselected, other.deselected),
             total: sum(self.total, other.total),
         }
     }
 
     /// As stated, or else what is left of the total.
     pub fn passed(&self) -> Option<u32> {
-        let others = sum(self.failed, self.skipped).unwrap_or(0);
+        let others = self.set_aside().saturating_add(self.failed.unwrap_or(0));
         self.passed.or_else(|| Some(self.total?.saturating_sub(others)))
+    }
+
+    /// How many tests neither passed nor failed.
+    pub fn set_aside(&self) -> u32 {
+        sum(sum(self.skipped, self.deselected), self.expected_failures).unwrap_or(0)
+    }
+
+    /// Whether it counts some passes, and no more than those in all.
+    pub fn is_all_passed(&self) -> bool {
+        self.passed > Some(0) && self.passed == self.total
     }
 
     pub fn has_failures(&self) -> bool {

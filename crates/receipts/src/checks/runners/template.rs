@@ -1,7 +1,10 @@
 //! Templates for whole lines of output, which are matched as regexes.
 //!
 //! In a template `…` is any text, `{n}` any number, `{+}` a number above zero, and a space any run
-//! of white space. A line may be indented, unless the template starts with `^`.
+//! of white space. A line may be indented, unless the template starts with `^`. `«` and `»` enclose
+//! the name of a test, and `{passed}`, `{failed}` and `{skipped}` are counts that no word labels in
+//! the usual way. In a template of two lines, the first is a *heading*, which must stand above the
+//! second with no blank line between.
 //!
 //! A hook has no time to compile some hundred regexes. So a template is compiled only once a line
 //! holds all of its words, which for a usual output is so for a few templates of one runner.
@@ -11,11 +14,21 @@ use std::sync::OnceLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 /// What each placeholder stands for.
-const PLACEHOLDERS: [(&str, &str); 3] = [("…", ".*"), ("{n}", r"\d+"), ("{+}", r"[1-9]\d*")];
+const PLACEHOLDERS: [(&str, &str); 8] = [
+    ("…", ".*?"),
+    ("{n}", r"\d+"),
+    ("{+}", r"[1-9]\d*"),
+    ("«", "(?<name>"),
+    ("»", ")"),
+    ("{passed}", r"(?<passed>\d+)"),
+    ("{failed}", r"(?<failed>\d+)"),
+    ("{skipped}", r"(?<skipped>\d+)"),
+];
 /// White space, with the no-break and the thin space that pnpm and others print.
 const SPACE: &str = "(?:\\s|\u{a0}|\u{2009})";
 
 pub(crate) struct Template {
+    pub heading: Option<Box<Self>>,
     text: &'static str,
     /// How each line that fits opens, if the template tells.
     opening: Option<u8>,
@@ -25,25 +38,38 @@ pub(crate) struct Template {
 
 impl Template {
     pub fn new(text: &'static str) -> Self {
+        if let Some((heading, line)) = text.split_once('\n') {
+            return Self { heading: Some(Box::new(Self::new(heading))), ..Self::new(line) };
+        }
         // What follows each `{` up to its `}` is a placeholder.
         let literals = text.split('{').map(|part| part.split_once('}').map_or(part, |it| it.1));
         let mut words: Vec<&str> =
-            literals.flat_map(|literal| literal.split([' ', '\t', '…', '^'])).collect();
+            literals.flat_map(|literal| literal.split([' ', '\t', '…', '^', '«', '»'])).collect();
         words.retain(|word| !word.is_empty());
         let opening =
             opening(text.trim_start_matches('^')).map(|it| if it == b'{' { b'0' } else { it });
-        Self { text, opening, words, regex: OnceLock::new() }
+        Self { heading: None, text, opening, words, regex: OnceLock::new() }
     }
 
     /// If not, no line of that output fits.
     pub fn may_occur_in(&self, output: &Trigrams) -> bool {
         self.words.iter().all(|word| output.may_hold(word))
+            && self.heading.as_ref().is_none_or(|it| it.may_occur_in(output))
     }
 
+    /// Whether the line fits, wherever it stands.
     pub fn fits(&self, line: &str) -> bool {
         self.opening.is_none_or(|own| opening(line).is_none_or(|other| own == other))
             && self.words.iter().all(|word| line.contains(word))
             && self.regex().is_match(line.as_bytes())
+    }
+
+    /// What `name`, `passed`, `failed` or `skipped` is in a line that fits.
+    pub fn capture<'a>(&self, group: &str, line: &'a str) -> Option<&'a str> {
+        if !self.regex().capture_names().any(|name| name == Some(group)) {
+            return None;
+        }
+        line.get(self.regex().captures(line.as_bytes())?.name(group)?.range())
     }
 
     fn regex(&self) -> &Regex {

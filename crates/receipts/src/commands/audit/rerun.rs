@@ -78,7 +78,7 @@ impl Rerunner {
         };
         let line = shlex::try_join(rerun.words.iter().map(String::as_str)).unwrap_or_default();
         let script = shell::parse(&line, Dialect::Bash, dir, None);
-        let ending = Ending { exit_code, output: &output, is_cut: false };
+        let ending = Ending { exit_code, output: &output, ..Ending::default() };
         let readings = checks::read(&script, &checks::find(&script, &self.own_commands), ending);
         let reading = readings.into_iter().flatten().next();
         Ok(reading.map(|reading| Run { reading: Some(reading), ..then.clone() }))

@@ -40,7 +40,8 @@ fn ended(
 ) -> Vec<Record> {
     let line =
         ShellLine::read(observer, &background.line, background.dialect, background.cwd.clone());
-    let readings = line.readings(exit_code, output.map(|output| without_footer(output).0), None);
+    let readings =
+        line.readings(call, exit_code, output.map(|output| without_footer(output).0), None);
     let started = observer.ledger.runs.iter().filter(|logged| logged.call == *call);
     let runs: Vec<Run> = started
         .zip(&readings)

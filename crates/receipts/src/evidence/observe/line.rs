@@ -25,10 +25,10 @@ pub(super) struct ShellLine<'a> {
     text: &'a str,
     dialect: Dialect,
     cwd: PathBuf,
-    script: Script,
+    pub script: Script,
     /// One for each command.
     effects: Vec<Effect>,
-    checks: Vec<Check>,
+    pub checks: Vec<Check>,
 }
 
 impl<'a> ShellLine<'a> {
@@ -68,9 +68,9 @@ impl<'a> ShellLine<'a> {
         };
         let readings = match outcome.status {
             Status::Succeeded | Status::Failed { .. } => {
-                self.readings(exit_code, Some(&outcome.output), outcome.output_file.as_deref())
+                self.readings(id, exit_code, Some(&outcome.output), outcome.output_file.as_deref())
             }
-            Status::Unreported => self.readings(None, None, None),
+            Status::Unreported => self.readings(id, None, None, None),
             _ => vec![None; self.checks.len()],
         };
         let checks = self.checks.iter().zip(readings);
@@ -106,9 +106,18 @@ impl<'a> ShellLine<'a> {
         [Record::Called(call)].into_iter().chain(test_run).chain(unread).collect()
     }
 
+    pub fn watch(&self, call: &CallId) {
+        if let Some(watcher) = self.observer.watcher
+            && self.dialect == Dialect::Bash
+        {
+            watcher.watch(call, self.text, &self.cwd, &self.script, &self.checks);
+        }
+    }
+
     /// `saved` has all of the output, if the client cut it.
     pub fn readings(
         &self,
+        call: &CallId,
         exit_code: Option<i32>,
         shown: Option<&str>,
         saved: Option<&Path>,
@@ -117,15 +126,11 @@ impl<'a> ShellLine<'a> {
             return Vec::new();
         }
         let whole = saved.and_then(disk::saved_output);
-        let is_marked_as_cut = |text: &str| {
-            text.contains(" characters truncated]") || text.starts_with("<persisted-output>")
-        };
         let is_cut = whole.is_none() && (saved.is_some() || shown.is_none_or(is_marked_as_cut));
-        checks::read(
-            &self.script,
-            &self.checks,
-            Ending { exit_code, output: whole.as_deref().or(shown).unwrap_or_default(), is_cut },
-        )
+        let output = whole.as_deref().or(shown).unwrap_or_default();
+        let statuses = self.observer.watcher.map(|watcher| watcher.finish(call, &self.script));
+        let statuses = &statuses.unwrap_or_default();
+        checks::read(&self.script, &self.checks, Ending { exit_code, output, is_cut, statuses })
     }
 
     /// A check's own redirect is a by-product.
@@ -193,6 +198,7 @@ impl<'a> ShellLine<'a> {
             root: root.unwrap_or_default(),
             reading,
             topic: check.topic,
+            log: checks::log_of(&self.script, check),
             // A replay is never audited.
             rerun: (disk.is_live && can_run_alone(check, command)).then(|| self.rerun(command)),
         }
@@ -242,6 +248,10 @@ fn placed_edits(
         }
     }
     edits
+}
+
+pub(super) fn is_marked_as_cut(output: &str) -> bool {
+    output.contains(" characters truncated]") || output.starts_with("<persisted-output>")
 }
 
 /// With quotes only where a reader needs them.
