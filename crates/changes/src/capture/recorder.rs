@@ -183,6 +183,7 @@ impl WatchedCall {
             risks: self.risks.clone(),
             unseen: Vec::new(),
             gap_kinds: Vec::new(),
+            lost: Vec::new(),
         }
     }
 }

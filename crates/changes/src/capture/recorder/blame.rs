@@ -141,7 +141,7 @@ impl<'a> Blame<'a> {
             uncertain |= self.rivals.iter().any(|rival| rival.call.naming(&path) > Naming::Not);
         }
         let is_accounted_for = before == after && (before, after) != found;
-        (!is_accounted_for).then_some(Change { path, before, after, uncertain, by_git: false })
+        (!is_accounted_for).then_some(Change { uncertain, ..Change::new(path, before, after) })
     }
 }
 

@@ -52,6 +52,9 @@ pub struct Step {
     /// The kind of each gap, which is what code goes by. Version 0.1.1 stored no kinds.
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "known_items")]
     pub gap_kinds: Vec<GapKind>,
+    /// The files and folders that it destroyed and of which there is no copy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<ProjectPath>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,6 +89,38 @@ pub struct Change {
     /// Git made it, in moving HEAD.
     #[serde(default, skip_serializing_if = "is_false")]
     pub by_git: bool,
+    /// Where the new bytes came from, if the call brought them in and did not compose them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+    /// No scan looks at this file. It was seen because the command named it, so what other calls
+    /// did to it may be on no timeline.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub beyond_scans: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    #[serde(deserialize_with = "known_or_default")]
+    pub way: Arrival,
+    /// The file that was moved or copied, the archive that was unpacked, what was packed, or the
+    /// file in the mounted folder. A stash has none, and nor has what a script moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<ProjectPath>,
+}
+
+/// How bytes that were somewhere else came to be in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Arrival {
+    /// A way that only a newer version knows reads as this one, which leaves no other copy.
+    #[default]
+    Moved,
+    Copied,
+    /// By an archiver or a compressor.
+    Packed,
+    Unpacked,
+    Unstashed,
+    Mounted,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -157,7 +192,15 @@ impl Step {
 impl Change {
     /// A change that is surely its step's own, and not git's.
     pub fn new(path: ProjectPath, before: FileState, after: FileState) -> Self {
-        Self { path, before, after, uncertain: false, by_git: false }
+        Self {
+            path,
+            before,
+            after,
+            uncertain: false,
+            by_git: false,
+            origin: None,
+            beyond_scans: false,
+        }
     }
 }
 
