@@ -17,6 +17,8 @@ mod restore;
 mod revert;
 mod revert_bytes;
 mod room;
+mod roots;
+mod saved_first;
 mod store;
 
 use std::collections::BTreeMap;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use notary_core::event::ids::{CallId, SessionId};
 use notary_core::store::shared::changes::ContentHash;
 use notary_core::store::{Conversation, Store};
-use notary_core::workspace::{Project, ProjectPath};
+use notary_core::workspace::{Project, ProjectPath, Roots};
+use serde::{Deserialize, Serialize};
 
 use crate::copies::Copies;
 use crate::copies::disk::Snapshot;
@@ -13,7 +14,9 @@ use crate::settings::Settings;
 
 /// Where one conversation works, and under which settings.
 pub struct ProjectContext {
+    /// The first root, which the paths in records are relative to.
     pub project: Project,
+    pub roots: Roots,
     pub settings: Settings,
     pub copies: Copies,
     pub folder: ProjectFolder,
@@ -23,7 +26,8 @@ impl ProjectContext {
     pub fn new(store: &Store, conversation: &Conversation) -> Self {
         Self {
             project: conversation.project.clone(),
-            settings: Settings::new(&conversation.options),
+            roots: conversation.roots.clone(),
+            settings: Settings::new(&conversation.options).within(&conversation.roots),
             copies: Copies::of(store),
             folder: ProjectFolder::of(store, &conversation.project),
         }
@@ -35,7 +39,8 @@ impl ProjectContext {
     }
 }
 
-/// The names of the files in one project's folder of the store.
+/// The names of the files in one project's folder of the store. It serves all the roots of the
+/// conversations that started in that project, so they share one lock.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProjectFolder(pub PathBuf);
 
@@ -65,33 +70,52 @@ impl ProjectFolder {
         self.0.join("head.json")
     }
 
-    /// The newest manifest. Its name has its layout's number, so that an older one counts as none.
-    pub fn manifest(&self) -> PathBuf {
-        self.0.join("latest-3.manifest")
+    /// A root's newest manifest. Its name has its layout's number, so that an older one counts as none.
+    pub fn manifest(&self, root: &RootKey) -> PathBuf {
+        self.0.join(format!("latest-3{}.manifest", root.0))
     }
 
     /// A hard link to the manifest that a call started from, which keeps that one alive.
-    pub fn pin(&self, session: &SessionId, call: &CallId) -> PathBuf {
-        self.0.join(key(format!("{session} {call}").as_bytes())).with_extension("manifest")
+    pub fn pin(&self, session: &SessionId, call: &CallId, root: &RootKey) -> PathBuf {
+        self.of_call(session, call, &format!("{}.manifest", root.0))
     }
 
     /// What other calls changed while this one ran.
     pub fn claims(&self, session: &SessionId, call: &CallId) -> PathBuf {
-        self.pin(session, call).with_extension("claims")
+        self.of_call(session, call, ".claims")
     }
 
-    pub fn baseline_lock(&self) -> PathBuf {
-        self.0.join("baseline.lock")
+    /// The folder that holds what a call is about to destroy, until it is known whether it did.
+    pub fn held(&self, session: &SessionId, call: &CallId) -> PathBuf {
+        self.of_call(session, call, ".held")
     }
 
-    /// Holds the reason why the last attempt at a baseline failed.
-    pub fn baseline_failure(&self) -> PathBuf {
-        self.0.join("baseline.failed")
+    fn of_call(&self, session: &SessionId, call: &CallId, ending: &str) -> PathBuf {
+        self.0.join(key(format!("{session} {call}").as_bytes()) + ending)
+    }
+
+    pub fn baseline_lock(&self, root: &RootKey) -> PathBuf {
+        self.0.join(format!("baseline{}.lock", root.0))
+    }
+
+    /// Holds the reason why the last attempt at a root's baseline failed.
+    pub fn baseline_failure(&self, root: &RootKey) -> PathBuf {
+        self.0.join(format!("baseline{}.failed", root.0))
     }
 
     /// A rewrite that has begun, and is not yet in its conversation's log.
     pub fn intent(&self) -> PathBuf {
         self.0.join("intent.json")
+    }
+}
+
+/// What tells one root's files from another's in a project's folder. The first root's is the default.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RootKey(String);
+
+impl RootKey {
+    pub fn of(description: &[u8]) -> Self {
+        Self(format!("-{}", key(description)))
     }
 }
 

@@ -108,7 +108,6 @@ impl Copies {
 
     /// Saves a regular file without holding it in memory. Returns the hash and the size of the
     /// bytes that were saved, which are the file's unless it changed meanwhile.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no caller saves a file this way yet"))]
     pub fn save_file(&self, path: &Path) -> io::Result<(ContentHash, u64)> {
         // A hook waits for this, and the fastest level does several hundred megabytes a second.
         const LEVEL: i32 = 1;

@@ -1,17 +1,17 @@
-//! `changes hook` follows each writing call from its start to its end. It never blocks a call.
+//! `changes hook` follows each writing call from its start to its end. It never denies a call, and
+//! asks about one only under `askBeforeLoss`.
 
 use jiff::Timestamp;
 use notary_core::client::Reply;
 use notary_core::error::Result;
 use notary_core::event::turns::TurnNumber;
-use notary_core::event::{Action, Call, Event, EventKind};
+use notary_core::event::{Event, EventKind};
 use notary_core::hook::Hook;
-use notary_core::shell::{self, Script};
 use notary_core::store::Store;
 
 use crate::capture::activity::Activity;
 use crate::capture::recorder::{Recorder, needs_scan};
-use crate::capture::scan::baseline;
+use crate::capture::scan::{ScannedRoot, baseline};
 use crate::context::ProjectContext;
 use crate::journal::Journal;
 use crate::record::Record;
@@ -25,36 +25,68 @@ pub fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let context = ProjectContext::new(&store, journal.conversation());
 
     tell_claude(&mut journal, turn, event, reply)?;
-    let script = match &event.kind {
-        EventKind::CallStart(call) | EventKind::CallEnd { call, .. } => script_of(call, event),
-        _ => None,
+    let roots = ScannedRoot::all(&context);
+    let reached = match roots[..] {
+        [_] => roots.clone(),
+        _ => ScannedRoot::covering(&hook.reached_roots(&context.roots), &roots, &context),
     };
-    let is_about_to_scan =
-        matches!(&event.kind, EventKind::CallStart(call) if needs_scan(call, script.as_ref()));
-    if upkeep::start_if_due(&store, &context, session, event)? && is_about_to_scan {
-        baseline::wait(&context);
+    upkeep::start_if_due(&store, &context, &roots, session, event)?;
+    if matches!(&event.kind, EventKind::CallStart(call) if needs_scan(call, hook.script())) {
+        baseline::wait(&context, &reached);
     }
-    if let (EventKind::SessionStart { .. }, Some(why)) = (&event.kind, baseline::obstacle(&context))
-    {
-        reply.tell_user(&format!("Changes will not see what shell commands change here: {why}."));
-    }
+    tell_of_obstacles(&context, &roots, event, reply);
 
-    let activity = Activity::open(&context.folder)?;
-    let mut recorder =
-        Recorder { session, event, turn, arrived, script, context: &context, journal, activity };
+    let mut recorder = Recorder {
+        session,
+        event,
+        turn,
+        arrived,
+        script: hook.script(),
+        reached,
+        context: &context,
+        journal,
+        activity: Activity::open(&context.folder)?,
+        reply,
+        has_postponed_copies: false,
+    };
     let result = recorder.record();
     recorder.activity.save()?;
+    let has_postponed_copies = recorder.has_postponed_copies;
     drop(recorder);
 
+    if has_postponed_copies {
+        upkeep::spawn(&store, Some(session))?;
+    }
     if event.kind == EventKind::SessionEnd {
         upkeep::on_close(&store, &context, session)?;
     }
     result
 }
 
-fn script_of(call: &Call, event: &Event) -> Option<Script> {
-    let Action::Shell { command, dialect } = &call.action else { return None };
-    Some(shell::parse(command, *dialect, &event.cwd, std::env::home_dir().as_deref()))
+/// Says so at each start of the client, and once when a baseline has just failed.
+fn tell_of_obstacles(
+    context: &ProjectContext,
+    roots: &[ScannedRoot],
+    event: &Event,
+    reply: &mut Reply,
+) {
+    // A subagent's message is not shown.
+    for root in roots.iter().filter(|_| event.agent.is_none()) {
+        let why = match event.kind {
+            EventKind::SessionStart { .. } => baseline::take_untold_failure(context, root)
+                .or_else(|| baseline::obstacle(context, root)),
+            EventKind::Prompt { .. } | EventKind::CallStart(_) | EventKind::Answer { .. } => {
+                baseline::take_untold_failure(context, root)
+            }
+            _ => None,
+        };
+        if let Some(why) = why {
+            let name = root.name();
+            reply.tell_user(&format!(
+                "Changes will not see all that shell commands change in {name}: {why}."
+            ));
+        }
+    }
 }
 
 /// Passes on what the user has reverted, at the first event that can carry a note to the main thread.

@@ -1,7 +1,8 @@
 //! Hooks need a little state from the log. The journal keeps it folded, so no hook reads it all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
+use notary_core::event::ids::CallId;
 use notary_core::store::{self, Common, Entry, Fold};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,8 @@ use crate::record::{Record, RewriteKind};
 
 /// How many files a note to Claude names.
 const NAMED_IN_NOTE: usize = 40;
+/// How many of the newest steps are remembered, which is more than run side by side.
+const RECENT_STEPS: usize = 32;
 
 pub type Journal = store::Journal<HookState>;
 
@@ -20,9 +23,15 @@ pub struct HookState {
     /// Whether a call has changed files since the transcript was last read, and how far that was.
     pub awaits_oversight: bool,
     pub transcript_read_to: u64,
+    recent_steps: VecDeque<CallId>,
 }
 
 impl HookState {
+    /// A hook that was killed just after it logged a step leaves the call looking unfinished.
+    pub fn has_just_logged(&self, call: &CallId) -> bool {
+        self.recent_steps.contains(call)
+    }
+
     pub fn note_for_claude(&self) -> Option<String> {
         let sentence = |opening: &str, went_back: bool| {
             let paths = self
@@ -62,6 +71,8 @@ impl Fold for HookState {
             store::Record::Own(Record::Told) => (self.untold, self.has_more) = Default::default(),
             store::Record::Own(Record::Step(step)) => {
                 self.awaits_oversight |= !step.changes.is_empty();
+                self.recent_steps.push_front(step.call.clone());
+                self.recent_steps.truncate(RECENT_STEPS);
             }
             store::Record::Own(Record::Oversight { read_to, .. }) => {
                 (self.awaits_oversight, self.transcript_read_to) = (false, *read_to);

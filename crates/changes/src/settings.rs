@@ -4,21 +4,26 @@ use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use notary_core::store::options::{KEEP_HISTORY_DAYS, Kind, Options, Spec};
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{Location, ProjectPath, Roots};
 
 const MAX_STORE_MB: Spec = Spec { name: "maxStoreMb", kind: Kind::Number, default: "1024" };
 const MAX_FILE_MB: Spec = Spec { name: "maxFileMb", kind: Kind::Number, default: "5" };
 const NEVER_COPY: Spec = Spec { name: "neverCopy", kind: Kind::List, default: "" };
 const BAND: Spec = Spec { name: "band", kind: Kind::Flag, default: "true" };
+const ASK_BEFORE_LOSS: Spec = Spec { name: "askBeforeLoss", kind: Kind::Flag, default: "false" };
 
-pub const OPTIONS: &[Spec] = &[KEEP_HISTORY_DAYS, MAX_STORE_MB, MAX_FILE_MB, NEVER_COPY, BAND];
+pub const OPTIONS: &[Spec] =
+    &[KEEP_HISTORY_DAYS, MAX_STORE_MB, MAX_FILE_MB, NEVER_COPY, BAND, ASK_BEFORE_LOSS];
 
 pub struct Settings {
     pub max_store_bytes: u64,
     pub max_file_bytes: u64,
     pub shows_band: bool,
+    pub asks_before_loss: bool,
     pub forgets_on_close: bool,
     never_copy: Vec<String>,
+    /// A pattern holds from the top of each of these.
+    roots: Roots,
     /// Compiled at first use, which most hooks never come to.
     matcher: OnceLock<Option<Gitignore>>,
 }
@@ -31,10 +36,16 @@ impl Settings {
             max_store_bytes: bytes(&MAX_STORE_MB),
             max_file_bytes: bytes(&MAX_FILE_MB),
             shows_band: options.flag(&BAND),
+            asks_before_loss: options.flag(&ASK_BEFORE_LOSS),
             forgets_on_close: options.number(&KEEP_HISTORY_DAYS) == 0.0,
             never_copy: options.list(&NEVER_COPY).into_iter().map(str::to_owned).collect(),
+            roots: Roots::default(),
             matcher: OnceLock::new(),
         }
+    }
+
+    pub fn within(self, roots: &Roots) -> Self {
+        Self { roots: roots.clone(), ..self }
     }
 
     /// A pattern that cannot be read forbids every copy: it was meant to protect something.
@@ -42,6 +53,13 @@ impl Settings {
         if self.never_copy.is_empty() {
             return true;
         }
+        match self.roots.locate(path) {
+            Location::In(_, inside) if inside != *path && !self.is_allowed(&inside) => false,
+            _ => self.is_allowed(path),
+        }
+    }
+
+    fn is_allowed(&self, path: &ProjectPath) -> bool {
         let relative =
             path.components().fold(ProjectPath::default(), |folder, name| folder.join(name));
         let matcher = self.matcher.get_or_init(|| self.compile().ok());

@@ -20,10 +20,10 @@ use std::time::Duration;
 use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
 use notary_core::event::{Event, EventKind};
-use notary_core::store::{Lock, Store};
+use notary_core::store::Store;
 use notary_core::sys;
 
-use crate::capture::scan::baseline;
+use crate::capture::scan::{ScannedRoot, baseline};
 use crate::context::ProjectContext;
 
 /// How often a long conversation checks the store's size.
@@ -40,43 +40,39 @@ pub fn run(store: &Store, session: Option<&SessionId>) -> Result<()> {
             let taken = baseline::take(&context);
             recheck::release_commands(&context.folder)?;
             taken?;
+            baseline::catch_up(&context);
         }
     }
     cleanup::run_if_needed(store)
 }
 
-/// Starts the process if this event calls for it. Returns whether a baseline is still to come.
+/// Starts the process if this event calls for it.
 pub fn start_if_due(
     store: &Store,
     context: &ProjectContext,
+    roots: &[ScannedRoot],
     session: &SessionId,
     event: &Event,
-) -> Result<bool> {
+) -> Result<()> {
     if context.copies.start()? {
         baseline::discard_all(store)?;
     }
     if pause::outlasts(&context.folder, session, event)? {
-        return Ok(false);
+        return Ok(());
     }
     recheck::hold_commands(context, event)?;
-    let lacks_baseline = baseline::is_missing(context)? && baseline::obstacle(context).is_none();
+    let may_retry = matches!(event.kind, EventKind::Prompt { .. });
     match event.kind {
         EventKind::SessionStart { .. } => spawn(store, Some(session))?,
         EventKind::SessionEnd => {}
-        _ if lacks_baseline => {
-            let is_under_way =
-                Lock::try_exclusive(&context.folder.baseline_lock(), Duration::ZERO)?.is_none();
-            if !is_under_way {
-                spawn(store, Some(session))?;
-            }
-        }
+        _ if baseline::is_due(context, roots, may_retry)? => spawn(store, Some(session))?,
         EventKind::Prompt { .. } if never_copy::is_due(context)? => spawn(store, None)?,
         EventKind::Answer { .. } if cleanup::last_looked(store) > CLEANUP_INTERVAL => {
             spawn(store, None)?;
         }
         _ => {}
     }
-    Ok(lacks_baseline)
+    Ok(())
 }
 
 /// Deletes at once the copies that a new pattern forbids, unless the store is busy.
@@ -95,7 +91,7 @@ pub fn on_close(store: &Store, context: &ProjectContext, session: &SessionId) ->
     spawn(store, None)
 }
 
-fn spawn(store: &Store, session: Option<&SessionId>) -> Result<()> {
+pub fn spawn(store: &Store, session: Option<&SessionId>) -> Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg("upkeep").args(session.iter().flat_map(|session| ["--session", session.as_str()]));
     // The process must not hold the project's folder open, nor depend on it.

@@ -8,6 +8,7 @@ mod hook;
 pub mod layout;
 pub mod prelude;
 mod reply;
+pub mod sandbox;
 pub mod settings;
 mod tasks;
 pub mod tools;

@@ -75,6 +75,8 @@ pub struct Command {
     pub dir: Option<PathBuf>,
     /// The files that its output is redirected to, without devices such as `/dev/null`.
     pub redirects: Vec<Word>,
+    /// Those of the `redirects` that are only added to, as with `>>`.
+    pub appended: Vec<Word>,
     /// Whether its standard output is sent to `/dev/null`.
     pub drops_output: bool,
     /// The file that its input is redirected from.

@@ -190,3 +190,35 @@ fn a_file_of_claudes_that_the_user_edited_is_listed_when_claude_removes_it() {
     changes(&talk, "revert 1 --yes").ok();
     assert_eq!(sandbox.read("notes"), "the user's");
 }
+
+#[test]
+fn a_checker_owns_no_source_however_quick_and_a_formatter_owns_its_work_however_slow() {
+    for (command, seconds, saved, expected) in [
+        ("npm test", 0, "a  = 1 # mine", "modified src/a.py?"),
+        ("mypy src", 0, "a  = 1 # mine", "modified src/a.py?"),
+        ("./generate", 0, "a  = 2", "modified src/a.py"),
+        ("cargo fmt", 60, "a = 1", "modified src/a.py"),
+        ("ruff check --fix .", 60, "a = 2", "modified src/a.py"),
+        ("black docs", 60, "a  = 1 # mine", "modified src/a.py?"),
+        ("black . && pytest", 60, "a = 1", "modified src/a.py"),
+        ("black . && pytest", 60, "a = 1 # mine", "modified src/a.py?"),
+    ] {
+        let (sandbox, mut talk) = start(&[("src/a.py", "a  = 1")]);
+        let mut call = talk.begin(Tool::bash(command));
+        sandbox.write("src/a.py", saved);
+        (call.result, call.duration) = (Some(Ok(json!({}))), Duration::from_secs(seconds));
+        talk.finish(call);
+        assert_eq!(files(&talk, 1), [expected], "{command}");
+    }
+}
+
+#[test]
+fn an_edit_is_claudes_though_the_command_then_leaves_the_branch_and_comes_back() {
+    let (sandbox, mut talk) = start(&[("a.txt", "1")]);
+    sandbox.commit();
+    talk.bash(
+        "git branch old; echo 2 > a.txt; git commit -qam 2; git switch -q old; git switch -q -",
+    );
+    changes(&talk, "revert 1 --yes").ok();
+    assert_eq!(sandbox.read("a.txt"), "1");
+}

@@ -44,13 +44,8 @@ fn dependency_folders_are_left_out_but_for_their_tracked_files() {
 fn a_plain_write_where_no_scan_looks_is_owned_up_to() {
     let (_sandbox, mut talk) = start(&[("node_modules/x.js", "a")]);
     talk.bash("sed -i s/a/b/ node_modules/x.js; echo x > ../elsewhere; echo x > $TMPDIR/scratch");
-    let said = unseen(&talk, 1);
-    assert!(
-        said.contains("node_modules/x.js")
-            && said.contains("elsewhere")
-            && !said.contains("scratch"),
-        "{said}"
-    );
+    assert_eq!(unseen(&talk, 1), "A command wrote where Changes does not look: node_modules/x.js.");
+    assert!(matches!(&files(&talk, 1)[..], [file] if file.ends_with("/elsewhere")));
 }
 
 #[test]
@@ -121,7 +116,7 @@ fn past_the_budget_clean_tracked_files_are_borrowed_from_git() {
 }
 
 #[test]
-fn in_a_home_folder_only_edit_tools_are_recorded_and_the_user_is_told() {
+fn in_a_home_folder_only_plain_writes_are_recorded_and_the_user_is_told() {
     let sandbox = Sandbox::new();
     sandbox.set_env("HOME", sandbox.project());
     sandbox.write("photos/a.jpg", "holiday");
@@ -131,8 +126,8 @@ fn in_a_home_folder_only_edit_tools_are_recorded_and_the_user_is_told() {
     );
     talk.prompt("one");
     talk.write("a.txt", "a");
-    talk.bash("echo b > b.txt");
-    assert_eq!(files(&talk, 1), ["created a.txt"]);
+    talk.bash("echo b > b.txt; touch $(echo c.txt)");
+    assert_eq!(files(&talk, 1), ["created a.txt", "created b.txt"]);
     assert!(unseen(&talk, 1).contains("was not seen"));
     assert!(!copy_path(&sandbox, "holiday").exists());
     assert!(changes(&talk, "doctor").exits(1).stdout.contains("smaller folder"));

@@ -261,3 +261,46 @@ fn copies_that_were_deleted_are_made_again_in_every_project() {
     }
     assert_eq!([first.read("a.txt"), second.read("a.txt")], ["one", "two"]);
 }
+
+#[test]
+fn wherever_the_hook_after_a_command_is_killed_the_step_is_logged_once() {
+    let (sandbox, mut talk) = start(&[]);
+    let span = timed(|| talk.bash("seq 100 | xargs touch"));
+    for round in 0..40 {
+        super::next_turn(&mut talk);
+        let name = (round + 1).to_string();
+        let call = json!({ "tool_name": "Bash", "tool_input": { "command": "make" }, "tool_use_id": name });
+        talk.send("PreToolUse", call.clone());
+        sandbox.sh(&format!("rm {name}"));
+        let input = talk.hook_input("PostToolUse", call.clone()).to_string();
+        kill_within(span / 3, round, &mut talk.hook_command(Mod::Changes), &input);
+        talk.send("PostToolBatch", json!({ "tool_calls": [call] }));
+        let steps = &turn(&talk, round + 2)["steps"];
+        assert_eq!(
+            (&steps[0]["paths"], &steps[1]),
+            (&json!([name]), &json!(null)),
+            "round {round}"
+        );
+    }
+}
+
+#[test]
+fn a_first_scan_that_fails_is_said_once_shows_in_doctor_and_is_tried_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", "mine");
+    // A file stands where the copy's folder must be.
+    let obstacle = super::copy_path(&sandbox, "mine").parent().unwrap().to_owned();
+    sandbox.write(&obstacle, "");
+    let mut talk = Conversation::new(&sandbox, &[Mod::Changes]);
+    let mut replies = vec![talk.prompt("one")];
+    replies.extend(["touch b", "touch c"].map(|command| talk.bash(command).pre));
+    let said: Vec<_> = replies.iter().filter_map(notary_tests::Replies::system_message).collect();
+    assert!(said.len() == 1 && said[0].contains("will not see"), "{said:?}");
+    assert!(changes(&talk, "doctor").exits(1).stdout.contains("not watched"));
+
+    std::fs::remove_file(obstacle).unwrap();
+    super::next_turn(&mut talk);
+    wait_until("it is scanned", || changes(&talk, "doctor").stdout.contains("files covered"));
+    talk.bash("rm $(echo a.txt)");
+    assert_eq!(files(&talk, 2), ["deleted a.txt"]);
+}

@@ -88,3 +88,31 @@ fn an_edit_that_waits_in_its_dialog_takes_no_other_calls_change() {
     changes(&talk, "revert 1 --yes").ok();
     assert_eq!(sandbox.read("a"), "original");
 }
+
+#[test]
+fn a_server_hides_no_later_change_to_what_its_line_once_wrote_but_keeps_its_log() {
+    let (sandbox, mut talk) = start(&[("example", "KEY="), ("clean.sh", "rm .env")]);
+    let mut server = talk.begin(Tool::background("cp example .env && npm run dev > dev.log"));
+    server.result = Some(Ok(json!({ "backgroundTaskId": "server" })));
+    talk.finish(server);
+    sandbox.write(".env", "KEY=mine");
+
+    // Its client crashes, and so the server never ends.
+    let mut talk = begin(&sandbox);
+    let call = talk.begin(Tool::bash("sh clean.sh"));
+    sandbox.write("dev.log", "a request");
+    talk.finish(call);
+    assert_eq!(files(&talk, 1), ["deleted .env?"]);
+    changes(&talk, "restore --yes").ok();
+    assert_eq!(sandbox.read(".env"), "KEY=mine");
+}
+
+#[test]
+fn a_change_that_is_left_to_a_call_which_never_lists_it_is_listed_after_all() {
+    let (sandbox, crashed) = start(&[("a.txt", "mine"), ("clean.sh", "rm a.txt")]);
+    crashed.begin(Tool::bash("sleep 600; rm a.txt"));
+    let mut talk = begin(&sandbox);
+    talk.bash("sh clean.sh");
+    talk.stop("Done.");
+    assert_eq!(files(&talk, 1), ["deleted a.txt?"]);
+}

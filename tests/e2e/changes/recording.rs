@@ -64,7 +64,9 @@ fn notebooks_powershell_and_mcp_calls_are_seen() {
 fn a_second_write_in_the_same_tick_with_the_same_size_is_seen() {
     let (_sandbox, mut talk) = start(&[("a.txt", "0")]);
     for number in 1..=9 {
-        talk.bash(&format!("cp -p a.txt ../was; printf {number} > a.txt; touch -r ../was a.txt"));
+        talk.bash(&format!(
+            "cp -p a.txt $TMPDIR/was; printf {number} > a.txt; touch -r $TMPDIR/was a.txt"
+        ));
         assert_eq!(files(&talk, number), ["modified a.txt"]);
         next_turn(&mut talk);
     }

@@ -15,7 +15,7 @@ fn all_that_was_deleted_comes_back_after_git_went_too() {
     let before = tree(sandbox.project());
     next_turn(&mut talk);
     talk.bash("git clean -fdxq");
-    talk.bash("rm -rf .git .gitignore src");
+    talk.bash("rm -rf $(echo .git) .gitignore src");
     assert!(unseen(&talk, 2).contains(".git was removed"));
 
     changes(&talk, "restore --deleted").ok();
@@ -83,7 +83,7 @@ fn one_file_without_a_copy_does_not_hold_the_others_back() {
     sandbox.write("data/big.bin", vec![0; 6 << 20]);
     sandbox.write("data/small.txt", "s");
     let mut talk = begin(&sandbox);
-    talk.bash("rm -rf data");
+    talk.bash("rm -rf $(echo data)");
     assert!(changes(&talk, "restore --deleted --yes").ok().contains("Left out data/big.bin"));
     assert_eq!(sandbox.sh("ls data"), "small.txt\n");
 }

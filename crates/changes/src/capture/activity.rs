@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read, Seek, Write};
+use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use notary_core::error::Result;
@@ -17,6 +18,8 @@ use notary_core::sys;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
+use super::origin::Routes;
+use super::scan::ScannedRoot;
 use super::shell_line::{Names, Naming};
 use crate::context::ProjectFolder;
 
@@ -45,6 +48,8 @@ pub struct WatchedCall {
     pub phase: CallPhase,
     /// A permission dialog was raised for the call.
     pub was_asked: bool,
+    /// The folders of the roots that it can reach. Calls overlap only if they share one.
+    pub ground: Vec<ProjectPath>,
     pub watch: Watch,
 }
 
@@ -58,12 +63,16 @@ pub enum CallPhase {
     Superseded,
     /// An edit that is over, unless a formatter's hook is still at the file.
     Settling,
+    /// A call that is over, and that has left some changes for others to list.
+    Waiting,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Watch {
     File(FileWatch),
     Tree(Box<TreeWatch>),
+    /// The changes that no other call has listed yet. If none does, this call lists them after all.
+    Left(Vec<Change>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,12 +88,22 @@ pub struct TreeWatch {
     pub names: Names,
     pub head_mark: Option<HeadMark>,
     pub overlapped: bool,
-    /// Why there was no scan before it, if there was none.
-    pub blind: Option<String>,
-    /// What it plainly writes, bar scratch files, each with whether the scan before it looked there.
+    pub roots: Vec<WatchedRoot>,
+    /// What it plainly writes and only a scan can see, each with whether the scan before it looked there.
     pub targets: Vec<(ProjectPath, bool)>,
-    /// Whether it moves something in from where no scan looks.
-    pub moves_in: bool,
+    /// The folders that it works in and that did not exist before it.
+    pub new_folders: Vec<ProjectPath>,
+    /// The targets that could not be gone through to save them first.
+    pub cut_short: Vec<ProjectPath>,
+    pub discarded_worktrees: Vec<ProjectPath>,
+    pub routes: Routes,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WatchedRoot {
+    pub root: ScannedRoot,
+    /// Why there was no scan before the call, if there was none.
+    pub blind: Option<String>,
 }
 
 /// What others did to one file while a call ran: the first state that they found, and all they left.
@@ -128,8 +147,10 @@ impl Activity {
     /// Adds a call that is starting, and marks it and the others as overlapping.
     pub fn start(&mut self, mut call: WatchedCall) {
         for other in self.calls.iter_mut().filter(|other| other.may_be_writing()) {
-            other.note_overlap();
-            call.note_overlap();
+            if other.ground.iter().any(|root| call.ground.contains(root)) {
+                other.note_overlap();
+                call.note_overlap();
+            }
         }
         self.calls.push(call);
     }
@@ -140,9 +161,12 @@ impl Activity {
 
     /// Removes the files of a call that is over.
     pub fn release(&self, call: &WatchedCall) -> io::Result<()> {
-        if let Watch::Tree(_) = call.watch {
-            sys::remove_if_present(&self.folder.pin(&call.session, &call.call))?;
-            sys::remove_if_present(&self.folder.claims(&call.session, &call.call))?;
+        for path in call.files(&self.folder) {
+            if path.is_dir() {
+                fs_err::remove_dir_all(path)?;
+            } else {
+                sys::remove_if_present(&path)?;
+            }
         }
         Ok(())
     }
@@ -155,6 +179,11 @@ impl Activity {
                 && changes.iter().any(|change| call.naming(&change.path) == Naming::Writes)
         };
         self.calls.retain(|call| !is_overtaken(call));
+        self.calls.retain_mut(|call| {
+            let Watch::Left(left) = &mut call.watch else { return true };
+            left.retain(|it| !changes.iter().any(|change| change.path == it.path));
+            !left.is_empty()
+        });
         // An edit that waits in its dialog will start from what is there by then.
         for call in self.calls.iter_mut().filter(|call| call.was_asked) {
             if let Watch::File(watch) = &mut call.watch
@@ -180,12 +209,24 @@ impl Activity {
         Ok(())
     }
 
-    /// What others claimed while this call ran. They are handed out once.
-    pub fn take_claims(&self, call: &WatchedCall) -> io::Result<HashMap<ProjectPath, Claim>> {
+    /// Keeps a finished call on the list until others have listed these changes.
+    pub fn leave_to_others(&mut self, call: &WatchedCall, changes: Vec<Change>) {
+        if !changes.is_empty() {
+            let (phase, watch) = (CallPhase::Waiting, Watch::Left(changes));
+            self.calls.push(WatchedCall { phase, watch, was_asked: false, ..call.clone() });
+        }
+    }
+
+    /// For when the call's step has taken them into account.
+    pub fn forget_claims(&self, call: &WatchedCall) -> io::Result<()> {
+        sys::remove_if_present(&self.folder.claims(&call.session, &call.call))
+    }
+
+    /// What others claimed while this call ran.
+    pub fn claims(&self, call: &WatchedCall) -> io::Result<HashMap<ProjectPath, Claim>> {
         let path = self.folder.claims(&call.session, &call.call);
         let mut claims = HashMap::new();
         if let Some(json) = sys::if_present(fs_err::read(&path))? {
-            fs_err::remove_file(path)?;
             for change in serde_json::Deserializer::from_slice(&json)
                 .into_iter::<Vec<Change>>()
                 .flatten()
@@ -224,9 +265,18 @@ impl WatchedCall {
     pub fn naming(&self, path: &ProjectPath) -> Naming {
         match &self.watch {
             Watch::File(watch) if watch.path == *path => Naming::Writes,
-            Watch::File(_) => Naming::Not,
+            Watch::File(_) | Watch::Left(_) => Naming::Not,
             Watch::Tree(watch) => watch.names.naming(path),
         }
+    }
+
+    /// The files and the folder that it has in its project's folder of the store.
+    pub fn files(&self, folder: &ProjectFolder) -> Vec<PathBuf> {
+        let (Watch::Tree(watch), Self { session, call, .. }) = (&self.watch, self) else {
+            return Vec::new();
+        };
+        let pins = watch.roots.iter().map(|it| folder.pin(session, call, &it.root.key));
+        pins.chain([folder.claims(session, call), folder.held(session, call)]).collect()
     }
 
     fn note_overlap(&mut self) {

@@ -1,25 +1,28 @@
 //! The recorder turns events into steps. A call is watched from its start, and logged at its end.
 
+mod after;
+mod before;
 mod blame;
 mod edit;
 mod original;
 mod overdue;
-mod tree;
 mod unseen;
 
 use std::time::Duration;
 
 use jiff::Timestamp;
+use notary_core::client::Reply;
 use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
 use notary_core::event::{Action, Call, Event, EventKind, Outcome, Status};
-use notary_core::shell::Script;
+use notary_core::shell::{self, Script};
 use notary_core::store::shared::changes::{Risk, Step};
-use notary_core::text;
 use notary_core::workspace::role;
+use notary_core::{secrets, text};
 
-use super::activity::{Activity, CallPhase, Watch, WatchedCall};
+use super::activity::{Activity, CallPhase, TreeWatch, Watch, WatchedCall, WatchedRoot};
+use super::scan::ScannedRoot;
 use super::shell_line;
 use crate::context::ProjectContext;
 use crate::history::oversight::oversight_since;
@@ -35,10 +38,15 @@ pub struct Recorder<'a> {
     pub turn: TurnNumber,
     pub arrived: Timestamp,
     /// The event's command, if it has one.
-    pub script: Option<Script>,
+    pub script: Option<&'a Script>,
+    /// The roots that the event's call can reach.
+    pub reached: Vec<ScannedRoot>,
     pub context: &'a ProjectContext,
     pub journal: Journal,
     pub activity: Activity,
+    pub reply: &'a mut Reply,
+    /// Whether a scan has left files for the background to copy.
+    pub has_postponed_copies: bool,
 }
 
 /// How a watched call is known to have ended.
@@ -90,9 +98,7 @@ impl Recorder<'_> {
     fn start(&mut self, call: &Call) -> Result<()> {
         let watch = match &call.action {
             Action::Edit { path, .. } => Watch::File(self.watch_file(path)?),
-            _ if needs_scan(call, self.script.as_ref()) => {
-                Watch::Tree(Box::new(self.watch_tree(&call.id)?))
-            }
+            _ if needs_scan(call, self.script) => Watch::Tree(Box::new(self.watch_tree(call)?)),
             _ => return Ok(()),
         };
         self.activity.start(self.watched(call, watch));
@@ -101,20 +107,25 @@ impl Recorder<'_> {
 
     fn end(&mut self, call: &Call, outcome: &Outcome) -> Result<()> {
         if let (Action::Agent { description }, Some(task)) = (&call.action, &outcome.task) {
-            let description = text::excerpt(description, SUMMARY_CHARS);
+            let description = text::excerpt(&secrets::masked(description), SUMMARY_CHARS);
             return self
                 .journal
                 .append(self.turn, Record::Agent { task: task.clone(), description });
         }
-        let started = self.activity.take(|it| it.session == *self.session && it.call == call.id);
+        let started = self.activity.take(|it| {
+            it.session == *self.session && it.call == call.id && it.phase != CallPhase::Waiting
+        });
         let watched = match (started, &call.action) {
             (Some(watched), _) => WatchedCall { turn: self.turn, ..watched },
             (None, Action::Edit { path, .. }) => {
                 self.watched(call, Watch::File(self.missed_file(path)))
             }
             (None, Action::Shell { .. } | Action::Unknown) => {
-                let watched = self.watched(call, Watch::Tree(Box::new(tree::missed())));
-                if !needs_scan(call, self.script.as_ref()) {
+                let blind = Some("its start was not recorded".to_owned());
+                let roots = vec![WatchedRoot { root: ScannedRoot::default(), blind }];
+                let watch = TreeWatch { roots, ..TreeWatch::default() };
+                let watched = self.watched(call, Watch::Tree(Box::new(watch)));
+                if !needs_scan(call, self.script) {
                     return self.log_step(&watched, watched.empty_step());
                 }
                 watched
@@ -137,8 +148,8 @@ impl Recorder<'_> {
         let (summary, risks) = match (&call.action, &watch) {
             (_, Watch::File(file)) => (file.path.to_text(), Vec::new()),
             (Action::Shell { command, .. }, _) => (
-                text::excerpt(command, SUMMARY_CHARS),
-                self.script.as_ref().map(shell_line::risks).unwrap_or_default(),
+                text::excerpt(&shell::loggable(command), SUMMARY_CHARS),
+                self.script.map(shell_line::risks).unwrap_or_default(),
             ),
             _ => (call.tool_name.clone(), Vec::new()),
         };
@@ -153,6 +164,7 @@ impl Recorder<'_> {
             since: Timestamp::now(),
             phase: CallPhase::Running,
             was_asked: false,
+            ground: self.reached.iter().map(|root| root.path.clone()).collect(),
             watch,
         }
     }
@@ -164,8 +176,9 @@ impl Recorder<'_> {
             step.risks.sort();
             step.risks.dedup();
         }
-        self.activity.claim(self.session, &step.changes)?;
-        self.journal.append(call.turn, Record::Step(step))
+        let changes = step.changes.clone();
+        self.journal.append(call.turn, Record::Step(step))?;
+        self.activity.claim(self.session, &changes)
     }
 }
 

@@ -3,7 +3,7 @@
 mod names;
 mod risks;
 
-pub use self::names::{Names, Naming};
+pub use self::names::{Conduct, Names, Naming};
 pub use self::risks::risks;
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use notary_core::ui::commands::{self, Finding};
 use notary_core::ui::{Console, Exit, Target};
 
 use crate::CHANGES;
-use crate::capture::scan::{Manifest, baseline};
+use crate::capture::scan::{Keeping, Manifest, ScannedRoot, baseline};
 use crate::context::ProjectContext;
 use crate::upkeep::cleanup;
 
@@ -24,25 +24,45 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
             "Mend the pattern in /config.",
         )
     });
-    let findings =
-        [coverage(&context), size(&store, &context)].into_iter().chain(bad_pattern).collect();
+    let roots = ScannedRoot::all(&context);
+    let findings = roots
+        .iter()
+        .map(|root| coverage(&context, root))
+        .chain([size(&store, &context)])
+        .chain(bad_pattern)
+        .collect();
     commands::doctor(&CHANGES, findings, target, console)
 }
 
-fn coverage(context: &ProjectContext) -> Finding {
+fn coverage(context: &ProjectContext, root: &ScannedRoot) -> Finding {
     const CURE: &str = "Start Claude Code in a smaller folder, or put a CACHEDIR.TAG file in each folder of data or output.";
 
-    if let Some(why) = baseline::obstacle(context) {
-        return Finding::wrong("project", format!("shell commands are not watched: {why}"), CURE);
-    }
-    match Manifest::load(&context.folder.manifest()).map(|manifest| manifest.census()) {
-        None => {
-            Finding::fine("project", "not scanned yet; that happens when a conversation starts")
-        }
-        Some((files, 0)) => Finding::fine("project", format!("{files} files covered")),
-        Some((files, uncopied)) => Finding::wrong(
+    let is_first = *root == ScannedRoot::default();
+    let detail = |text: String| if is_first { text } else { format!("{}: {text}", root.path) };
+    if let Some(why) = baseline::obstacle(context, root) {
+        let cure = format!(
+            "{CURE} If the disk is full, make room. The scan is tried again at a later prompt."
+        );
+        return Finding::wrong(
             "project",
-            format!("too large to copy: {uncopied} of its {files} files could not be restored"),
+            detail(format!("shell commands are not watched: {why}")),
+            &cure,
+        );
+    }
+    let Some(manifest) = Manifest::load(&context.folder.manifest(&root.key)) else {
+        let text = "not scanned yet; that happens when a conversation starts";
+        return Finding::fine("project", detail(text.to_owned()));
+    };
+    let census = manifest.census(&root.path);
+    let is_uncopied =
+        |keeping| matches!(keeping, Keeping::Postponed(hash) if !context.copies.has(hash));
+    match (census.len(), census.iter().filter(|file| is_uncopied(file.2)).count()) {
+        (files, 0) => Finding::fine("project", detail(format!("{files} files covered"))),
+        (files, uncopied) => Finding::wrong(
+            "project",
+            detail(format!(
+                "too large to copy: {uncopied} of its {files} files could not be restored"
+            )),
             CURE,
         ),
     }

@@ -15,7 +15,7 @@ use notary_core::sys;
 
 use super::stamp;
 use crate::capture::scan::baseline;
-use crate::context::{ProjectContext, ProjectFolder};
+use crate::context::{ProjectContext, ProjectFolder, RootKey};
 use crate::copies::{Copies, StoredCopy, is_damage};
 
 /// A system writes its cache out within a minute, so a copy that reads well at this age is safe.
@@ -55,7 +55,7 @@ pub fn run(store: &Store) -> io::Result<()> {
 
 /// Keeps a conversation's first command from running on the word of an unchecked baseline.
 pub fn hold_commands(context: &ProjectContext, event: &Event) -> io::Result<()> {
-    let has_baseline = || context.folder.manifest().exists();
+    let has_baseline = || context.folder.manifest(&RootKey::default()).exists();
     match &event.kind {
         EventKind::SessionStart { .. } if has_baseline() => stamp::set(&hold(&context.folder))?,
         EventKind::CallStart(call)

@@ -10,8 +10,8 @@ use notary_core::store::{Listed, Store};
 use notary_core::sys;
 
 use crate::capture::activity::{Activity, WatchedCall};
-use crate::capture::scan::Manifest;
-use crate::context::ProjectFolder;
+use crate::capture::scan::{Manifest, ScannedRoot};
+use crate::context::{ProjectContext, ProjectFolder};
 
 /// Which file of the store needs which copies.
 pub(super) struct CopyRoots {
@@ -33,10 +33,13 @@ impl CopyRoots {
         }
         let wanted: HashSet<_> =
             conversations.iter().filter_map(|entry| folder_of(store, entry)).collect();
+        let contexts = conversations.iter().filter_map(|entry| entry.conversation.as_ref());
+        let baselines: HashSet<_> =
+            contexts.flat_map(|it| baselines_of(&ProjectContext::new(store, it))).collect();
         for folder in sys::entries_of(&ProjectFolder::parent(store))?.into_iter().map(ProjectFolder)
         {
             if wanted.contains(&folder) || folder.intent().exists() {
-                roots.project_files.extend(roots_of_project(&folder)?);
+                roots.project_files.extend(roots_of_project(&folder, &baselines)?);
             } else if folder.path().is_dir() {
                 fs_err::remove_dir_all(folder.path())?;
             }
@@ -55,7 +58,15 @@ pub(super) fn is_baseline(root: &Path) -> bool {
     root.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"latest"))
 }
 
-fn roots_of_project(folder: &ProjectFolder) -> Result<Vec<(PathBuf, HashSet<ContentHash>)>> {
+/// The newest manifests of a conversation's folders, without those of worktrees that are gone.
+fn baselines_of(context: &ProjectContext) -> Vec<PathBuf> {
+    ScannedRoot::all(context).iter().map(|root| context.folder.manifest(&root.key)).collect()
+}
+
+fn roots_of_project(
+    folder: &ProjectFolder,
+    baselines: &HashSet<PathBuf>,
+) -> Result<Vec<(PathBuf, HashSet<ContentHash>)>> {
     let mut activity = Activity::open(folder)?;
     activity.drop_calls(WatchedCall::is_long_gone)?;
 
@@ -65,14 +76,12 @@ fn roots_of_project(folder: &ProjectFolder) -> Result<Vec<(PathBuf, HashSet<Cont
     }
     let mut roots = vec![(folder.activity(), in_use)];
 
-    let files_of_calls = activity
-        .calls
-        .iter()
-        .flat_map(|it| [folder.pin(&it.session, &it.call), folder.claims(&it.session, &it.call)]);
-    let wanted: HashSet<_> = files_of_calls.chain([folder.manifest()]).collect();
+    let files_of_calls = activity.calls.iter().flat_map(|call| call.files(folder));
+    let wanted: HashSet<_> = files_of_calls.chain(baselines.iter().cloned()).collect();
     for path in sys::entries_of(folder.path())? {
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("manifest" | "claims") if !wanted.contains(&path) => fs_err::remove_file(path)?,
+            Some("held") if !wanted.contains(&path) => fs_err::remove_dir_all(path)?,
             Some("manifest") => {
                 let hashes = Manifest::load(&path).unwrap_or_default().saved_hashes().collect();
                 roots.push((path, hashes));

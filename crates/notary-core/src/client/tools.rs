@@ -29,6 +29,11 @@ pub fn runs_command(tool_name: &str) -> bool {
     dialect(tool_name).is_some()
 }
 
+/// Whether a tool may remove the worktree in which it is called.
+pub fn may_remove_worktree(tool_name: &str) -> bool {
+    tool_name == "ExitWorktree"
+}
+
 /// Whether a tool belongs to an MCP server, and not to the client.
 pub fn is_mcp(tool_name: &str) -> bool {
     tool_name.starts_with("mcp__")

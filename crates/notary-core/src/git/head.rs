@@ -3,8 +3,7 @@
 //! The reflog tells a checkout from a commit, which the commits' ids alone cannot. In a repository
 //! that keeps none, no move is seen.
 
-use std::collections::BTreeSet;
-use std::fmt::Write;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -29,14 +28,38 @@ pub(super) fn commit(work_tree: &Path, revision: &str) -> Result<Option<ObjectId
 
 /// The files that differ between two commits, which are given by their ids.
 pub fn files_between(work_tree: &Path, from: &str, to: &str) -> Result<BTreeSet<PathBuf>> {
-    differing_files(work_tree, &format!("{to} {from}\n"))
+    Ok(touched_files(work_tree, &format!("{to} {from}\n"))?.into_keys().collect())
 }
 
-/// `pairs` has the ids of two commits on each line, or of a first commit alone.
-fn differing_files(work_tree: &Path, pairs: &str) -> Result<BTreeSet<PathBuf>> {
-    let words = "diff-tree --stdin --root -r -z --name-only --no-commit-id --no-renames";
-    let names = program::output(&mut git(work_tree, words), pairs)?;
-    Ok(program::records(&names).map(|name| program::absolute(work_tree, name)).collect())
+/// The files that differ in any of the pairs, each with whether it ends up unlike it began. `pairs`
+/// has the ids of a commit and of the one before it on each line, or of a first commit alone.
+fn touched_files(work_tree: &Path, pairs: &str) -> Result<BTreeMap<PathBuf, bool>> {
+    if pairs.is_empty() {
+        return Ok(BTreeMap::new());
+    }
+    let words = "diff-tree --stdin --root -r -z --raw --no-commit-id --no-renames";
+    let output = program::output(&mut git(work_tree, words), pairs)?;
+    let mut records = program::records(&output);
+    let mut ends = BTreeMap::new();
+    while let (Some(sides), Some(name)) = (records.next(), records.next()) {
+        let sides: Vec<_> = sides.trim_start_with(|c| c == ':').split_str(" ").collect();
+        if let [old_mode, new_mode, old_id, new_id, ..] = sides[..] {
+            let (old, new) = ((old_mode, old_id), (new_mode, new_id));
+            ends.entry(program::absolute(work_tree, name)).or_insert((old, new)).1 = new;
+        }
+    }
+    Ok(ends.into_iter().map(|(file, (first, last))| (file, first != last)).collect())
+}
+
+/// One entry of the reflog that took HEAD to another commit.
+struct Move {
+    /// A line for `touched_files`.
+    pair: String,
+    is_commit: bool,
+}
+
+fn pairs(moves: &[Move], are_commits: bool) -> String {
+    moves.iter().filter(|it| it.is_commit == are_commits).map(|it| it.pair.as_str()).collect()
 }
 
 /// The end of HEAD's reflog at some moment. Git is asked only once the reflog's files have changed,
@@ -60,37 +83,43 @@ impl HeadMark {
         Ok(Some(Self { work_tree: work_tree.to_owned(), stamps, entries }))
     }
 
-    /// The files that differ between the commits that HEAD has jumped between since the mark.
+    /// The files that HEAD's jumps since the mark have left different. One that went there and back
+    /// does not count, and nor does one that was committed after the last jump.
     pub fn files_moved_over(&self) -> Result<BTreeSet<PathBuf>> {
-        self.files_of_entries(|reason| !reason.starts_with(b"commit"))
-    }
-
-    /// The files that the commits made here since the mark took in. A merge takes in others' work
-    /// by design, and does not count.
-    pub fn files_committed(&self) -> Result<BTreeSet<PathBuf>> {
-        self.files_of_entries(|reason| {
-            reason.starts_with(b"commit") && !reason.starts_with(b"commit (merge)")
-        })
-    }
-
-    fn files_of_entries(&self, is_wanted: impl Fn(&[u8]) -> bool) -> Result<BTreeSet<PathBuf>> {
-        if reflog_stamps(&self.work_tree)? == self.stamps {
+        let moves = self.moves()?;
+        let Some(last_jump) = moves.iter().rposition(|it| !it.is_commit) else {
             return Ok(BTreeSet::new());
+        };
+        let committed = touched_files(&self.work_tree, &pairs(&moves[last_jump..], true))?;
+        let mut jumped = touched_files(&self.work_tree, &pairs(&moves, false))?;
+        jumped.retain(|file, is_different| *is_different && !committed.contains_key(file));
+        Ok(jumped.into_keys().collect())
+    }
+
+    /// The files that the commits made here since the mark took in.
+    pub fn files_committed(&self) -> Result<BTreeSet<PathBuf>> {
+        Ok(touched_files(&self.work_tree, &pairs(&self.moves()?, true))?.into_keys().collect())
+    }
+
+    /// Oldest first. Committing a merge takes in others' work by design, and is left out.
+    fn moves(&self) -> Result<Vec<Move>> {
+        if reflog_stamps(&self.work_tree)? == self.stamps {
+            return Ok(Vec::new());
         }
         let reflog = reflog(&self.work_tree)?;
         let oldest_first = reflog.lines().rev().filter_map(|line| line.split_once_str(" "));
-        let (mut pairs, mut previous) = (String::new(), None::<&[u8]>);
+        let (mut moves, mut previous) = (Vec::new(), None::<&[u8]>);
         for (index, (to, reason)) in oldest_first.enumerate() {
-            if index >= self.entries && is_wanted(reason) {
-                if let Some(from) = previous.filter(|from| *from != to) {
-                    _ = writeln!(pairs, "{} {}", to.as_bstr(), from.as_bstr());
-                } else if previous.is_none() && reason.starts_with(b"commit") {
-                    _ = writeln!(pairs, "{}", to.as_bstr());
-                }
-            }
-            previous = Some(to);
+            let is_commit = reason.starts_with(b"commit");
+            let pair = match previous.replace(to) {
+                _ if index < self.entries || reason.starts_with(b"commit (merge)") => continue,
+                Some(from) if from != to => format!("{} {}\n", to.as_bstr(), from.as_bstr()),
+                None if is_commit => format!("{}\n", to.as_bstr()),
+                _ => continue,
+            };
+            moves.push(Move { pair, is_commit });
         }
-        differing_files(&self.work_tree, &pairs)
+        Ok(moves)
     }
 }
 

@@ -137,6 +137,11 @@ fn a_checkout_moves_over_files_and_a_commit_does_not() {
         assert_ne!(IndexStamp::now(&it.work).unwrap(), index);
         let there_and_back = "git checkout -q main; git checkout -q side; git checkout -q main";
         assert_eq!(moved_over(there_and_back), it.files(&["src/a", "target/t"]));
+        let round_trip =
+            "echo 5 > src/a; git commit -qam 5; git checkout -q side; git checkout -q main";
+        assert_eq!(moved_over(round_trip), it.files(&[]));
+        let and_then_work = "git checkout -q side; echo 6 > src/a; git commit -qam 6";
+        assert_eq!(moved_over(and_then_work), it.files(&["target/t"]));
     });
 }
 

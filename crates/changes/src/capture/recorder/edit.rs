@@ -94,7 +94,8 @@ impl Recorder<'_> {
     }
 
     fn read(&self, path: &ProjectPath, earlier: FileState) -> Result<FileState> {
-        self.keep(path, &self.context.snapshot(path), earlier)
+        let state = self.keep(path, &self.context.snapshot(path), earlier)?;
+        Ok(scan::without_placeholder(path, state))
     }
 
     fn keep(

@@ -2,6 +2,7 @@
 
 use notary_core::error::Result;
 use notary_core::event::{Action, EventKind};
+use notary_core::store::shared::changes::{Change, Step};
 
 use super::{Ending, Recorder, needs_scan};
 use crate::capture::activity::{CallPhase, Watch, WatchedCall};
@@ -10,12 +11,14 @@ impl Recorder<'_> {
     /// Ends the conversation's calls that this event shows to be over, though no hook said so.
     pub(super) fn close_overdue(&mut self) -> Result<()> {
         let overdue = self.activity.calls.iter().filter(|it| self.is_overdue(it));
-        let overdue: Vec<_> = overdue.map(|it| it.call.clone()).collect();
-        for id in overdue {
-            let Some(call) = self.activity.take(|it| it.session == *self.session && it.call == id)
-            else {
-                continue;
+        let overdue: Vec<_> = overdue.map(|it| (it.call.clone(), it.phase.clone())).collect();
+        for (id, phase) in overdue {
+            let is_it = |it: &WatchedCall| {
+                it.session == *self.session && it.call == id && it.phase == phase
             };
+            let Some(call) = self.activity.take(is_it) else { continue };
+            let is_logged =
+                phase == CallPhase::Running && self.journal.state().has_just_logged(&id);
             let was_refused = call.phase == CallPhase::Superseded
                 || call.phase == CallPhase::Running
                     && match self.event.kind {
@@ -24,7 +27,12 @@ impl Recorder<'_> {
                         _ => false,
                     };
             match (&call.watch, &call.phase, &self.event.kind) {
-                _ if was_refused => self.activity.release(&call)?,
+                _ if was_refused || is_logged => self.activity.release(&call)?,
+                (Watch::Left(changes), ..) => {
+                    let doubted = |change: &Change| Change { uncertain: true, ..change.clone() };
+                    let changes = changes.iter().map(doubted).collect();
+                    self.log_step(&call, Step { changes, ..call.empty_step() })?;
+                }
                 (Watch::File(_), ..) => self.close_edit(&call)?,
                 (_, CallPhase::Running, EventKind::Interrupt { .. }) => {
                     self.end_tree(call, Ending::Announced, Some(CallPhase::Dying))?;
@@ -45,6 +53,13 @@ impl Recorder<'_> {
         }
         let is_same_thread = call.agent == self.event.agent;
         match (&call.phase, &self.event.kind) {
+            (CallPhase::Waiting, EventKind::SessionEnd) => true,
+            // By the end of a turn, a call that is not listing them has failed, or its client has crashed.
+            (CallPhase::Waiting, EventKind::Answer { .. } | EventKind::Interrupt { .. }) => {
+                let mut own = self.activity.calls.iter().filter(|it| it.session == call.session);
+                !own.any(WatchedCall::blocks_rewrites)
+            }
+            (CallPhase::Waiting, _) => false,
             (_, EventKind::CallEnd { call: ended, .. }) if ended.id == call.call => false,
             (_, EventKind::SessionEnd) | (CallPhase::Dying, _) => true,
             (CallPhase::Background(task), EventKind::TasksEnded(ended)) => {
@@ -67,8 +82,7 @@ impl Recorder<'_> {
             // Calls that the client takes for read-only run side by side, and the others one by one.
             (CallPhase::Running, EventKind::CallStart(next)) => {
                 is_same_thread
-                    && (matches!(next.action, Action::Edit { .. })
-                        || needs_scan(next, self.script.as_ref()))
+                    && (matches!(next.action, Action::Edit { .. }) || needs_scan(next, self.script))
             }
             _ => is_same_thread,
         }

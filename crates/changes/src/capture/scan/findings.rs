@@ -13,6 +13,7 @@ pub(super) struct Findings<'m> {
     pub gone: Vec<(ProjectPath, FileEntry)>,
     pub folders: Vec<FolderChange>,
     pub unseen: Vec<(GapKind, String)>,
+    pub uncovered_losses: Vec<ProjectPath>,
     /// Whether the manifest differs in more than its files.
     pub folders_moved: bool,
 }
@@ -37,6 +38,7 @@ impl Findings<'_> {
         self.gone.extend(other.gone);
         self.folders.extend(other.folders);
         self.unseen.extend(other.unseen);
+        self.uncovered_losses.extend(other.uncovered_losses);
         self.folders_moved |= other.folders_moved;
         self
     }
@@ -45,10 +47,10 @@ impl Findings<'_> {
     pub fn bury(&mut self, mut folder: FolderEntry, parent: &ProjectPath) {
         let path = parent.join(&folder.name.0);
         if folder.has_git {
-            self.unseen.push(uncovered_loss(&path.join(b".git")));
+            self.uncovered_losses.push(path.join(b".git"));
         }
         if folder.reach != Reach::All || folder.listing == Listing::Failed {
-            self.unseen.extend(coverage::is_worth_missing(&path).then(|| uncovered_loss(&path)));
+            self.uncovered_losses.extend(coverage::is_worth_missing(&path).then(|| path.clone()));
         } else if let Some(stat) = folder.stat {
             self.folders.push(FolderChange::Deleted { path: path.clone(), mode: stat.mode });
         }
@@ -81,9 +83,4 @@ impl StaleFile<'_> {
         };
         (!is_same).then_some(Some(was))
     }
-}
-
-pub(super) fn uncovered_loss(path: &ProjectPath) -> (GapKind, String) {
-    let fate = "was removed or moved. Changes does not cover it, and cannot bring it back";
-    (GapKind::NotCovered, format!("{path} {fate}."))
 }

@@ -5,6 +5,7 @@
 mod files;
 mod forbid;
 
+use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -58,6 +59,8 @@ pub(super) enum Reach {
     All,
     /// A dependency or build folder, of which only these tracked entries are covered.
     Only(Vec<Name>),
+    /// Another root or a linked worktree, which has a manifest of its own if it has any.
+    Apart,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,6 +89,17 @@ pub(super) enum CopyStatus {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Name(pub bstr::BString);
+
+/// How the bytes of a file in a manifest could be had again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keeping {
+    Saved,
+    /// Git holds them.
+    Borrowed,
+    /// They were left for the background, which may or may not have copied them by now.
+    Postponed(ContentHash),
+    Not,
+}
 
 impl Manifest {
     /// The file's bytes are kept until the process ends, which is soon, so that folders can borrow
@@ -123,6 +137,7 @@ impl Manifest {
     pub fn covers(&self, path: &ProjectPath) -> bool {
         self.deepest_folder(path).is_some_and(|(folder, depth)| match &folder.reach {
             _ if folder.listing == Listing::Failed => false,
+            Reach::Apart => false,
             Reach::All => path.components().nth(depth) != Some(b".git") || path.name() == b".git",
             Reach::Only(names) => {
                 names.iter().any(|name| path.components().nth(depth) == Some(&name.0))
@@ -138,12 +153,25 @@ impl Manifest {
         })
     }
 
-    /// How many files it has, and how many of them there was no room to copy.
-    pub fn census(&self) -> (usize, usize) {
-        let is_over_budget = |file: &FileEntry| {
-            matches!(file.content, Content::Known { copy: CopyStatus::OverBudget, .. })
-        };
-        (self.files().count(), self.files().filter(is_over_budget).count())
+    /// How each file directly in a folder is kept, by its name.
+    pub fn keeping_in(&self, folder: &ProjectPath) -> HashMap<Vec<u8>, Keeping> {
+        match self.deepest_folder(&folder.join(b"any")) {
+            Some((entry, depth)) if depth == folder.components().count() => {
+                entry.files.get().iter().map(|it| (it.name.0.to_vec(), it.keeping())).collect()
+            }
+            _ => HashMap::new(),
+        }
+    }
+
+    /// Every file, with its size and how it is kept. `root` is put before each path.
+    pub fn census(&self, root: &ProjectPath) -> Vec<(ProjectPath, u64, Keeping)> {
+        let (mut census, mut unvisited) = (Vec::new(), vec![(root.clone(), &self.root)]);
+        while let Some((path, folder)) = unvisited.pop() {
+            let row = |file: &FileEntry| (path.join(&file.name.0), file.stat.size, file.keeping());
+            census.extend(folder.files.get().iter().map(row));
+            unvisited.extend(folder.folders.iter().map(|child| (path.join(&child.name.0), child)));
+        }
+        census
     }
 
     fn files(&self) -> impl Iterator<Item = FileEntry> {
@@ -189,6 +217,16 @@ impl FileEntry {
             stat: *stat,
             is_racy: false,
             content: Content::Unknown(Unknown::Unseen),
+        }
+    }
+
+    fn keeping(&self) -> Keeping {
+        let Content::Known { hash, copy } = self.content else { return Keeping::Not };
+        match copy {
+            CopyStatus::Saved => Keeping::Saved,
+            CopyStatus::InGit(_) => Keeping::Borrowed,
+            CopyStatus::OverBudget => Keeping::Postponed(ContentHash(hash)),
+            CopyStatus::Forbidden => Keeping::Not,
         }
     }
 

@@ -10,20 +10,21 @@ use std::time::Instant;
 
 use bstr::ByteSlice;
 use notary_core::error::Error;
-use notary_core::git::Repositories;
+use notary_core::git::{self, Repositories};
 use notary_core::store::shared::changes::{FolderChange, GapKind, Unknown};
 use notary_core::sys::{self, EntryKind, Stat, TEMPORARY_PREFIX};
 use notary_core::workspace::ProjectPath;
 use rayon::prelude::*;
 
-use super::findings::{Earlier, Findings, StaleFile, uncovered_loss};
+use super::findings::{Earlier, Findings, StaleFile};
 use super::manifest::{Content, CopyStatus, FileEntry, FolderEntry, Listing, Name, Reach};
-use super::{MAX_FILES, OverLimit};
+use super::{MAX_FILES, OverLimit, SECOND, ScannedRoot};
 use crate::context::ProjectContext;
 use crate::copies::disk;
 
 pub(super) struct Walk<'a> {
     pub context: &'a ProjectContext,
+    pub root: &'a ScannedRoot,
     pub repositories: &'a Repositories,
     /// The client's config folder and the store, where they lie in the project.
     pub excluded: Vec<ProjectPath>,
@@ -49,8 +50,15 @@ pub(super) type Entries = Vec<(Name, Stat)>;
 
 impl Walk<'_> {
     pub fn run<'m>(&self, root: &'m mut FolderEntry) -> Result<Findings<'m>, OverLimit> {
-        let stat = sys::stat(self.context.project.root()).ok();
-        self.visit(root, &ProjectPath::default(), stat, Descent::default())
+        let path = &self.root.path;
+        let (earlier, stat) = (root.stat, sys::stat(&self.context.project.absolute(path)).ok());
+        let mut findings = self.visit(root, path, stat, Descent::default())?;
+        if let (Some(Stat { mode, .. }), None) = (earlier, stat)
+            && !path.as_bytes().is_empty()
+        {
+            findings.folders.push(FolderChange::Deleted { path: path.clone(), mode });
+        }
+        Ok(findings)
     }
 
     fn visit<'m>(
@@ -67,6 +75,15 @@ impl Walk<'_> {
             });
         }
         let mut findings = Findings::default();
+        if descent.depth > 0 && self.stands_apart(path) {
+            findings.folders_moved = folder.reach != Reach::Apart;
+            let name = mem::take(&mut folder.name);
+            *folder = FolderEntry { name, reach: Reach::Apart, ..FolderEntry::default() };
+            return Ok(findings);
+        }
+        if folder.reach == Reach::Apart {
+            (folder.reach, descent.was_uncovered) = (Reach::All, true);
+        }
         let (is_new, has_moved) = (folder.stat.is_none(), folder.stat != stat);
         let earlier = (folder.listing, folder.reach.clone());
         let listed = self.entries(folder, path, stat, descent);
@@ -96,7 +113,7 @@ impl Walk<'_> {
         let had_git =
             mem::replace(&mut folder.has_git, entries.iter().any(|(name, _)| name.0 == ".git"));
         if had_git && !folder.has_git {
-            findings.unseen.push(uncovered_loss(&path.join(b".git")));
+            findings.uncovered_losses.push(path.join(b".git"));
         }
         entries.retain(|(name, stat)| self.is_covered(path, name, stat));
         let (folders, files): (Entries, Entries) =
@@ -128,6 +145,13 @@ impl Walk<'_> {
         };
         let stats = folders.into_iter().map(|(_, stat)| stat).collect();
         Ok(findings.and(self.descend(&mut folder.folders, stats, path, descent_to)?))
+    }
+
+    /// Whether a folder is another root's, or a worktree that becomes a root once Claude writes in it.
+    fn stands_apart(&self, path: &ProjectPath) -> bool {
+        let folder = self.context.project.absolute(path);
+        self.root.inner.contains(&ProjectPath::from_path(&folder))
+            || git::is_linked_worktree(&folder)
     }
 
     fn descend<'m>(
@@ -240,9 +264,7 @@ impl Walk<'_> {
     }
 
     pub fn is_racy(&self, stat: &Stat) -> bool {
-        const SECOND: i64 = 1_000_000_000;
-        // A time with no fraction comes from a file system that counts in whole seconds, or in two.
-        let tick = if stat.changed % SECOND == 0 { 2 * SECOND } else { SECOND / 50 };
+        let tick = super::clock_tick(stat.changed);
         // A time far in the future comes from another clock, and would be read again for ever.
         (self.started - tick..self.started + 600 * SECOND).contains(&stat.changed)
     }

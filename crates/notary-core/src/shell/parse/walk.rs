@@ -312,6 +312,12 @@ impl Walk {
         if is_stream(&file.text) {
             return;
         }
+        if matches!(
+            redirect,
+            IoRedirect::File(_, Kind::Append, _) | IoRedirect::OutputAndError(_, true)
+        ) {
+            command.appended.push(file.clone());
+        }
         if writes {
             command.redirects.push(file);
         } else if matches!(redirect, IoRedirect::File(_, Kind::Read, _)) {
@@ -358,6 +364,7 @@ impl Walk {
             assignments: Vec::new(),
             dir: self.shell.dir(),
             redirects: Vec::new(),
+            appended: Vec::new(),
             drops_output: false,
             input: None,
             reads_pipe,

@@ -17,6 +17,7 @@ use crate::workspace::ProjectPath;
 /// The variants of Changes' own record type that others may rely on.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "nearly every record is a step")]
 pub enum Public {
     Step(Step),
     Rewrite(Rewrite),

@@ -34,19 +34,22 @@ impl Walk<'_> {
             Some(list(&absolute)?)
         };
 
+        // The names of the folders above a root say nothing of what is in it.
+        let inside = self.root.inside(path);
         // A folder that is left out for a marker in it may have lost that.
-        let may_differ = self.index_moved || (folder.stat != stat && !coverage::is_suspect(path));
+        let may_differ =
+            self.index_moved || (folder.stat != stat && !coverage::is_suspect(&inside));
         let is_unjudged = folder.stat.is_none() || (may_differ && folder.reach != Reach::All);
         if is_unjudged && descent.depth > 0 {
             let has = |marker: &str| match &listing {
                 Some(names) => names.iter().any(|name| name.0 == marker),
                 None => handle.stat(marker.as_ref()).is_ok(),
             };
-            let is_dependency = descent.is_tracked_only || coverage::is_dependency(path, has);
+            let is_dependency = descent.is_tracked_only || coverage::is_dependency(&inside, has);
             let reach = if descent.is_tracked_only {
                 coverage::tracked(&absolute, self.repositories)
             } else {
-                coverage::reach(path, &absolute, is_dependency, self.repositories)
+                coverage::reach(&inside, &absolute, is_dependency, self.repositories)
             };
             folder.reach = match reach {
                 Ok(reach) => reach,
@@ -70,6 +73,7 @@ impl Walk<'_> {
 
         let names = match (&folder.reach, listing) {
             (Reach::Only(names), _) => names.clone(),
+            (Reach::Apart, _) => Vec::new(),
             (Reach::All, Some(names)) => names,
             (Reach::All, None) if is_unjudged => list(&absolute)?,
             (Reach::All, None) => folder.known_names(),

@@ -1,0 +1,99 @@
+//! Where a changed file's bytes came from, if the call brought them in and did not compose them.
+//!
+//! A *route* is a command's word for that: this path gets the bytes of that one. Where the words do
+//! not tell, as in a script, the file's own time does, because moving and unpacking preserve it.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use notary_core::shell::{Access, Effect, EffectKind, Target};
+use notary_core::store::shared::changes::{Arrival, FileState, Origin};
+use notary_core::workspace::{Project, ProjectPath};
+use serde::{Deserialize, Serialize};
+
+use super::scan::{self, Difference};
+
+/// Each is a destination, with how and from where the bytes come. They are in the line's order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Routes(Vec<(ProjectPath, Origin)>);
+
+/// The routes by their destinations.
+pub struct RouteMap(BTreeMap<ProjectPath, Origin>);
+
+impl Routes {
+    /// `targets` are the effect's, with their patterns expanded.
+    pub fn add(&mut self, effect: &Effect, targets: &[Target], project: &Project) {
+        let way = match effect.kind {
+            EffectKind::Moves => Arrival::Moved,
+            EffectKind::Copies => Arrival::Copied,
+            EffectKind::Packs => Arrival::Packed,
+            EffectKind::Unpacks => Arrival::Unpacked,
+            EffectKind::Unstashes => Arrival::Unstashed,
+            EffectKind::Mounts => Arrival::Mounted,
+            _ => return,
+        };
+        if let (Arrival::Unstashed, Some(folder)) = (way, &effect.dir) {
+            let work_tree = notary_core::git::root(folder).unwrap_or(folder);
+            let path = project.locate(work_tree);
+            let holds_project = project.root().starts_with(work_tree);
+            let path = if holds_project { ProjectPath::default() } else { path };
+            self.0.push((path, Origin { way, source: None }));
+        }
+        for target in targets.iter().filter(|target| target.access == Access::Write) {
+            let source = target.source.as_deref().map(|source| project.locate_entry(source));
+            self.0.push((project.locate_entry(&target.path), Origin { way, source }));
+        }
+    }
+
+    pub fn to_map(&self) -> RouteMap {
+        let mut map = RouteMap(BTreeMap::new());
+        for (path, origin) in &self.0 {
+            // What passes through a place on its way still comes from where it started.
+            let earlier = match (origin.way, &origin.source) {
+                (Arrival::Moved, Some(source)) => map.look_up(source),
+                _ => None,
+            };
+            map.0.insert(path.clone(), earlier.unwrap_or_else(|| origin.clone()));
+        }
+        map
+    }
+
+    /// What the line moves, so that its bytes live on under another name.
+    pub fn moved_sources(&self) -> impl Iterator<Item = &ProjectPath> {
+        let moves = self.0.iter().filter(|(_, origin)| origin.way == Arrival::Moved);
+        moves.filter_map(|(_, origin)| origin.source.as_ref())
+    }
+}
+
+impl RouteMap {
+    /// `started` is when the call began.
+    pub fn origin_of(&self, difference: &Difference, started: Timestamp) -> Option<Origin> {
+        let Difference { path, before, after, stat } = difference;
+        let keeps_bytes = before.hash().is_some() && before.hash() == after.hash();
+        if *after == FileState::Absent || keeps_bytes {
+            return None;
+        }
+        if let Some(origin) = self.look_up(path) {
+            // `ln -s` names a source, and takes none of its bytes.
+            let is_new_link =
+                origin.way == Arrival::Copied && matches!(after, FileState::Link { .. });
+            return (!is_new_link).then_some(origin);
+        }
+        let modified = stat.as_ref()?.modified;
+        let is_older = modified < scan::nanoseconds(started) - scan::clock_tick(modified);
+        is_older.then_some(Origin { way: Arrival::Moved, source: None })
+    }
+
+    fn look_up(&self, path: &ProjectPath) -> Option<Origin> {
+        let first_root = (!path.is_outside()).then(ProjectPath::default);
+        let mut places = [path.clone()].into_iter().chain(path.ancestors()).chain(first_root);
+        let (place, origin) = places.find_map(|place| self.0.get_key_value(&place))?;
+        let mut origin = origin.clone();
+        if matches!(origin.way, Arrival::Moved | Arrival::Copied | Arrival::Mounted) {
+            let below = || path.components().skip(place.components().count());
+            origin.source =
+                origin.source.map(|source| below().fold(source, |it, name| it.join(name)));
+        }
+        Some(origin)
+    }
+}
