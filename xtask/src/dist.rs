@@ -56,7 +56,7 @@ pub fn assemble(marketplace: &Path, binaries: &[Binary]) -> Result<()> {
         fs_err::remove_dir_all(marketplace)?;
     }
     let plugins = Mod::ALL.map(|each| format!("plugins/{}", each.name()));
-    let rest = [".claude-plugin", "docs", "README.md", "LICENSE"];
+    let rest = [".claude-plugin", "docs", "README.md", "CHANGELOG.md", "LICENSE"];
     for part in plugins.iter().map(String::as_str).chain(rest) {
         copy(&checkout().join(part), &marketplace.join(part))?;
     }
