@@ -38,7 +38,7 @@ fn unpack(format: &str) -> Sandbox {
         sandbox.config_dir().display()
     ));
     sandbox.run(Mod::Changes, &["verify", "--project", RECORDED_PROJECT]).ok();
-    for which in Mod::ALL {
+    for which in Mod::ALL.into_iter().filter(|&which| sandbox.store(which).exists()) {
         let path = sandbox.store(which).join("conversations/stored.jsonl");
         let moved = sandbox.read(&path).replace(
             &format!("\"{RECORDED_PROJECT}"),
@@ -67,6 +67,18 @@ fn a_store_of_format_1_opens_and_reverts() {
     }
     let files = sandbox.sh("cat .env config.ini src/add.js; ls src");
     assert_eq!(files, "KEY=1\nport=8080\nexports.add = (a, b) => a - b;\nadd.js\n");
+}
+
+#[test]
+fn a_store_of_format_2_opens_and_reverts() {
+    let sandbox = unpack("store-2");
+    sandbox.sh("chmod 644 table.txt");
+    let table = sandbox.read("table.txt");
+    for turn in ["2", "1"] {
+        sandbox.run(Mod::Changes, &["revert", turn, "--yes"]).ok();
+    }
+    assert_eq!(sandbox.read("table.txt") + "one\ntwo\n", table);
+    assert_eq!(sandbox.read("notes.txt"), "mine\n");
 }
 
 #[test]
