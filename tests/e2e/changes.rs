@@ -1,12 +1,14 @@
 //! Changes: recording, putting back, and keeping the store.
 
 mod blame;
+mod broken_revert;
 mod client;
 mod coverage;
 mod faults;
 mod forget;
 mod green;
 mod json;
+mod last_copy;
 mod limits;
 mod overlap;
 mod pane;
@@ -20,6 +22,7 @@ mod room;
 mod roots;
 mod saved_first;
 mod store;
+mod true_success;
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;

@@ -101,7 +101,7 @@ enum Access {
     Write,
 }
 
-/// Finds the conversation, and first settles any rewrite that was cut short in its project.
+/// Finds the conversation, and tells a reader of any rewrite that was cut short in its project.
 fn open(target: &Target, access: Access, console: &mut Console) -> Result<Session> {
     let store = Store::of(CHANGES.name)?;
     let (id, conversation) = match access {
@@ -109,7 +109,9 @@ fn open(target: &Target, access: Access, console: &mut Console) -> Result<Sessio
         Access::Write => target.conversation_to_write(&store)?,
     };
     let session = Session::new(store, id, &conversation);
-    if let Some(news) = undo::recover(&session)? {
+    if let Access::Read = access
+        && let Some(news) = undo::broken_rewrite(&session)
+    {
         console.warn(Line::of(Tone::Warning, news))?;
     }
     Ok(session)

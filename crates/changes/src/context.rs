@@ -107,6 +107,11 @@ impl ProjectFolder {
     pub fn intent(&self) -> PathBuf {
         self.0.join("intent.json")
     }
+
+    /// Held while a rewrite writes its files.
+    pub fn rewrite_lock(&self) -> PathBuf {
+        self.0.join("rewrite.lock")
+    }
 }
 
 /// What tells one root's files from another's in a project's folder. The first root's is the default.

@@ -9,6 +9,7 @@ mod diff;
 pub mod fuzzing;
 mod history;
 mod hook;
+mod intent;
 mod journal;
 mod record;
 mod session;

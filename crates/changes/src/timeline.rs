@@ -3,6 +3,7 @@
 mod file;
 pub mod green;
 mod load;
+mod moves;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeBounds;
@@ -14,6 +15,7 @@ use notary_core::store::shared::changes::{Change, Step};
 use notary_core::workspace::ProjectPath;
 
 pub use self::file::{ChangeKind, FileChange, NetChange};
+pub use self::moves::without_round_trips;
 use crate::record::{Oversight, Rewrite, RewriteKind};
 
 #[derive(Default)]

@@ -4,14 +4,22 @@
 //! timeline ─ goals ─▶ Undo ─ plan, from the disk ─▶ Plan or refusals ─ carry out ─▶ Rewrite
 //! ```
 
+mod aftermath;
+mod database;
+mod decision;
 mod folders;
 mod goal;
+mod halves;
 mod keep;
+mod last_copy;
+mod likeness;
 mod plan;
 mod refusal;
+mod remarks;
 mod request;
 mod restore;
 mod selection;
+mod transaction;
 mod write;
 mod write_target;
 
@@ -20,4 +28,4 @@ pub use self::plan::Plan;
 pub use self::refusal::{Refusal, RefusedFiles};
 pub use self::request::{UndoManner, UndoRequest, changes_since};
 pub use self::selection::{Restore, Selection};
-pub use self::write::{check_idle, recover};
+pub use self::transaction::{FinishedRewrite, broken_rewrite, check_idle, finish_broken};

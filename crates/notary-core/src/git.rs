@@ -11,6 +11,7 @@
 pub mod bytes;
 mod head;
 mod index;
+mod lasting;
 mod objects;
 mod program;
 mod status;
@@ -18,12 +19,13 @@ mod status;
 mod tests;
 pub mod typed_command;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use self::head::{HeadMark, files_between, head};
 pub use self::index::IndexStamp;
+pub use self::lasting::is_dangling_pointer;
 pub use self::objects::{ObjectFormat, ObjectId, object_format};
 use self::program::Dialogue;
 pub use self::status::{Status, status_without_filters};
@@ -71,6 +73,8 @@ struct Repository {
     work_tree: PathBuf,
     tracked: Answer<Vec<ProjectPath>>,
     staged: Answer<HashMap<ProjectPath, index::Entry>>,
+    staged_changes: Answer<HashMap<ProjectPath, Option<ObjectId>>>,
+    reachable: Answer<HashSet<ObjectId>>,
     object_format: Answer<ObjectFormat>,
     check_ignore: Answer<Dialogue>,
     cat_file: Answer<Dialogue>,

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{begin, changes, files, log_path, start, tree, turn};
 
 #[test]
-fn a_killed_revert_is_finished_or_undone_by_the_next_command() {
+fn a_killed_revert_is_finished_by_the_next_command_that_writes() {
     let (sandbox, mut talk) = start(&[("swap", "a file")]);
     sandbox.sh("mkdir gone; for i in $(seq 12); do echo old $i | tee kept$i gone/$i; done");
     let old = tree(sandbox.project());
@@ -38,8 +38,10 @@ fn a_killed_revert_is_finished_or_undone_by_the_next_command() {
                 [&old, &new].iter().any(|side| side.get(path).is_some_and(|it| it.1 == entry.1));
             assert!(is_whole, "{} is half written", path.display());
         }
-        recoveries +=
-            usize::from(changes(&talk, "verify").exits(0).stderr.contains("was cut short"));
+        changes(&talk, "verify").exits(0);
+        // There is nothing to restore under this name, so it writes only what was cut short.
+        let said = changes(&talk, "restore kept1 --yes").exits(0).stderr;
+        recoveries += usize::from(said.contains("was cut short"));
         assert!([&old, &new].contains(&&tree(sandbox.project())), "round {round}");
     }
     assert!(recoveries > 0, "no kill landed inside a rewrite");

@@ -150,7 +150,7 @@ fn a_moved_file_is_never_removed_unless_its_old_name_comes_back() {
     talk.bash("mv src lib; mv big.db moved.db");
     talk.bash("mv ../notes .");
     for command in [
-        "revert 1 --force --yes",
+        "revert 1 lib notes --yes",
         "restore --modified --include-created --yes",
         "restore lib --modified --include-created --yes",
     ] {

@@ -27,7 +27,7 @@ use super::shell_line;
 use crate::context::ProjectContext;
 use crate::history::oversight::oversight_since;
 use crate::journal::Journal;
-use crate::record::Record;
+use crate::record::{Intent, Record};
 
 const SUMMARY_CHARS: usize = 300;
 
@@ -170,6 +170,7 @@ impl Recorder<'_> {
     }
 
     fn log_step(&mut self, call: &WatchedCall, mut step: Step) -> Result<()> {
+        Intent::disown(&self.context.folder, &mut step.changes)?;
         unseen::note_uncopied(&mut step, self.context);
         if step.changes.iter().any(|change| !change.uncertain && role::is_secret(&change.path)) {
             step.risks.push(Risk::SecretFile);

@@ -12,9 +12,12 @@ use notary_core::ui::{Console, Exit, Target};
 use self::report::{LISTED_FILES, RewriteEnding, RewriteReport};
 use super::{Access, open};
 use crate::capture::activity::Activity;
+use crate::record::RewriteKind;
 use crate::session::Session;
 use crate::ui::present::outcome::{self, Tense};
-use crate::undo::{self, Plan, RefusedFiles, Restore, Selection, UndoManner, UndoRequest};
+use crate::undo::{
+    self, FinishedRewrite, Plan, RefusedFiles, Restore, Selection, UndoManner, UndoRequest,
+};
 
 /// Take back a turn, some of its files or one hunk
 ///
@@ -120,6 +123,18 @@ fn put_back(
     if !force {
         undo::check_idle(&Activity::open(&session.context.folder)?)?;
     }
+    let finished = finish_broken(session, Consent { force, yes }, console)?;
+    // To run a redo again after it was killed is to ask for that one redo, and not for one more.
+    if *request == UndoRequest::Redo
+        && let Some(FinishedRewrite { kind: RewriteKind::Redo { .. }, is_whole, .. }) = finished
+    {
+        console.report(&RewriteReport::planned(
+            &session.id,
+            &Plan::default(),
+            RewriteEnding::NoWork,
+        ))?;
+        return Ok(if is_whole { Exit::Done } else { Exit::Refused });
+    }
     let plan = match Plan::new(request, UndoManner { merge, force }, session) {
         Ok(plan) => plan,
         Err(error) => {
@@ -154,6 +169,25 @@ fn put_back(
     console.report(&RewriteReport::planned(&session.id, &plan, ending))?;
     let is_done = plan.has_work() || (plan.left_out.is_empty() && plan.unseen.is_empty());
     Ok(if is_done { Exit::Done } else { Exit::Refused })
+}
+
+/// Finishes a rewrite that was cut short, with the consent that any write needs.
+fn finish_broken(
+    session: &Session,
+    consent: Consent,
+    console: &mut Console,
+) -> Result<Option<FinishedRewrite>> {
+    if !consent.yes
+        && let Some(news) = undo::broken_rewrite(session)
+    {
+        console.warn(Line::of(Tone::Warning, news))?;
+        if console.wants_json() || console.confirm("Finish it now?")? != Some(true) {
+            return Ok(None);
+        }
+    }
+    let Some(finished) = undo::finish_broken(session, consent.force)? else { return Ok(None) };
+    console.warn(Line::of(Tone::Warning, &finished.news))?;
+    Ok(Some(finished))
 }
 
 fn refusals_view(refused: &RefusedFiles) -> View {

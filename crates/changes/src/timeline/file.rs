@@ -6,7 +6,7 @@ use notary_core::store::shared::changes::FileState;
 use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
-use super::{ChangePiece, ReviewMarks};
+use super::{ChangePiece, ReviewMarks, moves};
 use crate::copies::Copies;
 use crate::diff::{Comparison, merge};
 use crate::record::Part;
@@ -38,12 +38,7 @@ impl<'a> FileChange<'a> {
         if pieces.iter().any(|piece| !piece.marks.is_undone) {
             pieces.retain(|piece| !piece.marks.is_undone);
         }
-        // What came after git rewrote the file is Claude's own again.
-        let after_git =
-            pieces.iter().rposition(|piece| piece.change.by_git).map_or(0, |last| last + 1);
-        if after_git < pieces.len() {
-            pieces.drain(..after_git);
-        }
+        let mut pieces = moves::on_one_branch(pieces);
         // A file that Claude made and removed is still lost, if someone else wrote to it in between.
         if pieces.first()?.change.before == FileState::Absent
             && pieces.last()?.change.after == FileState::Absent

@@ -37,7 +37,10 @@ pub fn respond(
             .map(|_| notice::choice_key(0));
     }
     let is_drawn = request.is_pane_open || response.opens_pane;
-    if is_drawn && let Some(news) = undo::recover(session)? {
+    if is_drawn
+        && state.notice.is_none()
+        && let Some(news) = undo::broken_rewrite(session)
+    {
         state.notice = Some(Notice::at(Anchor::Top, Line::of(Tone::Warning, news).wrapping()));
     }
 

@@ -7,7 +7,7 @@ use notary_core::sys::{self, EntryKind};
 use notary_core::workspace::{Project, ProjectPath};
 
 use super::selection::{Restore, is_among};
-use super::write_target::{self, WriteTarget};
+use super::write_target::{self, Reach, WriteTarget};
 use crate::record::FolderMove;
 use crate::timeline::Logged;
 
@@ -44,10 +44,7 @@ impl FolderGoals {
                     }
                 };
                 goals.earlier.entry(path.clone()).or_insert(before);
-                if !step.moved_head
-                    && !path.is_outside()
-                    && scope.is_some_and(|scope| is_among(path, scope))
-                {
+                if !step.moved_head && scope.is_some_and(|scope| is_among(path, scope)) {
                     goals.on_their_own.insert(path.clone());
                 }
             }
@@ -62,10 +59,7 @@ impl FolderGoals {
             changed_modes: real()
                 .filter_map(|it| Some((it.path.clone(), it.before.and(it.after)?)))
                 .collect(),
-            on_their_own: real()
-                .map(|folder| folder.path.clone())
-                .filter(|path| !path.is_outside())
-                .collect(),
+            on_their_own: real().map(|folder| folder.path.clone()).collect(),
         }
     }
 
@@ -82,7 +76,7 @@ impl FolderGoals {
         let (removals, writes): (Vec<_>, Vec<_>) =
             changes.iter().partition(|change| change.after == FileState::Absent);
         let mut gone: HashSet<_> = removals.iter().map(|change| change.path.clone()).collect();
-        let own = || self.allowed(project);
+        let own = self.allowed(project, changes);
 
         let comes_back = |path: &&ProjectPath| {
             let target = WriteTarget::at(project, path);
@@ -93,7 +87,7 @@ impl FolderGoals {
                 && !self.changed_modes.contains_key(*path)
                 && (is_free || gone.contains(*path))
         };
-        let empty_ones: Vec<_> = own().filter(comes_back).collect();
+        let empty_ones: Vec<_> = own.iter().copied().filter(comes_back).collect();
         let around = writes
             .iter()
             .map(|change| &change.path)
@@ -101,8 +95,10 @@ impl FolderGoals {
             .flat_map(ProjectPath::ancestors);
         let needed: BTreeSet<_> = around.chain(empty_ones.iter().copied().cloned()).collect();
 
-        let emptied =
-            removals.iter().flat_map(|change| change.path.ancestors()).chain(own().cloned());
+        let emptied = removals
+            .iter()
+            .flat_map(|change| change.path.ancestors())
+            .chain(own.iter().copied().cloned());
         let candidates: BTreeSet<_> = emptied
             .filter(|path| self.earlier.get(path) == Some(&None) && !needed.contains(path))
             .collect();
@@ -124,8 +120,15 @@ impl FolderGoals {
         moves
     }
 
-    fn allowed(&self, project: &Project) -> impl Iterator<Item = &ProjectPath> {
-        self.on_their_own.iter().filter(|it| write_target::check_path(project, it, false).is_ok())
+    /// The folders of a `.git` come back only along with files of it.
+    fn allowed(&self, project: &Project, changes: &[Change]) -> Vec<&ProjectPath> {
+        let repositories: HashSet<_> =
+            changes.iter().filter_map(|change| write_target::dot_git_of(&change.path)).collect();
+        let is_allowed = |path: &&ProjectPath| {
+            let git = write_target::dot_git_of(path).is_some_and(|it| repositories.contains(&it));
+            write_target::check_path(project, path, Reach { outside: true, git }).is_ok()
+        };
+        self.on_their_own.iter().filter(is_allowed).collect()
     }
 
     /// The folders that stay but get their earlier mode, and the read-only ones that have to be
@@ -139,7 +142,10 @@ impl FolderGoals {
         let planned: HashSet<_> = moves.iter().map(|folder| &folder.path).collect();
         let written = changes.iter().map(|change| &change.path).chain(planned.iter().copied());
         let parents: BTreeSet<_> = written.filter_map(|path| path.ancestors().next()).collect();
-        let chmodded = self.allowed(project).filter(|path| self.changed_modes.contains_key(path));
+        let chmodded = self
+            .allowed(project, &[])
+            .into_iter()
+            .filter(|path| self.changed_modes.contains_key(path));
         let candidates: BTreeSet<_> = parents.iter().chain(chmodded).collect();
         let mode_move = |path: &ProjectPath| {
             let now = mode_of(project, path)?;
@@ -162,7 +168,7 @@ impl FolderGoals {
 /// `None` unless a real folder is there, with no link on the way.
 pub(super) fn mode_of(project: &Project, path: &ProjectPath) -> Option<u32> {
     let is_folder =
-        WriteTarget::at(project, path).obstacle == Some((path.clone(), EntryKind::Folder));
+        WriteTarget::obstacle_at(project, path) == Some((path.clone(), EntryKind::Folder));
     sys::stat(&project.absolute(path)).ok().filter(|_| is_folder).map(|stat| stat.mode)
 }
 

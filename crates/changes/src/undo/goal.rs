@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use notary_core::client::tools::EDIT_TOOLS;
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
 
@@ -12,7 +11,7 @@ use crate::copies::Copies;
 use crate::copies::disk::Snapshot;
 use crate::diff::Comparison;
 use crate::record::{Part, RewriteKind};
-use crate::timeline::{ChangePiece, FileChange, Timeline};
+use crate::timeline::{ChangePiece, FileChange, Timeline, without_round_trips};
 
 pub(super) struct Goal<'a> {
     pub path: &'a ProjectPath,
@@ -26,7 +25,6 @@ pub(super) struct Goal<'a> {
     /// The work that the goal undoes.
     pub pieces: Vec<ChangePiece<'a>>,
     pub hunk: Option<usize>,
-    pub may_be_outside: bool,
 }
 
 pub(super) enum Wanted {
@@ -86,29 +84,30 @@ impl<'a> Goal<'a> {
 
     /// Takes a file back to how it was at a place in the log, through all that happened to it since.
     pub fn since(timeline: &'a Timeline, path: &'a ProjectPath, position: usize) -> Option<Self> {
-        // Where git rewrote the file and Claude then went on, only Claude's part goes back.
-        let last_by_git = timeline
-            .history(path)
-            .rfind(|piece| piece.change.by_git)
-            .map(|piece| piece.step.position);
-        let is_followed =
-            |&by_git: &usize| timeline.history(path).any(|piece| piece.step.position > by_git);
-        let position =
-            last_by_git.filter(is_followed).map_or(position, |by_git| position.max(by_git + 1));
+        let by_steps = timeline.history(path).map(|it| (it.step.position, it.change, Some(it)));
+        let by_rewrites = timeline.rewrites_of(path).map(|(at, change)| (at, change, None));
+        let mut chain: Vec<(usize, &Change, Option<ChangePiece<'_>>)> =
+            by_steps.chain(by_rewrites).filter(|link| link.0 >= position).collect();
+        chain.sort_by_key(|link| link.0);
+        let mut chain = without_round_trips(&chain, |link| link.1);
 
-        let pieces: Vec<_> =
-            timeline.history(path).filter(|piece| piece.step.position >= position).collect();
-        let by_steps = pieces.iter().map(|piece| (piece.step.position, piece.change));
-        let by_rewrites = timeline.rewrites_of(path).filter(|&(at, _)| at >= position);
-        let mut chain: Vec<(usize, &Change)> = by_steps.chain(by_rewrites).collect();
-        chain.sort_by_key(|&(position, _)| position);
+        // What git did before Claude's work is not taken back with that work.
+        let is_own = |piece: ChangePiece<'_>| !piece.change.by_git;
+        let first_standing = chain
+            .iter()
+            .position(|link| link.2.is_some_and(|it| is_own(it) && !it.marks.is_undone));
+        let first_own =
+            first_standing.or_else(|| chain.iter().rposition(|it| it.2.is_some_and(is_own)));
+        if let Some(by_git) = chain[..first_own.unwrap_or(0)].iter().rposition(|it| it.1.by_git) {
+            chain.drain(..=by_git);
+        }
 
         let is_broken = chain.windows(2).any(|pair| pair[0].1.after != pair[1].1.before);
         let (want, left) = (chain.first()?.1.before, chain.last()?.1.after);
-        let standing = pieces.into_iter().filter(|piece| !piece.marks.is_undone).collect();
+        let standing =
+            chain.iter().filter_map(|link| link.2).filter(|it| !it.marks.is_undone).collect();
         Some(Self {
             objection: is_broken.then_some(Refusal::EditedBetween),
-            may_be_outside: timeline.history(path).any(|piece| is_by_edit_tool(&piece)),
             ..Self::plain(path, want, left, standing)
         })
     }
@@ -125,7 +124,6 @@ impl<'a> Goal<'a> {
             left,
             objection: None,
             if_moved: Refusal::EditedSince,
-            may_be_outside: pieces.iter().any(is_by_edit_tool),
             pieces,
             hunk: None,
         }
@@ -136,6 +134,11 @@ impl<'a> Goal<'a> {
             Wanted::Saved(state) => *state,
             Wanted::Composed { without_hunk, .. } => without_hunk.state,
         }
+    }
+
+    /// Its pieces, cut wherever someone else changed the file between two of them.
+    pub fn runs(&self) -> impl Iterator<Item = &[ChangePiece<'a>]> {
+        self.pieces.chunk_by(|earlier, later| earlier.change.after == later.change.before)
     }
 
     /// One part for each turn that it undoes work of.
@@ -150,11 +153,6 @@ impl<'a> Goal<'a> {
     }
 }
 
-/// Only an edit tool is watched outside the project.
-pub(super) fn is_by_edit_tool(piece: &ChangePiece<'_>) -> bool {
-    EDIT_TOOLS.contains(&piece.step.record.tool.as_str())
-}
-
 /// A request's goals, before any look at the disk.
 #[derive(Default)]
 pub(super) struct UndoGoals<'a> {
@@ -167,4 +165,5 @@ pub(super) struct UndoGoals<'a> {
     pub undone: Vec<ProjectPath>,
     /// What cannot be put back, since it was never recorded.
     pub unseen: Vec<String>,
+    pub remarks: Vec<String>,
 }

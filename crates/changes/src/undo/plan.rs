@@ -1,23 +1,30 @@
 //! A plan comes of holding goals against the disk. Planning writes nothing, not even to the store.
+//!
+//! Each file is decided by itself first. Then come the checks that concern several files at once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 use notary_core::error::{Error, Result};
+use notary_core::git::Repositories;
 use notary_core::store::shared::changes::{Change, ContentHash, FileState};
 use notary_core::sys::EntryKind;
 use notary_core::workspace::ProjectPath;
 
-use super::Refusal;
-use super::goal::{Goal, UndoGoals, Wanted};
+use super::aftermath::DiskAfterPlan;
+use super::database::Database;
+use super::decision::{FileDecision, FileJudge, LeftOut};
+use super::goal::{Goal, Wanted};
+use super::last_copy::Lineage;
 use super::refusal::RefusedFiles;
 use super::request::{UndoManner, UndoRequest};
 use super::write_target::{self, WriteTarget};
+use super::{Refusal, halves, remarks};
 use crate::context::ProjectContext;
-use crate::copies::disk::Snapshot;
-use crate::diff::{Comparison, merge};
+use crate::diff::Comparison;
 use crate::record::{Rewrite, RewriteKind};
 use crate::session::Session;
+use crate::timeline::Timeline;
 
 #[derive(Default)]
 pub struct Plan {
@@ -26,66 +33,159 @@ pub struct Plan {
     /// The files that are as wanted already.
     pub already: Vec<ProjectPath>,
     pub unseen: Vec<String>,
+    /// Sentences on what else the user should know, such as that a change is still staged.
+    pub remarks: Vec<String>,
     /// The new contents that are in no saved copy: merges, and files with a hunk put back.
     pub(super) drafts: HashMap<ContentHash, Vec<u8>>,
 }
 
-/// Why a file stays as it is while the others go back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-pub enum LeftOut {
-    #[error("it may not be Claude's change; name it, or use --force")]
-    Uncertain,
-    #[error("git rewrote it in moving HEAD; use git, or name it")]
-    ByGit,
-    #[error("it has no saved copy")]
-    NotCopied,
-    #[error("it may have been moved in from where Changes does not look; name it to remove it")]
-    MovedIn,
-    #[error("Changes never writes there")]
-    Forbidden,
+pub(super) struct PlannedWrite<'a> {
+    pub goal: &'a Goal<'a>,
+    pub change: Change,
+    obstacle: Option<(ProjectPath, EntryKind)>,
+    /// The new bytes, if no saved copy has them.
+    draft: Option<Vec<u8>>,
+    becomes_database: bool,
 }
 
-enum FileDecision {
-    Write { present: FileState, new: Snapshot, target: Option<(ProjectPath, EntryKind)> },
-    Already,
-    Leave(LeftOut),
-}
+type Refusals = Vec<(ProjectPath, Refusal)>;
 
 impl Plan {
     pub fn new(request: &UndoRequest, manner: UndoManner, session: &Session) -> Result<Self> {
-        let timeline = session.verified_timeline()?;
-        let undo = request.goals(&timeline, session)?;
-        let context = &session.context;
-        let rewrite = Rewrite { id: Timestamp::now(), kind: undo.kind, ..Rewrite::default() };
-        let (already, unseen) = (undo.undone.clone(), undo.unseen.clone());
-        let mut plan = Self { rewrite, already, unseen, ..Self::default() };
-        let (mut refused, mut obstacles) = (Vec::new(), Vec::new());
+        let (timeline, context) = (&session.verified_timeline()?, &session.context);
+        let mut request = request.clone();
+        if let UndoRequest::Revert { selection, .. } = &mut request {
+            halves::complete(selection, timeline, &context.copies)?;
+        }
+        let undo = &request.goals(timeline, session)?;
+        let mut plan = Self {
+            rewrite: Rewrite { id: Timestamp::now(), kind: undo.kind, ..Rewrite::default() },
+            already: undo.undone.clone(),
+            unseen: undo.unseen.clone(),
+            remarks: undo.remarks.clone(),
+            ..Self::default()
+        };
+        let judge = FileJudge { undo, manner, timeline, context };
+        let (mut writes, mut refused) = plan.decide_each(&judge);
 
-        for goal in &undo.goals {
-            let path = goal.path.clone();
-            match judge(goal, &undo, manner, context) {
-                Err(refusal) => refused.push((path, refusal)),
-                Ok(FileDecision::Already) => plan.already.push(path),
-                Ok(FileDecision::Leave(why)) => plan.left_out.push((path, why)),
-                Ok(FileDecision::Write { present, new, target }) => {
-                    obstacles.extend(target.map(|obstacle| (goal.path, obstacle)));
-                    if let Some(hash) = new.state.hash()
-                        && context.copies.load(hash).is_err()
-                    {
-                        plan.drafts.insert(hash, new.bytes);
-                    }
-                    plan.rewrite.changes.push(Change::new(path, present, new.state));
-                    plan.rewrite.parts.extend(goal.parts());
-                }
+        let repositories = Repositories::default();
+        // A file that is left out no longer brings back what another one counted on.
+        loop {
+            let planned = writes.len();
+            refused.extend(plan.keep_databases_whole(&mut writes, timeline, context));
+            if !manner.force {
+                plan.keep_last_copies(&mut writes, timeline, context, &repositories);
             }
+            if writes.len() == planned {
+                break;
+            }
+        }
+
+        let mut obstacles = Vec::new();
+        for PlannedWrite { goal, change, obstacle, draft, .. } in writes {
+            obstacles.extend(obstacle.map(|obstacle| (goal.path, obstacle)));
+            plan.drafts.extend(change.after.hash().zip(draft));
+            plan.rewrite.changes.push(change);
+            plan.rewrite.parts.extend(goal.parts());
         }
         plan.rewrite.folders = undo.folders.moves(&context.project, &plan.rewrite.changes);
         refused.extend(plan.still_in_the_way(obstacles));
-        if refused.is_empty() {
-            return Ok(plan);
+        if !refused.is_empty() {
+            let can_merge = matches!(request, UndoRequest::Revert { .. } | UndoRequest::ToGreen);
+            return Err(Error::refusal(RefusedFiles { files: refused, can_merge }));
         }
-        let can_merge = matches!(request, UndoRequest::Revert { .. } | UndoRequest::ToGreen);
-        Err(Error::refusal(RefusedFiles { files: refused, can_merge }))
+        plan.left_out.sort();
+        plan.left_out.dedup();
+        plan.remarks.extend(remarks::on(&plan.rewrite.changes, context, &repositories));
+        Ok(plan)
+    }
+
+    fn decide_each<'a>(&mut self, judge: &FileJudge<'a>) -> (Vec<PlannedWrite<'a>>, Refusals) {
+        let (mut writes, mut refused) = (Vec::new(), Vec::new());
+        for goal in &judge.undo.goals {
+            let path = goal.path.clone();
+            match judge.decide(goal) {
+                Err(refusal) => refused.push((path, refusal)),
+                Ok(FileDecision::Already) => self.already.push(path),
+                // One line tells of a whole repository.
+                Ok(FileDecision::Leave(why @ LeftOut::Forbidden)) => {
+                    self.left_out.push((write_target::dot_git_of(&path).unwrap_or(path), why));
+                }
+                Ok(FileDecision::Leave(why)) => self.left_out.push((path, why)),
+                Ok(FileDecision::Write { present, new, obstacle }) => {
+                    let is_saved = matches!(goal.want, Wanted::Saved(state) if state == new.state);
+                    writes.push(PlannedWrite {
+                        goal,
+                        change: Change::new(path, present, new.state),
+                        obstacle,
+                        becomes_database: Database::is_main_file(&new.bytes),
+                        draft: (!is_saved).then_some(new.bytes),
+                    });
+                }
+            }
+        }
+        (writes, refused)
+    }
+
+    fn keep_last_copies(
+        &mut self,
+        writes: &mut Vec<PlannedWrite<'_>>,
+        timeline: &Timeline,
+        context: &ProjectContext,
+        repositories: &Repositories,
+    ) {
+        let mut losses = HashMap::new();
+        let aftermath = DiskAfterPlan::new(writes, context, repositories);
+        let mut lineage = Lineage::new(&timeline.steps, &aftermath);
+        for write in writes.iter().filter(|write| write.change.before != FileState::Absent) {
+            let mut ends = write.goal.runs().filter_map(<[_]>::last);
+            if let Some(loss) = ends.find_map(|piece| lineage.loss(piece.step, piece.change)) {
+                losses.insert(write.change.path.clone(), LeftOut::LastCopy(loss));
+            }
+        }
+        writes.retain(|write| !losses.contains_key(&write.change.path));
+        self.left_out.extend(losses);
+    }
+
+    /// A database of which one file is left out is left out whole. Any other hindrance is a refusal.
+    fn keep_databases_whole(
+        &mut self,
+        writes: &mut Vec<PlannedWrite<'_>>,
+        timeline: &Timeline,
+        context: &ProjectContext,
+    ) -> Refusals {
+        let project = &context.project;
+        let mut by_name: BTreeMap<_, Vec<&PlannedWrite<'_>>> = BTreeMap::new();
+        for write in writes.iter() {
+            by_name.entry(Database::named_by(&write.change.path)).or_default().push(write);
+        }
+        let (mut refused, mut dropped) = (Vec::new(), HashSet::new());
+        for (database, members) in by_name {
+            if !members.iter().any(|it| it.becomes_database) && !database.is_on_disk(project) {
+                continue;
+            }
+            let paths = || members.iter().map(|write| write.change.path.clone());
+            let is_left_out = |path: &ProjectPath| self.left_out.iter().any(|it| it.0 == *path);
+            if let Some(staying) = database.data_files().find(is_left_out) {
+                self.left_out
+                    .extend(paths().map(|it| (it, LeftOut::WithDatabase(staying.clone()))));
+                dropped.extend(paths());
+                continue;
+            }
+            let pieces = members.iter().flat_map(|write| &write.goal.pieces);
+            let first = pieces.min_by_key(|piece| piece.step.position);
+            let goes_back = |path: &ProjectPath| paths().any(|written| written == *path);
+            let checked = database.check_closed(project).and_then(|()| match first {
+                Some(&first) => database.check_together(goes_back, first, timeline, project),
+                None => Ok(()),
+            });
+            if let Err(refusal) = checked {
+                refused.extend(paths().map(|path| (path, refusal.clone())));
+                dropped.extend(paths());
+            }
+        }
+        writes.retain(|write| !dropped.contains(&write.change.path));
+        refused
     }
 
     /// A redo of files that are all back already still has to be put on record.
@@ -124,98 +224,6 @@ impl Plan {
         let removed: HashSet<_> = files.chain(folders).collect();
         let standing = obstacles.into_iter().filter(|(_, (by, _))| !removed.contains(by));
         standing.map(|(path, (by, kind))| (path.clone(), in_the_way(by, kind))).collect()
-    }
-}
-
-fn judge(
-    goal: &Goal<'_>,
-    undo: &UndoGoals<'_>,
-    manner: UndoManner,
-    context: &ProjectContext,
-) -> Result<FileDecision, Refusal> {
-    let is_named = undo.named.contains(goal.path);
-    let leave_or_refuse =
-        |why, refusal| if is_named { Err(refusal) } else { Ok(FileDecision::Leave(why)) };
-    if let Err(refusal) = write_target::check_path(&context.project, goal.path, goal.may_be_outside)
-    {
-        return leave_or_refuse(LeftOut::Forbidden, refusal);
-    }
-    if !is_named && goal.pieces.iter().any(|piece| piece.change.by_git) {
-        return Ok(FileDecision::Leave(LeftOut::ByGit));
-    }
-    let WriteTarget { found, obstacle } = WriteTarget::at(&context.project, goal.path);
-    let (present, want) = (found.state, goal.wanted_state());
-    if present.is(want) {
-        return match obstacle {
-            Some((by, EntryKind::Link)) if goal.left != want => Err(Refusal::ThroughLink(by)),
-            _ => Ok(FileDecision::Already),
-        };
-    }
-    // Bringing a file back where there is none can cost the user nothing.
-    let is_uncertain = goal.pieces.iter().any(|piece| piece.change.uncertain);
-    if is_uncertain && present != FileState::Absent && !is_named && !manner.force {
-        return Ok(FileDecision::Leave(LeftOut::Uncertain));
-    }
-    if let Some((by, EntryKind::Link)) = obstacle.clone().filter(|_| goal.left != FileState::Absent)
-    {
-        return Err(Refusal::ThroughLink(by));
-    }
-
-    let can_save = present == FileState::Absent
-        || (present.is_known() && context.settings.may_copy(goal.path));
-    // A new file may be one that was moved, and whose old name cannot be brought back.
-    if want == FileState::Absent && !is_named {
-        if !can_save || !goal.left.is_known() {
-            return Ok(FileDecision::Leave(LeftOut::NotCopied));
-        }
-        if goal.pieces.first().is_some_and(|piece| piece.step.record.moved_in) {
-            return Ok(FileDecision::Leave(LeftOut::MovedIn));
-        }
-    }
-    match new_content(goal, found, manner, context) {
-        // After `rm -rf`, one file without a copy must not keep all the others from coming back.
-        Err(refusal @ (Refusal::NoCopy | Refusal::DamagedCopy))
-            if undo.kind == RewriteKind::Restore || manner.force =>
-        {
-            leave_or_refuse(LeftOut::NotCopied, refusal)
-        }
-        Err(Refusal::Uncheckable) if !can_save => Err(Refusal::Unsavable),
-        Err(refusal) => Err(refusal),
-        Ok(new) if new.state == present => Ok(FileDecision::Already),
-        Ok(_) if !can_save => Err(Refusal::Unsavable),
-        Ok(new) => Ok(FileDecision::Write { present, new, target: obstacle }),
-    }
-}
-
-fn new_content(
-    goal: &Goal<'_>,
-    found: Snapshot,
-    manner: UndoManner,
-    context: &ProjectContext,
-) -> Result<Snapshot, Refusal> {
-    let wanted = match &goal.want {
-        Wanted::Saved(state) => Snapshot { state: *state, bytes: context.copies.bytes_of(*state)? },
-        Wanted::Composed { without_hunk, .. } => without_hunk.clone(),
-    };
-    let objection = if !goal.left.is_known() {
-        Some(Refusal::Uncheckable)
-    } else if found.state != goal.left {
-        Some(goal.if_moved.clone())
-    } else {
-        goal.objection.clone()
-    };
-    match (objection, &goal.want) {
-        (None, _) => Ok(wanted),
-        (Some(_), Wanted::Composed { with_hunk, .. }) if manner.merge => {
-            Ok(merge::reverse(&wanted, with_hunk, &found)?)
-        }
-        (Some(_), Wanted::Saved(_)) if manner.merge => Ok(merge::take_out(
-            goal.pieces.iter().map(|piece| piece.change),
-            found,
-            &context.copies,
-        )?),
-        (Some(_), _) if manner.force => Ok(wanted),
-        (Some(refusal), _) => Err(refusal),
     }
 }
 

@@ -35,6 +35,10 @@ pub enum Refusal {
     InTheWay(ProjectPath),
     #[error("it is inside .git or Notary's store, or is no plain path")]
     Forbidden,
+    #[error("it is part of a database that another program has open")]
+    DatabaseOpen,
+    #[error("it is part of a database, and {0} would not go back with it")]
+    DatabaseApart(ProjectPath),
 }
 
 impl Refusal {
@@ -54,6 +58,8 @@ impl Refusal {
             Self::ThroughLink(_) => "through-link",
             Self::InTheWay(_) => "in-the-way",
             Self::Forbidden => "forbidden",
+            Self::DatabaseOpen => "database-open",
+            Self::DatabaseApart(_) => "database-apart",
         }
     }
 
@@ -80,6 +86,10 @@ impl Refusal {
             }
             Self::ThroughLink(_) | Self::InTheWay(_) => {
                 "Move that aside, or revert the turn that put it there."
+            }
+            Self::DatabaseOpen => "Stop that program. Or name the other files to put those back.",
+            Self::DatabaseApart(_) => {
+                "Take back all the changes to the database and its journal together, or use a backup."
             }
             Self::Forbidden => "Change it by hand. Name the other files to put those back.",
         }

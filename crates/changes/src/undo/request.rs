@@ -7,7 +7,7 @@ use notary_core::store::shared::changes::Step;
 use serde::{Deserialize, Serialize};
 
 use super::folders::FolderGoals;
-use super::goal::{self, Goal, UndoGoals};
+use super::goal::{Goal, UndoGoals};
 use super::selection::Restore;
 use super::{Refusal, Selection};
 use crate::copies::Copies;
@@ -40,7 +40,7 @@ impl UndoRequest {
                 revert(selection, *with_later, timeline, &session.context.copies)
             }
             Self::ToGreen => Ok(back_to(green::last(timeline, &session.id)?, timeline)),
-            Self::Restore(restore) => restore.goals(timeline),
+            Self::Restore(restore) => restore.goals(timeline, &session.context.copies),
             Self::Redo => redo(timeline),
         }
     }
@@ -74,7 +74,15 @@ fn revert<'a>(
         if is_whole { timeline.unseen_in(selection.turn..=selection.turn) } else { Vec::new() };
     let scope = if selection.hunk.is_some() { None } else { Some(selection.paths.as_slice()) };
     let folders = FolderGoals::undoing(timeline.steps_of(selection.turn), scope);
-    Ok(UndoGoals { kind: RewriteKind::Revert, goals, folders, named, undone, unseen })
+    Ok(UndoGoals {
+        kind: RewriteKind::Revert,
+        goals,
+        folders,
+        named,
+        undone,
+        unseen,
+        ..UndoGoals::default()
+    })
 }
 
 /// Takes back all that is in the log after a step.
@@ -114,7 +122,6 @@ fn redo(timeline: &Timeline) -> Result<UndoGoals<'_>> {
     };
     let goals = last.changes.iter().map(|change| Goal {
         if_moved: Refusal::EditedSinceRewrite,
-        may_be_outside: timeline.history(&change.path).any(|piece| goal::is_by_edit_tool(&piece)),
         ..Goal::plain(&change.path, change.before, change.after, Vec::new())
     });
     Ok(UndoGoals {

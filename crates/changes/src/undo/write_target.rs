@@ -1,14 +1,16 @@
 //! A write target is a path that is to be written, looked at without following any link to it.
 
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use notary_core::store::shared::changes::FileState;
+use notary_core::store::shared::changes::{FileState, Step};
 use notary_core::sys::{self, EntryKind, Stat};
 use notary_core::workspace::{Project, ProjectPath, real_path};
 
 use super::Refusal;
 use crate::copies::LARGEST_FILE;
 use crate::copies::disk::Snapshot;
+use crate::timeline::Logged;
 
 pub(super) struct WriteTarget {
     pub found: Snapshot,
@@ -16,26 +18,40 @@ pub(super) struct WriteTarget {
     pub obstacle: Option<(ProjectPath, EntryKind)>,
 }
 
+/// Where a path may lead, besides into the first root.
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    pub outside: bool,
+    /// Into a folder that is spelled exactly `.git`.
+    pub git: bool,
+}
+
 impl WriteTarget {
     pub fn at(project: &Project, path: &ProjectPath) -> Self {
+        match Self::obstacle_at(project, path) {
+            None => Self {
+                found: Snapshot::take(&project.absolute(path), LARGEST_FILE),
+                obstacle: None,
+            },
+            obstacle => Self { found: FileState::Absent.into(), obstacle },
+        }
+    }
+
+    pub fn obstacle_at(project: &Project, path: &ProjectPath) -> Option<(ProjectPath, EntryKind)> {
         let absolute = project.absolute(path);
-        let blocked = |by: &Path, kind| Self {
-            found: FileState::Absent.into(),
-            obstacle: Some((project.relative(by), kind)),
-        };
         let mut way: Vec<_> = absolute.ancestors().collect();
         while let Some(step) = way.pop() {
-            let Ok(stat) = sys::stat(step) else { break };
-            if let Some(other) = other_spelling(step, &stat)
-                .filter(|_| step.starts_with(project.root()) && step != project.root())
+            let stat = sys::stat(step).ok()?;
+            if !project.root().starts_with(step)
+                && let Some(other) = other_spelling(step, &stat)
             {
-                return blocked(&other, stat.kind);
+                return Some((project.relative(&other), stat.kind));
             }
             if (stat.kind == EntryKind::Folder) == way.is_empty() {
-                return blocked(step, stat.kind);
+                return Some((project.relative(step), stat.kind));
             }
         }
-        Self { found: Snapshot::take(&absolute, LARGEST_FILE), obstacle: None }
+        None
     }
 }
 
@@ -43,7 +59,7 @@ impl WriteTarget {
 pub(super) fn check_path(
     project: &Project,
     path: &ProjectPath,
-    may_be_outside: bool,
+    reach: Reach,
 ) -> Result<(), Refusal> {
     // Windows and macOS take all of these for `.git`.
     let is_git = |name: &[u8]| {
@@ -60,10 +76,26 @@ pub(super) fn check_path(
         .is_ok_and(|home| project.absolute(path).starts_with(real_path(&home)));
     let is_allowed = is_plain
         && !path.name().is_empty()
-        && !path.components().any(is_git)
+        && path.components().all(|name| !is_git(name) || (reach.git && name == b".git"))
         && !is_in_store
-        && (may_be_outside || !path.is_outside());
+        && (reach.outside || !path.is_outside());
     if is_allowed { Ok(()) } else { Err(Refusal::Forbidden) }
+}
+
+/// The outermost `.git` that the path is, or lies in.
+pub(super) fn dot_git_of(path: &ProjectPath) -> Option<ProjectPath> {
+    [path.clone()].into_iter().chain(path.ancestors()).filter(|it| it.name() == b".git").last()
+}
+
+/// Whether the path is in a `.git` that is surely not there, which alone may be brought back.
+pub(super) fn is_in_missing_git(project: &Project, path: &ProjectPath) -> bool {
+    let stat = dot_git_of(path).map(|dot_git| sys::stat(&project.absolute(&dot_git)));
+    matches!(stat, Some(Err(error)) if error.kind() == ErrorKind::NotFound)
+}
+
+/// Whether a time from a file's stat is later than the moment at which the step was logged.
+pub(super) fn is_after(file_time: i64, step: &Logged<Step>) -> bool {
+    i128::from(file_time) > step.at.as_nanosecond()
 }
 
 /// On a volume that ignores case: the entry that answers to this path, if it is spelled otherwise.

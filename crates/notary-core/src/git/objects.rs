@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::program::{self, Dialogue, git};
-use super::{Repositories, ask_once, root};
+use super::{Repositories, Repository, ask_once, root};
 use crate::error::{Error, Result};
 
 /// The hash by which a repository names its objects.
@@ -19,7 +19,7 @@ pub enum ObjectFormat {
     Sha256,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ObjectId {
     Sha1([u8; 20]),
     Sha256([u8; 32]),
@@ -84,9 +84,24 @@ impl Repositories {
     /// or through LFS. What any other filter would make of them cannot be known without running it.
     pub fn holds(&self, file: &Path, bytes: &[u8]) -> Result<bool> {
         let Some((repository, _)) = self.of(file) else { return Ok(false) };
-        let format = ask_once(&repository.object_format, || object_format(&repository.work_tree))?;
-        let has = |bytes: &[u8]| Ok::<_, Error>(self.blob(file, format.blob_id(bytes)?)?.is_some());
-        Ok(has(bytes)? || has(&bytes.replace("\r\n", "\n"))? || has(lfs_pointer(bytes).as_bytes())?)
+        for id in repository.blob_ids(bytes)? {
+            if self.blob(file, id)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Repository {
+    /// The ids that a file's bytes may have here: as they are, with LF line ends, or through LFS.
+    pub(super) fn blob_ids(&self, bytes: &[u8]) -> Result<[ObjectId; 3]> {
+        let format = ask_once(&self.object_format, || object_format(&self.work_tree))?;
+        Ok([
+            format.blob_id(bytes)?,
+            format.blob_id(&bytes.replace("\r\n", "\n"))?,
+            format.blob_id(lfs_pointer(bytes).as_bytes())?,
+        ])
     }
 }
 

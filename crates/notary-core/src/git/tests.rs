@@ -122,6 +122,33 @@ fn questions_about_files_are_answered_as_git_has_it_and_leave_no_trace() {
 }
 
 #[test]
+fn a_dropped_stash_is_not_kept_and_a_staged_change_is_seen() {
+    each_kind(|it| {
+        let file = it.at("src/a");
+        assert!(Repositories::default().keeps(&file, b"a\n").unwrap());
+        it.sh("for word in older newer dropped; do echo $word > src/a; git stash -q; done
+               git stash drop -q; echo staged > src/a; git add src/a; git rm -q target/t");
+        let (before, git) = (it.bytes(), Repositories::default());
+        let texts = ["older\n", "newer\n", "staged\n", "s\n", "dropped\n"];
+        let kept = texts.map(|text| git.keeps(&file, text.as_bytes()).unwrap());
+        assert_eq!(kept, [true, true, true, true, false]);
+
+        for (name, content, is_other) in [
+            ("src/a", Some("a\n"), true),
+            ("src/a", None, true),
+            ("src/a", Some("staged\n"), false),
+            ("target/t", Some("t\n"), true),
+            ("target/t", None, false),
+            (".gitignore", Some("any"), false),
+        ] {
+            let answer = git.stages_other_than(&it.at(name), || content.map(Vec::from)).unwrap();
+            assert_eq!(answer, is_other, "{name}");
+        }
+        assert!(it.bytes() == before);
+    });
+}
+
+#[test]
 fn a_checkout_moves_over_files_and_a_commit_does_not() {
     each_kind(|it| {
         let mut mark = None;

@@ -4,13 +4,14 @@ use std::ffi::OsStr;
 use std::fs::{DirBuilder, File, Permissions};
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, lchown};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
 
 use fs_err::os::unix::fs::OpenOptionsExt;
 use rustix::fs::{AtFlags, CWD, FileType, Mode, OFlags};
+use rustix::io::Errno;
 
 use super::{EntryKind, Stat};
 
@@ -64,6 +65,70 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 
 pub fn user_id() -> u32 {
     rustix::process::getuid().as_raw()
+}
+
+/// How many names the file has.
+pub fn link_count(path: &Path) -> io::Result<u64> {
+    Ok(fs_err::symlink_metadata(path)?.nlink())
+}
+
+/// Whether a file in this one's place could not be given the same owner.
+pub fn is_someone_elses(path: &Path) -> bool {
+    let user = rustix::process::geteuid();
+    !user.is_root() && path.symlink_metadata().is_ok_and(|it| it.uid() != user.as_raw())
+}
+
+/// Gives `to` the owner, group and extended attributes of `from`, as far as this user may.
+pub fn copy_owner_and_attributes(from: &Path, to: &Path) -> io::Result<()> {
+    let metadata = fs_err::symlink_metadata(from)?;
+    where_allowed(lchown(to, None, Some(metadata.gid())))?;
+    for name in where_allowed(xattr::list(from))?.into_iter().flatten() {
+        // The system takes this one away whenever a file's content changes.
+        if name != "security.capability"
+            && let Some(Some(value)) = where_allowed(xattr::get(from, &name))?
+        {
+            where_allowed(xattr::set(to, &name, &value))?;
+        }
+    }
+    where_allowed(lchown(to, Some(metadata.uid()), None)).map(drop)
+}
+
+/// What root makes in a user's folder becomes that user's. What anyone else makes stays theirs.
+pub fn give_to_folders_owner(path: &Path) -> io::Result<()> {
+    if let Some(folder) = path.parent().filter(|_| rustix::process::geteuid().is_root()) {
+        let folder = fs_err::metadata(folder)?;
+        where_allowed(lchown(path, Some(folder.uid()), Some(folder.gid())))?;
+    }
+    Ok(())
+}
+
+/// `None` for what this user may not do, or this file system cannot.
+fn where_allowed<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    match result {
+        Err(error) if matches!(error.kind(), PermissionDenied | Unsupported | InvalidInput) => {
+            Ok(None)
+        }
+        Err(error) if Errno::from_io_error(&error) == Some(Errno::NOTSUP) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Whether another process has a lock on the file or, as far as this user may see, has it open.
+pub fn is_open_elsewhere(path: &Path) -> bool {
+    use rustix::process::{FlockType, fcntl_getlk};
+    let lock = |file| fcntl_getlk(file, &FlockType::WriteLock.into());
+    if matches!(open_unfollowed(path).map(lock), Ok(Ok(Some(_)))) {
+        return true;
+    }
+    if !cfg!(target_os = "linux") {
+        let listing = Command::new("lsof").args(["-t", "--"]).arg(path).output();
+        return listing.is_ok_and(|listing| !listing.stdout.is_empty());
+    }
+    // Processes end while they are listed, and those of other users cannot be looked into.
+    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
+    let mut open = entries(Path::new("/proc")).flat_map(|it| entries(&it.path().join("fd")));
+    open.any(|descriptor| descriptor.path().read_link().is_ok_and(|target| target == path))
 }
 
 pub fn kill_group(leader: &Child) -> io::Result<()> {

@@ -79,6 +79,32 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     }
 }
 
+/// Stable Rust does not tell how many names a file has, so each counts as having one.
+pub fn link_count(path: &Path) -> io::Result<u64> {
+    fs_err::symlink_metadata(path).map(|_| 1)
+}
+
+/// A new file takes its access rights from its folder, so nothing here deals with owners.
+pub fn is_someone_elses(_: &Path) -> bool {
+    false
+}
+
+pub fn copy_owner_and_attributes(_from: &Path, _to: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn give_to_folders_owner(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// Whether another process has the file open, and so keeps this one from having it alone.
+pub fn is_open_elsewhere(path: &Path) -> bool {
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARING_VIOLATION: i32 = 32;
+    let alone = File::options().read(true).share_mode(0).open(path);
+    alone.is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
+}
+
 pub fn kill_group(leader: &Child) -> io::Result<()> {
     Command::new("taskkill").args(["/T", "/F", "/PID", &leader.id().to_string()]).output().map(drop)
 }

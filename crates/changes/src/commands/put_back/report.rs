@@ -21,6 +21,8 @@ pub struct RewriteReport<'a> {
     left_out: Vec<UntouchedFile>,
     refused: Vec<UntouchedFile>,
     unseen: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    remarks: &'a [String],
     /// A refused request has no plan, and its reasons go to stderr.
     #[serde(skip)]
     plan: Option<(&'a Plan, RewriteEnding)>,
@@ -73,6 +75,7 @@ impl<'a> RewriteReport<'a> {
             left_out: left_out.collect(),
             refused: Vec::new(),
             unseen: &plan.unseen,
+            remarks: &plan.remarks,
             plan: Some((plan, ending)),
         }
     }

@@ -46,6 +46,14 @@ pub fn press(
     session: &Session,
 ) -> Result<Notice> {
     undo::check_idle(&Activity::open(&session.context.folder)?)?;
+    if fingerprint.is_some()
+        && let Some(finished) = undo::finish_broken(session, false)?
+    {
+        return Ok(Notice::at(
+            Anchor::of(request),
+            Line::of(Tone::Warning, finished.news).wrapping(),
+        ));
+    }
     let plan = match Plan::new(request, manner, session) {
         Ok(plan) => plan,
         Err(error) => return error.cause().map(|it| decline(it, request, manner)).ok_or(error),

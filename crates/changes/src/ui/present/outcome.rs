@@ -31,7 +31,7 @@ pub fn plan_view(plan: &Plan, tense: Tense, limit: usize) -> View {
     let left_out =
         plan.left_out.iter().map(|(path, why)| warning(&format!("Left out {path}: {why}.")));
     view.append(first_of(left_out, limit, Tone::Warning, " left out"));
-    view.extend(plan.unseen.iter().take(limit).map(warning));
+    view.extend(plan.remarks.iter().chain(plan.unseen.iter().take(limit)).map(warning));
     view
 }
 

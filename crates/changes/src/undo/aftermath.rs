@@ -1,0 +1,66 @@
+//! The disk, git and the store, as they answer the check for a last copy.
+
+use std::collections::HashSet;
+
+use notary_core::git::Repositories;
+use notary_core::store::shared::changes::{ContentHash, FileState, Step};
+use notary_core::sys::{self, EntryKind};
+use notary_core::workspace::ProjectPath;
+
+use super::last_copy::Aftermath;
+use super::plan::PlannedWrite;
+use super::write_target::{self, WriteTarget};
+use crate::context::ProjectContext;
+use crate::timeline::Logged;
+
+/// Whatever cannot be read counts as keeping nothing, so a failure keeps a file and removes none.
+pub(super) struct DiskAfterPlan<'a> {
+    context: &'a ProjectContext,
+    repositories: &'a Repositories,
+    written: HashSet<&'a ProjectPath>,
+    brought_back: HashSet<ContentHash>,
+}
+
+impl<'a> DiskAfterPlan<'a> {
+    pub fn new(
+        writes: &'a [PlannedWrite<'_>],
+        context: &'a ProjectContext,
+        repositories: &'a Repositories,
+    ) -> Self {
+        let mut brought_back = HashSet::new();
+        for write in writes {
+            brought_back.extend(write.change.after.hash());
+            // A merge keeps what was there before each run, though with other edits around it.
+            brought_back.extend(write.goal.runs().filter_map(|run| run[0].change.before.hash()));
+        }
+        let written = writes.iter().map(|write| write.goal.path).collect();
+        Self { context, repositories, written, brought_back }
+    }
+}
+
+impl Aftermath for DiskAfterPlan<'_> {
+    fn brings_back(&self, content: ContentHash) -> bool {
+        self.brought_back.contains(&content)
+    }
+
+    fn leaves(&self, path: &ProjectPath, content: ContentHash) -> bool {
+        let project = &self.context.project;
+        !self.written.contains(path)
+            && WriteTarget::at(project, path).found.state.hash() == Some(content)
+    }
+
+    fn has_stood_since(&self, path: &ProjectPath, step: &Logged<Step>) -> bool {
+        sys::stat(&self.context.project.absolute(path)).is_ok_and(|stat| {
+            stat.kind == EntryKind::Folder || !write_target::is_after(stat.changed, step)
+        })
+    }
+
+    fn is_in_git(&self, path: &ProjectPath, content: ContentHash) -> bool {
+        let Ok(bytes) = self.context.copies.load(content) else { return false };
+        matches!(self.repositories.keeps(&self.context.project.absolute(path), &bytes), Ok(true))
+    }
+
+    fn bytes(&self, state: FileState) -> Option<Vec<u8>> {
+        self.context.copies.bytes_of(state).ok()
+    }
+}

@@ -1,0 +1,45 @@
+//! A remark tells of a place where a change lives on although its file goes back.
+
+use notary_core::git::Repositories;
+use notary_core::store::shared::changes::{Change, FileState};
+use notary_core::sys;
+use notary_core::text;
+use notary_core::workspace::ProjectPath;
+
+use crate::context::ProjectContext;
+
+/// A sentence for each kind of remark that holds for some of the files.
+pub(super) fn on(changes: &[Change], context: &ProjectContext, git: &Repositories) -> Vec<String> {
+    let (mut linked, mut staged, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
+    let mut git_failure = None;
+    for change in changes {
+        let file = context.project.absolute(&change.path);
+        if change.before != FileState::Absent && change.after != FileState::Absent {
+            if sys::link_count(&file).is_ok_and(|count| count > 1) {
+                linked.push(&change.path);
+            }
+            if sys::is_someone_elses(&file) {
+                foreign.push(&change.path);
+            }
+        }
+        let bytes = || change.after.hash().and_then(|hash| context.copies.load(hash).ok());
+        match git.stages_other_than(&file, bytes) {
+            Ok(true) => staged.push(&change.path),
+            Ok(false) => {}
+            Err(error) => git_failure = Some(error),
+        }
+    }
+    let remark = |words: &str, paths: Vec<&ProjectPath>| {
+        (!paths.is_empty()).then(|| format!("{words}: {}.", text::some_of(paths, 5)))
+    };
+    let remarks = [
+        remark("Another hard link keeps the changed content, and is parted from", linked),
+        remark("A change is still staged in git, until you run `git add` on", staged),
+        remark(
+            "Only root can keep another user's file theirs, so you become the owner of",
+            foreign,
+        ),
+    ];
+    let unknown = |error| format!("Whether a change is still staged is not known: {error}");
+    remarks.into_iter().flatten().chain(git_failure.map(unknown)).collect()
+}
