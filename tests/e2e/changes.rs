@@ -21,6 +21,7 @@ mod revert_bytes;
 mod room;
 mod roots;
 mod saved_first;
+mod spans;
 mod store;
 mod true_success;
 

@@ -15,7 +15,7 @@ pub fn run() -> Result<()> {
     terminal.wait_for("Turn #1 changed");
     terminal.submit(story::TIDY);
     terminal.click_beside("Open", "Turn #2 changed");
-    terminal.wait_for("Revert");
+    terminal.wait_for("reviewed");
 
     let path = checkout().join("docs/pane.svg");
     fs_err::write(&path, svg::Picture(&terminal.cells()).to_string())?;

@@ -1,5 +1,6 @@
 //! The command line is parsed here, and each subcommand is handed to its module.
 
+mod comment;
 mod diff;
 mod doctor;
 mod forget;
@@ -37,6 +38,8 @@ enum Command {
     Log,
     Diff(diff::DiffArgs),
     Keep(keep::KeepArgs),
+    Comment(comment::CommentArgs),
+    Comments(comment::CommentsArgs),
     Revert(put_back::RevertArgs),
     Redo(put_back::RedoArgs),
     Restore(put_back::RestoreArgs),
@@ -67,6 +70,8 @@ impl Cli {
             Command::Log => log::run(target, console),
             Command::Diff(args) => args.run(target, console),
             Command::Keep(args) => args.run(target, console),
+            Command::Comment(args) => args.run(target, console),
+            Command::Comments(args) => args.run(target, console),
             Command::Revert(args) => args.run(target, console),
             Command::Redo(args) => args.run(target, console),
             Command::Restore(args) => args.run(target, console),

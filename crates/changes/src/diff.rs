@@ -2,17 +2,20 @@
 
 pub mod merge;
 pub mod patch;
+pub mod weave;
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::iter::zip;
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use notary_core::store::shared::changes::ContentHash;
 use notary_core::text;
+use serde::{Deserialize, Serialize};
 use similar::{Algorithm, ChangeTag, DiffOp, DiffTag};
 
 use crate::copies::NoCopy;
+use crate::record::HunkName;
 
 const CONTEXT_LINES: usize = 3;
 /// The most lines, of both sides together, that are searched between the first difference and the
@@ -42,6 +45,14 @@ pub struct Hunk<'a> {
     lines: Vec<(ChangeTag, &'a [u8])>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ShownLine {
+    /// On the later side. A removed line has the number of the line that is now in its place.
+    pub number: usize,
+    /// The sign, and the line without its end.
+    pub text: String,
+}
+
 impl Comparison {
     pub fn new(before: Result<Vec<u8>, NoCopy>, after: Result<Vec<u8>, NoCopy>) -> Self {
         match (before, after) {
@@ -64,6 +75,27 @@ impl Comparison {
 
     pub fn hunk_count(&self) -> usize {
         if let Self::Text(diff) = self { diff.hunks.len() } else { 0 }
+    }
+
+    pub fn hunks(&self) -> Vec<Hunk<'_>> {
+        if let Self::Text(diff) = self { diff.hunks() } else { Vec::new() }
+    }
+
+    pub fn hunk_names(&self) -> Vec<HunkName> {
+        let name = |(index, hunk): (usize, &Hunk<'_>)| HunkName { index, id: Some(hunk.id()) };
+        self.hunks().iter().enumerate().map(name).collect()
+    }
+
+    /// The same as if these hunks had been there from the start.
+    #[must_use]
+    pub fn taking_for_granted(self, granted: &BTreeSet<usize>) -> Self {
+        match self {
+            Self::Text(diff) if !granted.is_empty() => {
+                let others = (0..diff.hunks.len()).filter(|at| !granted.contains(at)).collect();
+                Self::Text(Diff::new(diff.without(&others), diff.after))
+            }
+            other => other,
+        }
     }
 }
 
@@ -125,20 +157,30 @@ impl Hunk<'_> {
         }
     }
 
-    /// For a screen. A carriage return shows only where not every line has one.
+    /// For a screen, with its header.
     pub fn shown(&self) -> String {
+        self.shown_lines().fold(self.header(), |shown, line| shown + &line.text + "\n")
+    }
+
+    /// A carriage return shows only where not every line has one.
+    pub fn shown_lines(&self) -> impl Iterator<Item = ShownLine> {
         let is_all_crlf =
             self.lines.iter().all(|(_, line)| line.ends_with(b"\r\n") || !line.ends_with(b"\n"));
-        let mut shown = self.header();
-        for &(sign, line) in &self.lines {
-            let bare =
-                line.strip_suffix(if is_all_crlf { &b"\r\n"[..] } else { b"\n" }).unwrap_or(line);
-            let ellipsis = if bare.len() > SHOWN_LINE_BYTES { "…" } else { "" };
-            let cut = bare.char_indices().map(|it| it.0).find(|&start| start >= SHOWN_LINE_BYTES);
-            let words = text::spelled_out(&bare[..cut.unwrap_or(bare.len())]);
-            let _ = writeln!(shown, "{sign}{words}{ellipsis}");
-        }
-        shown
+        let line_end = if is_all_crlf { &b"\r\n"[..] } else { b"\n" };
+        let mut next = self.skipped.1 + 1;
+        self.lines.iter().map(move |&(sign, line)| {
+            let number = next;
+            next += usize::from(sign != ChangeTag::Delete);
+            let words = shown_text(line.strip_suffix(line_end).unwrap_or(line));
+            ShownLine { number, text: format!("{sign}{words}") }
+        })
+    }
+
+    /// It does not depend on the other hunks, so it outlasts their being put back.
+    fn id(&self) -> ContentHash {
+        let mut text = Vec::new();
+        Self { skipped: (self.skipped.0, 0), lines: self.lines.clone() }.write_to(&mut text);
+        ContentHash::of(&text)
     }
 
     /// Exactly as a patch has it.
@@ -164,6 +206,12 @@ impl Hunk<'_> {
     fn extent(&self) -> (usize, usize) {
         extent(&self.lines)
     }
+}
+
+/// One line of a file, without its end, as text of a bounded length.
+pub fn shown_text(line: &[u8]) -> String {
+    let cut = line.char_indices().map(|it| it.0).find(|&start| start >= SHOWN_LINE_BYTES);
+    text::spelled_out(&line[..cut.unwrap_or(line.len())]) + if cut.is_some() { "…" } else { "" }
 }
 
 fn edit_script(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {

@@ -15,7 +15,7 @@ use crate::capture::scan::{ScannedRoot, baseline};
 use crate::context::ProjectContext;
 use crate::journal::Journal;
 use crate::record::Record;
-use crate::{CHANGES, upkeep};
+use crate::{CHANGES, comments, upkeep};
 
 pub fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let arrived = Timestamp::now();
@@ -25,6 +25,11 @@ pub fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let context = ProjectContext::new(&store, journal.conversation());
 
     tell_claude(&mut journal, turn, event, reply)?;
+    if matches!(event.kind, EventKind::Prompt { .. })
+        && let Some(review) = comments::take_review(&mut journal, &context)?
+    {
+        reply.tell_claude(review);
+    }
     let roots = ScannedRoot::all(&context);
     let reached = match roots[..] {
         [_] => roots.clone(),

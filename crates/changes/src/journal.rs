@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use jiff::Timestamp;
 use notary_core::event::ids::CallId;
 use notary_core::store::{self, Common, Entry, Fold};
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Record, RewriteKind};
+use crate::record::{Comment, Record, RewriteKind};
 
 /// How many files a note to Claude names.
 const NAMED_IN_NOTE: usize = 40;
@@ -20,6 +21,10 @@ pub struct HookState {
     /// The rewritten files that Claude has not heard of: each as shown, and whether it went back (rather than forward again).
     untold: BTreeMap<String, bool>,
     has_more: bool,
+    /// The reasons that the user gave for those rewrites, by the rewrite's id.
+    reasons: BTreeMap<Timestamp, String>,
+    /// The comments that wait for the next prompt.
+    pub comments: Vec<Comment>,
     /// Whether a call has changed files since the transcript was last read, and how far that was.
     pub awaits_oversight: bool,
     pub transcript_read_to: u64,
@@ -43,13 +48,14 @@ impl HookState {
             if paths.is_empty() { paths } else { format!("{opening}: {paths}. ") }
         };
         (!self.untold.is_empty()).then(|| {
-            format!(
+            let note = format!(
                 "{}{}{}They are no longer as you last saw them. Read a file again before you rely on it or edit it, \
                  and do not redo reverted work unless the user asks.",
                 sentence("The user reverted changes to these files", true),
                 sentence("The user took back a revert of these files", false),
                 if self.has_more { "More files went with them. " } else { "" },
-            )
+            );
+            self.reasons.values().fold(note, |note, reason| note + "\nThe user's reason: " + reason)
         })
     }
 }
@@ -67,8 +73,19 @@ impl Fold for HookState {
                         self.has_more = true;
                     }
                 }
+                if let RewriteKind::Redo { of } = rewrite.kind {
+                    self.reasons.remove(&of);
+                }
+                if let (Some(reason), Some(first)) = (&rewrite.reason, rewrite.changes.first()) {
+                    let others = if rewrite.changes.len() > 1 { " and others" } else { "" };
+                    self.reasons.insert(rewrite.id, format!("{reason} ({}{others})", first.path));
+                }
             }
-            store::Record::Own(Record::Told) => (self.untold, self.has_more) = Default::default(),
+            store::Record::Own(Record::Told) => {
+                (self.untold, self.has_more, self.reasons) = Default::default();
+            }
+            store::Record::Own(Record::Comment(comment)) => self.comments.push(comment.clone()),
+            store::Record::Own(Record::CommentsTaken) => self.comments.clear(),
             store::Record::Own(Record::Step(step)) => {
                 self.awaits_oversight |= !step.changes.is_empty();
                 self.recent_steps.push_front(step.call.clone());

@@ -2,6 +2,7 @@
 
 mod capture;
 mod commands;
+mod comments;
 mod context;
 mod copies;
 mod diff;

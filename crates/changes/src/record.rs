@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use notary_core::event::ids::{CallId, SessionId, TaskId};
-use notary_core::store::shared::changes::{Change, Step};
+use notary_core::store::shared::changes::{Change, ContentHash, Step};
 use notary_core::store::tolerant::{known_items, known_or_default};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
@@ -23,19 +23,60 @@ pub enum Record {
         read_to: u64,
     },
     Keep(Vec<Part>),
+    /// These parts are no longer kept, and neither is any hunk of them.
+    Unkeep(Vec<Part>),
+    Comment(Comment),
+    /// The comments so far were sent to Claude, or dropped.
+    CommentsTaken,
     Rewrite(Rewrite),
     /// Claude has been told of every rewrite so far.
     Told,
 }
 
-/// What one turn did to one file, from this call on; or one hunk of that.
+/// What one call did to one file, or one hunk of a diff that holds it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Part {
     pub call: CallId,
     pub path: ProjectPath,
+    /// Version 0.1.1 did not store this. Its parts also stand for the rest of the call's turn.
+    #[serde(default)]
+    pub is_one_call: bool,
     /// From 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hunk: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hunk_id: Option<ContentHash>,
+}
+
+/// A hunk's index holds for one diff. Its id is a hash of its place and lines, and holds for any.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HunkName {
+    pub index: usize,
+    /// Version 0.1.1 stored none.
+    pub id: Option<ContentHash>,
+}
+
+impl Part {
+    pub fn hunk_name(&self) -> Option<HunkName> {
+        Some(HunkName { index: self.hunk?, id: self.hunk_id })
+    }
+}
+
+impl HunkName {
+    pub fn means(&self, other: &Self) -> bool {
+        if self.id.is_some() { self.id == other.id } else { self.index == other.index }
+    }
+}
+
+/// What the user has to say to Claude about a file, or about some of its lines.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comment {
+    pub path: ProjectPath,
+    /// Where the lines began when the comment was made, from 1.
+    pub line: Option<usize>,
+    /// The lines, each after a diff's sign. A file that may hold secrets has none here.
+    pub quoted: Vec<String>,
+    pub text: String,
 }
 
 /// Files that Changes wrote at the user's request.
@@ -49,6 +90,9 @@ pub struct Rewrite {
     pub folders: Vec<FolderMove>,
     /// The work that the rewrite undid.
     pub parts: Vec<Part>,
+    /// Why, in the user's words for Claude.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 /// A folder that a rewrite made, removed or gave a mode. Each side is its mode, or `None` for no folder.

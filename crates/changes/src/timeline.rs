@@ -3,9 +3,13 @@
 mod file;
 pub mod green;
 mod load;
+mod marks;
 mod moves;
+mod net;
+mod rename;
+mod span;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::RangeBounds;
 
 use jiff::Timestamp;
@@ -14,8 +18,12 @@ use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::{Change, Step};
 use notary_core::workspace::ProjectPath;
 
-pub use self::file::{ChangeKind, FileChange, NetChange};
+pub use self::file::{ChangeKind, FileChange, HunkStandings, parts_of};
+pub use self::marks::ReviewMarks;
 pub use self::moves::without_round_trips;
+pub use self::net::{Footing, NetChange};
+pub use self::span::Span;
+use crate::copies::Copies;
 use crate::record::{Oversight, Rewrite, RewriteKind};
 
 #[derive(Default)]
@@ -29,6 +37,9 @@ pub struct Timeline {
     pub news_since: Timestamp,
     /// Whether older turns were left unread.
     pub has_older: bool,
+    /// How many keeps, undone keeps and rewrites were read.
+    pub decision_count: usize,
+    steps_by_call: HashMap<CallId, Vec<usize>>,
     /// Each file's changes in the order made.
     histories: HashMap<ProjectPath, Vec<PieceSlot>>,
     /// For each file, the indexes of the rewrites that wrote it, and of its change in each.
@@ -60,16 +71,6 @@ pub struct ChangePiece<'a> {
     pub marks: &'a ReviewMarks,
 }
 
-/// What the user has done about a piece. All but `is_undone` stand on the last piece of its turn,
-/// and so lapse if the turn changes the file again.
-#[derive(Debug, Default)]
-pub struct ReviewMarks {
-    pub is_undone: bool,
-    pub is_kept: bool,
-    pub kept_hunks: BTreeSet<usize>,
-    pub reverted_hunks: BTreeSet<usize>,
-}
-
 struct PieceSlot {
     step: usize,
     change: usize,
@@ -78,10 +79,14 @@ struct PieceSlot {
 
 impl Timeline {
     /// The turns that changed files or have something unseen, newest first.
-    pub fn notable_turns(&self) -> impl Iterator<Item = (TurnNumber, &Turn, Vec<FileChange<'_>>)> {
-        let turns =
-            self.turns.iter().rev().map(|(&number, turn)| (number, turn, self.files(number)));
-        turns.filter(|(_, turn, files)| !files.is_empty() || !turn.unseen.is_empty())
+    pub fn notable_turns(
+        &self,
+        copies: &Copies,
+    ) -> impl Iterator<Item = (TurnNumber, &Turn, Vec<FileChange<'_>>)> {
+        let turns = self.turns.iter().rev();
+        turns
+            .map(|(&number, turn)| (number, turn, self.files_in(Span::Turn(number), None, copies)))
+            .filter(|(_, turn, files)| !files.is_empty() || !turn.unseen.is_empty())
     }
 
     pub fn steps_of(&self, turn: TurnNumber) -> impl Iterator<Item = &Logged<Step>> {
@@ -92,15 +97,71 @@ impl Timeline {
             .map(|&index| &self.steps[index])
     }
 
-    /// The files that a turn left different, sorted by path.
+    /// A turn's calls in the order in which they are numbered. A call can have several steps.
+    pub fn calls_of(&self, turn: TurnNumber) -> Vec<&CallId> {
+        let mut seen = HashSet::new();
+        self.steps_of(turn).map(|step| &step.record.call).filter(|&it| seen.insert(it)).collect()
+    }
+
+    /// In the order of the log.
+    pub fn steps_in(&self, span: Span) -> Vec<&Logged<Step>> {
+        if let Span::Step(turn, number) = span {
+            let call = number.checked_sub(1).and_then(|at| self.calls_of(turn).get(at).copied());
+            return self.steps_of(turn).filter(|step| Some(&step.record.call) == call).collect();
+        }
+        let turns = self.turns.range(span.turns());
+        let mut steps: Vec<_> = turns.flat_map(|(&turn, _)| self.steps_of(turn)).collect();
+        steps.sort_by_key(|step| step.position);
+        steps
+    }
+
+    /// Each file's pieces in a span, in the order made.
+    pub fn pieces_in(&self, span: Span) -> BTreeMap<&ProjectPath, Vec<ChangePiece<'_>>> {
+        let mut pieces: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for step in self.steps_in(span) {
+            for change in &step.record.changes {
+                let slots = &self.histories[&change.path];
+                let at = slots.partition_point(|it| self.steps[it.step].position < step.position);
+                let piece = ChangePiece { step, change, marks: &slots[at].marks };
+                pieces.entry(&change.path).or_default().push(piece);
+            }
+        }
+        pieces
+    }
+
+    /// The files that a turn left different, sorted by path. Only exact renames are paired.
     pub fn files(&self, turn: TurnNumber) -> Vec<FileChange<'_>> {
-        let paths: BTreeSet<_> =
-            self.steps_of(turn).flat_map(|step| &step.record.changes).map(|it| &it.path).collect();
-        let of_path = |path| {
-            FileChange::new(self.history(path).filter(|piece| piece.step.turn == turn).collect())
-        };
-        let mut files: Vec<_> = paths.into_iter().filter_map(of_path).collect();
-        file::pair_renames(&mut files);
+        let pieces = self.pieces_in(Span::Turn(turn)).into_values();
+        let mut files: Vec<_> = pieces.filter_map(FileChange::of_turn).collect();
+        rename::pair_identical(&mut files);
+        files
+    }
+
+    /// The files that a span left different, sorted by path.
+    ///
+    /// With `open_since`, a file counts only with its pieces that are neither kept nor reverted. If
+    /// it has none, it counts with those that were settled by that decision or a later one.
+    pub fn files_in(
+        &self,
+        span: Span,
+        open_since: Option<usize>,
+        copies: &Copies,
+    ) -> Vec<FileChange<'_>> {
+        let mut files = Vec::new();
+        for mut pieces in self.pieces_in(span).into_values() {
+            if let Some(decision) = open_since {
+                let has_open = pieces.iter().any(|piece| piece.marks.is_open());
+                pieces.retain(|piece| {
+                    piece.marks.is_open() || !(has_open || piece.marks.was_settled_before(decision))
+                });
+            }
+            files.extend(match (span, open_since) {
+                (Span::Turn(_), None) => FileChange::of_turn(pieces),
+                _ => FileChange::across_turns(pieces),
+            });
+        }
+        rename::pair_identical(&mut files);
+        rename::pair_edited(&mut files, copies);
         files
     }
 
@@ -111,6 +172,15 @@ impl Timeline {
             .range(turns)
             .flat_map(|(number, turn)| turn.unseen.iter().map(move |why| (number, why)));
         sentences.map(|(number, why)| format!("In turn {number}: {why}")).collect()
+    }
+
+    /// The same for a span. A step answers only for its own gaps.
+    pub fn unseen_of(&self, span: Span) -> Vec<String> {
+        if !matches!(span, Span::Step(..)) {
+            return self.unseen_in(span.turns());
+        }
+        let sentences = self.steps_in(span).into_iter().flat_map(|step| &step.record.unseen);
+        sentences.map(|why| format!("In step {span}: {why}")).collect()
     }
 
     /// Every path that a step changed, sorted.

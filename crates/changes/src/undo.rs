@@ -23,7 +23,7 @@ mod transaction;
 mod write;
 mod write_target;
 
-pub use self::keep::keep;
+pub use self::keep::{keep, unkeep};
 pub use self::plan::Plan;
 pub use self::refusal::{Refusal, RefusedFiles};
 pub use self::request::{UndoManner, UndoRequest, changes_since};

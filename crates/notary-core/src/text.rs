@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use unicode_width::UnicodeWidthChar;
+
 /// One line of text that no terminal will act on: control characters are spelled out.
 pub fn inert(text: &str) -> Cow<'_, str> {
     escape(text, is_active)
@@ -32,6 +34,11 @@ pub fn excerpt(text: &str, limit: usize) -> String {
         excerpt.push('…');
     }
     excerpt
+}
+
+/// How many columns a terminal gives the text. A tab is taken at its widest.
+pub fn width(text: &str) -> usize {
+    text.chars().map(|c| if c == '\t' { 8 } else { c.width().unwrap_or(1) }).sum()
 }
 
 /// `1 file`, `2 files`.

@@ -12,7 +12,8 @@ function row(text: string, ...labels: string[]): object {
 /** What the binary answers to the end of a turn, to `/changes`, and to a press of each button. */
 const ANSWERS: Record<string, object> = {
   '"turn_end"': { band: row('Turn #1 changed 1 file', 'Open') },
-  '{"command":""}': { opens_pane: true, pane: { rows: [DIFF] }, pane_text: 'M a.js' },
+  '{"command":""}': { opens_pane: true, pane: { rows: [DIFF] }, pane_text: '' },
+  '{"command":"log"}': { output: { text: 'M a.js', exit_code: 0 } },
   '{"press":"Open"}': { opens_pane: true, pane: { rows: [row('M a.js', 'Revert'), DIFF] } },
   '{"press":"Revert"}': { pane: { rows: [row('Would rewrite a.js', 'Confirm revert (#1)')] } },
 }
@@ -38,7 +39,7 @@ const COMMAND = {
   presentation: { isFullscreen: false, columns: 80 },
 } as const
 
-test('with no screen the pane is printed, for the user alone', async ($, on) => {
+test('with no screen the log is printed, for the user alone', async ($, on) => {
   standIn(on, { hasScreen: false })
   expect(await $.command.run(COMMAND)).toMatchObject({ text: 'M a.js', isTextDisplayOnly: true })
 })

@@ -1,13 +1,16 @@
 import type { Register } from 'claude-code'
 
-import { connect } from './notary'
+import { connectReviewer } from './notary'
 
 export const register: Register = on => {
-  connect(on, {
+  connectReviewer(on, {
     name: 'changes',
     title: 'Changes',
     command: 'changes',
-    description: 'See what each turn changed, and undo it',
-    argumentHint: '[log | revert <turn> [paths] | redo | restore | show | report | …]',
+    description: "Review Claude's changes: keep, revert or comment",
+    argumentHint: '[log | diff | revert <turn> [paths] | comment <path> <text> | redo | restore | show | …]',
+    hasLiveBand: true,
+    fitsPane: true,
+    withoutScreen: 'log',
   })
 }

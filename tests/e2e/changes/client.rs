@@ -127,11 +127,37 @@ fn the_pane_follows_a_running_turn_which_esc_ends_and_the_keyboard_reverts() {
 
     terminal.submit("/changes");
     terminal.wait_for("A second.js");
-    terminal.keys(&[Key::Tab, Key::Tab, Key::Enter]);
+    terminal.click("first.js");
+    terminal.keys(&[Key::Char('r')]);
     terminal.wait_for("Would remove first.js");
-    terminal.keys(&[Key::Enter]);
+    terminal.keys(&[Key::Char('y')]);
     terminal.wait_for("Removed first.js");
     assert!(!sandbox.exists("first.js") && sandbox.exists("second.js"));
+}
+
+#[test]
+fn a_review_by_keys_in_a_small_window_ends_in_a_comment_that_is_sent() {
+    for (version, columns, rows) in [(PINNED_CLIENT, 80, 24), (OLDEST_CLIENT, 160, 45)] {
+        let sandbox = Sandbox::new();
+        let mut client = Client::new(&sandbox, version);
+        client.install(&[Mod::Changes]);
+        client.model.on("go", [write("a.js", "first\n"), write("b.js", "second\n"), say("Done.")]);
+        let mut terminal = client.terminal(columns, rows);
+        terminal.submit("go");
+        terminal.wait_for("Turn #1 changed 2 files");
+        terminal.submit("/changes");
+        terminal.wait_for("0 of 2 reviewed");
+        terminal.keys(&[Key::Char('a')]);
+        assert!(terminal.wait_for("1 of 2 reviewed").contains("second"));
+        terminal.keys(&[Key::Char('c')]);
+        terminal.wait_for("submit");
+        terminal.type_text("1: Why second?");
+        terminal.wait_for("Why second?");
+        terminal.keys(&[Key::Enter]);
+        terminal.wait_for("1 comment for your next prompt");
+        terminal.keys(&[Key::Char('s')]);
+        wait_until("Claude has the review", || client.model.saw("Why second?"));
+    }
 }
 
 #[test]

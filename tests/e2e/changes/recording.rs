@@ -20,9 +20,9 @@ fn edits_and_commands_are_listed_under_their_turn() {
     insta::assert_snapshot!(serde_json::to_string_pretty(&log).unwrap());
     insta::assert_snapshot!(changes(&talk, "log").ok(), @r"
     #1 one
-      Edit a.txt
-      Bash ls
-      Bash [recursive delete] [secret file] rm -rf build .env; cat > new.txt <<E hello E exit 3
+      1.1 Edit a.txt
+      1.2 Bash ls
+      1.3 Bash rm -rf build .env; cat > new.txt <<E hello E exit 3 [recursive delete] [secret file]
       D .env -1
       M a.txt +2 -1
       A new.txt +1
@@ -127,7 +127,7 @@ fn a_subagents_late_work_belongs_to_the_turn_that_started_it() {
     assert!(
         changes(&talk, "log")
             .ok()
-            .contains("  Subagent write helpers\n    Write (subagent) helper.txt\n")
+            .contains("  Subagent write helpers\n    1.1 Write helper.txt (subagent)\n")
     );
 }
 

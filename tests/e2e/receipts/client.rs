@@ -159,18 +159,15 @@ fn the_band_the_stamp_the_pane_and_the_receipt_on_a_screen() {
         client.model.on("more", unchecked_claim());
         let mut terminal = client.terminal(columns, rows);
         terminal.submit("work");
-        let screen = terminal.wait_for("Dismiss");
+        let screen = terminal.wait_for("Verified: node --test");
         let has_band = |screen: &str, verdict| {
             screen
                 .lines()
                 .any(|row| [verdict, "Open", "Dismiss"].iter().all(|part| row.contains(part)))
         };
-        assert!(has_band(&screen, "Verified"), "{screen}");
-        terminal.wait_until("the stamp shows too", |screen| {
-            screen.matches("Verified: node --test").count() == 2
-        });
+        assert!(!has_band(&screen, "Verified"), "{screen}");
 
-        terminal.click_beside("Open", "Verified");
+        terminal.submit("/receipts");
         terminal.wait_for("· sent back");
         terminal.keys(&[Key::Escape]);
         terminal.wait_until_gone("“All 2 tests pass now.”");

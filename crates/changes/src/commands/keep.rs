@@ -1,39 +1,46 @@
-//! `changes keep` marks a turn, some of its files or one hunk as reviewed.
+//! `changes keep` marks a span, some of its files or one hunk as reviewed.
 
 use std::path::PathBuf;
 
 use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
-use notary_core::event::turns::TurnNumber;
 use notary_core::text;
 use notary_core::ui::view::{Line, View};
 use notary_core::ui::{Console, Exit, Report, Target};
+use notary_core::workspace::ProjectPath;
 use serde::Serialize;
 
 use super::{Access, open};
-use crate::undo::{Selection, keep};
+use crate::timeline::Span;
+use crate::undo::{Selection, keep, unkeep};
 
-/// Mark a turn's changes as reviewed. No project file is written
+/// Mark changes as reviewed. No project file is written
 #[derive(Debug, clap::Args)]
 pub struct KeepArgs {
-    /// The turn's number
-    turn: TurnNumber,
+    /// A turn (3), a step (3.2), a range (2..5 or 2..) or `all`
+    selection: Span,
     /// Only these files or folders
     paths: Vec<PathBuf>,
     /// Only this hunk, counting from 1 in the order of `diff`
     #[arg(long, value_name = "N")]
     hunk: Option<usize>,
+    /// Mark them as not reviewed again
+    #[arg(long)]
+    undo: bool,
 }
 
 impl KeepArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = open(target, Access::Read, console)?;
-        let parts = keep(
-            &session,
-            &Selection { turn: self.turn, paths: session.locate(&self.paths), hunk: self.hunk },
-        )?;
-        let kept = parts.iter().map(|part| part.path.to_text()).collect();
-        console.report(&KeepReport { session: &session.id, kept, asked: self })?;
+        let files = Selection::of(self.selection, session.locate(&self.paths));
+        let selection = Selection { hunk: self.hunk, ..files };
+        let texts = |paths: Vec<ProjectPath>| paths.iter().map(ProjectPath::to_text).collect();
+        let (kept, reopened) = if self.undo {
+            (Vec::new(), Some(texts(unkeep(&session, &selection)?)))
+        } else {
+            (texts(keep(&session, &selection)?), None)
+        };
+        console.report(&KeepReport { session: &session.id, kept, reopened, asked: self })?;
         Ok(Exit::Done)
     }
 }
@@ -42,14 +49,22 @@ impl KeepArgs {
 struct KeepReport<'a> {
     session: &'a SessionId,
     kept: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reopened: Option<Vec<String>>,
     #[serde(skip)]
     asked: &'a KeepArgs,
 }
 
 impl Report for KeepReport<'_> {
     fn view(&self) -> View {
-        let files = text::count(self.kept.len(), "file");
-        let what = self.asked.hunk.map_or(files, |number| format!("hunk {number}"));
-        Line::plain(format!("Kept {what} of turn {}.", self.asked.turn)).into()
+        let (verb, paths) = match &self.reopened {
+            Some(reopened) => ("Reopened", reopened),
+            None => ("Kept", &self.kept),
+        };
+        let what = match self.asked.hunk {
+            Some(number) if !paths.is_empty() => format!("hunk {number}"),
+            _ => text::count(paths.len(), "file"),
+        };
+        Line::plain(format!("{verb} {what} of {}.", self.asked.selection.in_words())).into()
     }
 }

@@ -1,7 +1,9 @@
 //! `changes log` lists the turns that changed files or have a gap, with their calls and files.
 
+use std::collections::BTreeSet;
+
 use notary_core::error::Result;
-use notary_core::event::ids::SessionId;
+use notary_core::event::ids::{CallId, SessionId};
 use notary_core::event::turns::TurnNumber;
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Exit, Report, Target};
@@ -12,7 +14,7 @@ use super::{Access, open};
 use crate::context::ProjectContext;
 use crate::timeline::green::TestRuns;
 use crate::timeline::{ChangeKind, FileChange, Timeline};
-use crate::ui::present::{self, CallRow, Standing, Standings};
+use crate::ui::present::{self, CallRow, Standing, Standings, StepRow};
 
 #[derive(Serialize)]
 struct LogReport<'a> {
@@ -35,6 +37,7 @@ struct LoggedTurn<'a> {
 /// A file is compared only when it is printed, since the view folds all that a checkout rewrote.
 struct TurnFiles<'a> {
     files: Vec<FileChange<'a>>,
+    calls: Vec<&'a CallId>,
     standings: &'a Standings<'a>,
     context: &'a ProjectContext,
 }
@@ -49,6 +52,8 @@ struct LoggedFile {
     restorable: bool,
     uncertain: bool,
     renamed_from: Option<String>,
+    renamed_to: Option<String>,
+    steps: BTreeSet<usize>,
     by_git: bool,
 }
 
@@ -56,11 +61,11 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let session = open(target, Access::Read, console)?;
     let (timeline, context) = (&session.timeline()?, &session.context);
     let (tests, standings) = (TestRuns::read(&session.id), &Standings::new(timeline, context));
-    let turns = timeline.notable_turns().map(|(number, turn, files)| LoggedTurn {
+    let turns = timeline.notable_turns(&context.copies).map(|(number, turn, files)| LoggedTurn {
         turn: number,
         prompt: &turn.prompt,
         follow_ups: &turn.follow_ups,
-        files: TurnFiles { files, standings, context },
+        files: TurnFiles { files, calls: timeline.calls_of(number), standings, context },
         steps: present::calls_of(number, timeline, tests.as_ref()),
         unseen: &turn.unseen,
     });
@@ -77,7 +82,7 @@ impl Report for LogReport<'_> {
         for turn in &self.turns {
             view.gap();
             view.append(present::turn_heading(turn.turn, turn.prompt, turn.follow_ups));
-            view.extend(present::step_lines(&turn.steps, self.timeline));
+            view.extend(present::step_rows(&turn.steps, self.timeline).iter().map(StepRow::line));
             view.extend(present::unseen_lines(turn.unseen));
             let (own, by_git) = present::fold_git(&turn.files.files);
             view.extend(own.into_iter().map(|file| turn.files.line(file).indented(2)));
@@ -88,8 +93,16 @@ impl Report for LogReport<'_> {
 }
 
 impl TurnFiles<'_> {
+    fn step_numbers(&self, file: &FileChange<'_>) -> BTreeSet<usize> {
+        let index_of = |call| self.calls.iter().position(|&it| it == call);
+        file.pieces
+            .iter()
+            .filter_map(|piece| Some(index_of(&piece.step.record.call)? + 1))
+            .collect()
+    }
+
     fn line(&self, file: &FileChange<'_>) -> Line {
-        let line = present::file_line(file, &file.compare(&self.context.copies));
+        let line = present::change_line(&file.net(), &file.compare(&self.context.copies));
         let line = match self.standings.of(file) {
             Standing::Open => line,
             Standing::Kept => line.then(Tone::Dim, " (kept)"),
@@ -103,7 +116,11 @@ impl TurnFiles<'_> {
 impl Serialize for TurnFiles<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.files.iter().map(|file| {
-            let (added, removed) = file.compare(&self.context.copies).counts();
+            // A rename's lines are counted once, under its new name.
+            let (added, removed) = match file.renamed_to {
+                Some(_) => (0, 0),
+                None => file.compare(&self.context.copies).counts(),
+            };
             LoggedFile {
                 path: file.path.to_text(),
                 change: file.kind(),
@@ -113,6 +130,8 @@ impl Serialize for TurnFiles<'_> {
                 restorable: self.context.copies.can_restore(file.before),
                 uncertain: file.is_uncertain(),
                 renamed_from: file.renamed_from.map(ProjectPath::to_text),
+                renamed_to: file.renamed_to.map(ProjectPath::to_text),
+                steps: self.step_numbers(file),
                 by_git: file.is_by_git(),
             }
         }))

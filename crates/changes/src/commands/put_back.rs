@@ -5,29 +5,30 @@ mod report;
 use std::path::PathBuf;
 
 use notary_core::error::Result;
-use notary_core::event::turns::TurnNumber;
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Exit, Target};
 
 use self::report::{LISTED_FILES, RewriteEnding, RewriteReport};
 use super::{Access, open};
 use crate::capture::activity::Activity;
+use crate::comments;
 use crate::record::RewriteKind;
 use crate::session::Session;
+use crate::timeline::Span;
 use crate::ui::present::outcome::{self, Tense};
 use crate::undo::{
     self, FinishedRewrite, Plan, RefusedFiles, Restore, Selection, UndoManner, UndoRequest,
 };
 
-/// Take back a turn, some of its files or one hunk
+/// Take back a step, a turn or a range of turns, or some files or one hunk of that
 ///
 /// A file is written only if the disk holds exactly what Claude left. The files go back together
 /// or not at all.
 #[derive(Debug, clap::Args)]
 pub struct RevertArgs {
-    /// The turn's number
+    /// A turn (3), a step (3.2), a range (2..5 or 2..) or `all`
     #[arg(required_unless_present = "to_green")]
-    turn: Option<TurnNumber>,
+    selection: Option<Span>,
     /// Only these files or folders
     paths: Vec<PathBuf>,
     /// Only this hunk, counting from 1 in the order of `diff`
@@ -40,8 +41,11 @@ pub struct RevertArgs {
     #[arg(long)]
     merge: bool,
     /// Go back to when the tests last passed (needs Receipts)
-    #[arg(long, conflicts_with_all = ["turn", "hunk", "with_later"])]
+    #[arg(long, conflicts_with_all = ["selection", "hunk", "with_later"])]
     to_green: bool,
+    /// Tell Claude why
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
     #[command(flatten)]
     consent: Consent,
 }
@@ -85,11 +89,13 @@ struct Consent {
 impl RevertArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = open(target, Access::Write, console)?;
-        let request = self.turn.map_or(UndoRequest::ToGreen, |turn| UndoRequest::Revert {
-            selection: Selection { turn, paths: session.locate(&self.paths), hunk: self.hunk },
-            with_later: self.with_later,
+        let request = self.selection.map_or(UndoRequest::ToGreen, |span| {
+            let files = Selection::of(span, session.locate(&self.paths));
+            let selection = Selection { hunk: self.hunk, ..files };
+            UndoRequest::Revert { selection, with_later: self.with_later }
         });
-        put_back(&session, &request, self.merge, self.consent, console)
+        let reason = comments::users_words(self.reason.as_deref().unwrap_or_default())?;
+        put_back(&session, &request, self.merge, reason, self.consent, console)
     }
 }
 
@@ -102,14 +108,14 @@ impl RestoreArgs {
             modified: self.modified,
             created: self.include_created,
         });
-        put_back(&session, &request, false, self.consent, console)
+        put_back(&session, &request, false, None, self.consent, console)
     }
 }
 
 impl RedoArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let session = open(target, Access::Write, console)?;
-        put_back(&session, &UndoRequest::Redo, false, self.consent, console)
+        put_back(&session, &UndoRequest::Redo, false, None, self.consent, console)
     }
 }
 
@@ -117,6 +123,7 @@ fn put_back(
     session: &Session,
     request: &UndoRequest,
     merge: bool,
+    reason: Option<String>,
     Consent { force, yes }: Consent,
     console: &mut Console,
 ) -> Result<Exit> {
@@ -135,7 +142,7 @@ fn put_back(
         ))?;
         return Ok(if is_whole { Exit::Done } else { Exit::Refused });
     }
-    let plan = match Plan::new(request, UndoManner { merge, force }, session) {
+    let mut plan = match Plan::new(request, UndoManner { merge, force }, session) {
         Ok(plan) => plan,
         Err(error) => {
             if let Some(refused) = error.cause() {
@@ -145,6 +152,7 @@ fn put_back(
             return Err(error);
         }
     };
+    plan.rewrite.reason = reason;
 
     let mut answer = yes.then_some(true);
     if plan.has_work() && !console.wants_json() {

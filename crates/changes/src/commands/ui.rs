@@ -2,14 +2,13 @@
 
 use notary_core::error::Result;
 use notary_core::store::{Conversation, Store};
-use notary_core::ui::Exit;
 use notary_core::ui::pane::{Response, Trigger};
-use notary_core::ui::typed;
+use notary_core::ui::{Exit, Target, typed};
 
 use super::Cli;
 use crate::CHANGES;
 use crate::session::Session;
-use crate::ui::pane::state::PaneState;
+use crate::ui::pane::state::{PaneState, Place, Screen};
 use crate::ui::pane::{PaneRequest, respond};
 
 /// What the state may carry of a subcommand's diffs, in characters.
@@ -36,9 +35,19 @@ fn run_command(
     arguments: &str,
     response: &mut Response<PaneState>,
 ) -> Result<()> {
-    response.state.reset_pane();
+    response.state.place = Place::default();
     let words = typed::arguments(arguments);
-    if words.is_empty() {
+    let named = match words.as_slice() {
+        [option, id] if option == "--session" => Some(id.as_str()),
+        [word] => word.strip_prefix("--session="),
+        _ => None,
+    };
+    if let Some(id) = named {
+        let target = Target { session: Some(id.to_owned()), ..Target::default() };
+        let session = target.session(&Store::of(CHANGES.name)?)?;
+        response.state.place.earlier = (session != request.session).then_some(session);
+    }
+    if words.is_empty() || named.is_some() {
         response.opens_pane = true;
         return Ok(());
     }
@@ -46,7 +55,7 @@ fn run_command(
     if output.view.has_diffs() {
         output.view.cut_at(LISTING_LIMIT);
         output.text.push_str("\nThe lines themselves show only in the pane, or from a shell.");
-        response.state.listing = Some(std::mem::take(&mut output.view));
+        response.state.place.screen = Screen::Listing(std::mem::take(&mut output.view));
         response.opens_pane = true;
     }
     response.output = Some(output);

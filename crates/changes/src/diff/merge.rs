@@ -3,7 +3,6 @@
 use notary_core::git;
 use notary_core::store::shared::changes::{Change, FileState};
 
-use super::Comparison;
 use crate::copies::disk::Snapshot;
 use crate::copies::{Copies, NoCopy};
 use crate::diff;
@@ -41,18 +40,6 @@ pub fn take_out<'a>(
         };
     }
     Ok(present)
-}
-
-/// A diff that shows `changes` alone, though someone else edited the file between them. `None` if
-/// the two cannot be told apart.
-pub fn isolate<'a>(
-    changes: impl Iterator<Item = &'a Change>,
-    after: FileState,
-    copies: &Copies,
-) -> Option<Comparison> {
-    let after = Snapshot { state: after, bytes: copies.bytes_of(after).ok()? };
-    let before = take_out(changes, after.clone(), copies).ok()?;
-    Some(Comparison::new(Ok(before.bytes), Ok(after.bytes)))
 }
 
 /// `present` without the difference between `before` and `after`.

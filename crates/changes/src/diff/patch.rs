@@ -11,8 +11,9 @@ use super::{Comparison, Diff};
 
 const LINK_MODE: u32 = 0o120_000;
 
+/// The two paths differ for a rename.
 pub fn patch(
-    path: &ProjectPath,
+    (old_path, path): (&ProjectPath, &ProjectPath),
     before: FileState,
     after: FileState,
     comparison: &Comparison,
@@ -29,14 +30,15 @@ pub fn patch(
     if old.zip(new).is_some_and(|(old, new)| (old == LINK_MODE) != (new == LINK_MODE)) {
         let deletion = Comparison::new(Ok(old_bytes.clone()), Ok(Vec::new()));
         let creation = Comparison::new(Ok(Vec::new()), Ok(new_bytes.clone()));
-        let deletion = patch(path, before, FileState::Absent, &deletion, format)?;
-        return Ok([deletion, patch(path, FileState::Absent, after, &creation, format)?].concat());
+        let deletion = patch((old_path, old_path), before, FileState::Absent, &deletion, format)?;
+        let creation = patch((path, path), FileState::Absent, after, &creation, format)?;
+        return Ok([deletion, creation].concat());
     }
-    if old == new && old_bytes == new_bytes {
+    if old == new && old_bytes == new_bytes && old_path == path {
         return Ok(Vec::new());
     }
 
-    let (a, b) = (quoted("a/", path), quoted("b/", path));
+    let (a, b) = (quoted("a/", old_path), quoted("b/", path));
     let mut text = format!("diff --git {a} {b}\n").into_bytes();
     let _ = match (old, new) {
         (None, Some(mode)) => writeln!(text, "new file mode {mode:o}"),
@@ -46,6 +48,10 @@ pub fn patch(
         }
         _ => Ok(()),
     };
+    if old_path != path {
+        let (from, to) = (quoted("", old_path), quoted("", path));
+        let _ = writeln!(text, "rename from {from}\nrename to {to}");
+    }
     if old_bytes == new_bytes {
         return Ok(text);
     }

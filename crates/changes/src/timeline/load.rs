@@ -1,4 +1,4 @@
-//! A timeline is built from a whole log for a command, or from its last turns for the pane.
+//! A timeline is built from a whole log for a command. The pane reads only the part that it needs.
 
 use std::collections::HashSet;
 
@@ -6,12 +6,28 @@ use notary_core::event::turns::{Mark, TurnNumber};
 use notary_core::store::shared::changes::Step;
 use notary_core::store::{self, Common, Entry, Log};
 
+use super::marks::Decision;
 use super::{Logged, PieceSlot, ReviewMarks, Timeline};
-use crate::record::{Part, Record, Rewrite};
+use crate::record::Record;
 
 impl Timeline {
     pub fn whole(log: &Log) -> Self {
         Self::from_entries(log.entries())
+    }
+
+    /// Reads every change, gap and decision. Prompts and the steps that changed nothing are most of
+    /// a log and are left out, so this timeline can number the steps of the one given turn alone.
+    pub fn outline(log: &Log, numbered: Option<TurnNumber>) -> Self {
+        let keys = [r#""changes":"#, r#"keep":"#, r#""unseen":"#, r#""lost":"#, r#""gap":"#]
+            .map(str::to_owned);
+        let keys: Vec<_> = keys.into_iter().chain(numbered.map(turn_key)).collect();
+        Self::from_entries(log.entries_holding(&keys))
+    }
+
+    /// Reads these turns in full, and nothing that was decided about them later.
+    pub fn of_turns(log: &Log, turns: impl IntoIterator<Item = TurnNumber>) -> Self {
+        let keys: Vec<_> = turns.into_iter().map(turn_key).collect();
+        Self::from_entries(log.entries_holding(&keys))
     }
 
     /// Reads back only as far as it takes to have `wanted` notable turns in full.
@@ -44,7 +60,7 @@ impl Timeline {
 
     fn from_entries(entries: impl Iterator<Item = Entry<Record>>) -> Self {
         let mut timeline = Self::default();
-        let mut keeps = Vec::new();
+        let mut decisions = Vec::new();
         let (mut began_at, mut opened_at) = Default::default();
         for (position, Entry { at, turn, record }) in entries.enumerate() {
             match record {
@@ -67,6 +83,7 @@ impl Timeline {
                         let indexes = timeline.rewritten.entry(change.path.clone()).or_default();
                         indexes.push((timeline.rewrites.len(), index));
                     }
+                    decisions.push((position, Decision::Rewrite(timeline.rewrites.len())));
                     timeline.rewrites.push(Logged { position, at, turn, record });
                 }
                 store::Record::Own(Record::Agent { task, description }) => {
@@ -75,30 +92,17 @@ impl Timeline {
                 store::Record::Own(Record::Oversight { calls, .. }) => {
                     timeline.oversight.extend(calls);
                 }
-                store::Record::Own(Record::Keep(parts)) => keeps.push((position, parts)),
-                store::Record::Own(Record::Told) | store::Record::Common(_) => {}
+                store::Record::Own(Record::Keep(parts)) => {
+                    decisions.push((position, Decision::Keep(parts)));
+                }
+                store::Record::Own(Record::Unkeep(parts)) => {
+                    decisions.push((position, Decision::Unkeep(parts)));
+                }
+                store::Record::Own(_) | store::Record::Common(_) => {}
             }
         }
         timeline.news_since = std::cmp::min(began_at, opened_at);
-
-        for (position, parts) in keeps {
-            timeline.mark(position, &parts, |marks, hunk| match hunk {
-                Some(hunk) => _ = marks.kept_hunks.insert(hunk),
-                None => marks.is_kept = true,
-            });
-        }
-        let undone: Vec<_> = timeline
-            .standing_rewrites()
-            .iter()
-            .map(|it| (it.position, it.record.clone()))
-            .collect();
-        for (position, rewrite) in undone {
-            timeline.revive(position, &rewrite);
-            timeline.mark(position, &rewrite.parts, |marks, hunk| match hunk {
-                Some(hunk) => _ = marks.reverted_hunks.insert(hunk),
-                None => marks.is_undone = true,
-            });
-        }
+        timeline.apply_decisions(decisions);
         timeline
     }
 
@@ -108,6 +112,7 @@ impl Timeline {
             let slot = PieceSlot { step, change, marks: ReviewMarks::default() };
             self.histories.entry(made.path.clone()).or_default().push(slot);
         }
+        self.steps_by_call.entry(logged.record.call.clone()).or_default().push(step);
         self.turns.entry(logged.turn).or_default().steps.push(step);
         self.add_unseen(logged.turn, &logged.record.unseen);
         self.steps.push(logged);
@@ -121,56 +126,11 @@ impl Timeline {
             }
         }
     }
+}
 
-    /// Going back to a state that held work which had been reverted brings that work back.
-    fn revive(&mut self, position: usize, rewrite: &Rewrite) {
-        let undone_from: HashSet<_> =
-            rewrite.parts.iter().map(|part| (&part.path, &part.call)).collect();
-        for change in &rewrite.changes {
-            let Some(slots) = self.histories.get_mut(&change.path) else { continue };
-            let made = |slot: &PieceSlot| &self.steps[slot.step].record.changes[slot.change];
-            let precedes = |slot: &&PieceSlot| {
-                let step = &self.steps[slot.step];
-                step.position < position
-                    && !undone_from.contains(&(&change.path, &step.record.call))
-            };
-            let earlier = slots.iter().take_while(precedes).count();
-            let standing = slots[..earlier].iter().rfind(|slot| !slot.marks.is_undone);
-            if standing.map_or(made(&slots[0]).before, |slot| made(slot).after) == change.after {
-                continue;
-            }
-            let mut state = change.after;
-            for slot in slots[..earlier].iter_mut().rev() {
-                if made(slot).after == state {
-                    (slot.marks.is_undone, state) = (false, made(slot).before);
-                }
-            }
-        }
-    }
-
-    /// Marks the pieces that each part stood for when the record at `position` was written.
-    fn mark(
-        &mut self,
-        position: usize,
-        parts: &[Part],
-        mark: impl Fn(&mut ReviewMarks, Option<usize>),
-    ) {
-        for part in parts {
-            let Some(slots) = self.histories.get_mut(&part.path) else { continue };
-            let Some(first) =
-                slots.iter().position(|slot| self.steps[slot.step].record.call == part.call)
-            else {
-                continue;
-            };
-            let turn = self.steps[slots[first].step].turn;
-            for slot in &mut slots[first..] {
-                let step = &self.steps[slot.step];
-                if step.turn == turn && step.position < position {
-                    mark(&mut slot.marks, part.hunk);
-                }
-            }
-        }
-    }
+/// Text that each of a turn's lines in the log holds.
+fn turn_key(turn: TurnNumber) -> String {
+    format!(r#""turn":{},"#, turn.0)
 }
 
 fn is_news(entry: &Entry<Record>) -> bool {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
 
-use super::{ChangePiece, FileChange, Timeline, file};
+use super::{ChangePiece, FileChange, Timeline, rename};
 
 impl Timeline {
     /// Each file's new name, by the place in the log of the step that renamed it and its old name.
@@ -21,7 +21,7 @@ impl Timeline {
                 FileChange::new(Vec::from_iter(piece))
             };
             let mut files: Vec<_> = changes.iter().filter_map(of_change).collect();
-            file::pair_renames(&mut files);
+            rename::pair_identical(&mut files);
             for file in files {
                 renames.extend(file.renamed_from.map(|old| ((step.position, old), file.path)));
             }

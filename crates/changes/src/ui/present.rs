@@ -11,13 +11,17 @@ use notary_core::ui::view::{Line, Tone, View};
 use notary_core::workspace::ProjectPath;
 
 pub use self::standing::{Standing, Standings};
-pub use self::steps::{CallRow, calls_of, risk_name, step_lines};
+pub use self::steps::{CallRow, StepRow, calls_of, risk_name, step_rows};
 use crate::context::ProjectContext;
 use crate::diff::Comparison;
-use crate::timeline::{ChangeKind, FileChange};
+use crate::timeline::{FileChange, NetChange};
+
+pub fn prompt_title(prompt: &str) -> &str {
+    if prompt.is_empty() { "(no prompt on record)" } else { prompt }
+}
 
 pub fn turn_heading(number: TurnNumber, prompt: &str, follow_ups: &[String]) -> View {
-    let title = if prompt.is_empty() { "(no prompt on record)" } else { prompt };
+    let title = prompt_title(prompt);
     let first =
         Line::of(Tone::Accent, format!("{number} ")).then(Tone::Strong, text::excerpt(title, 100));
     let rest = follow_ups.iter().map(|prompt| {
@@ -33,53 +37,59 @@ pub fn unseen_lines(unseen: &[String]) -> impl Iterator<Item = Line> {
 /// The files to list one by one, and a line that stands for all those that git rewrote.
 pub fn fold_git<'a, 't>(files: &'a [FileChange<'t>]) -> (Vec<&'a FileChange<'t>>, View) {
     let (by_git, own): (Vec<_>, Vec<_>) =
-        files.iter().filter(|file| !file.was_renamed_away).partition(|file| file.is_by_git());
+        files.iter().filter(|file| file.renamed_to.is_none()).partition(|file| file.is_by_git());
     let words = format!("HEAD moved: git rewrote {}", text::count(by_git.len(), "file"));
     let line = (!by_git.is_empty()).then(|| Line::of(Tone::Dim, words).indented(2));
     (own, line.map(View::from).unwrap_or_default())
 }
 
 /// `M src/a.js +1 -1`
-pub fn file_line(file: &FileChange<'_>, comparison: &Comparison) -> Line {
-    let line = match (file.renamed_from, file.kind()) {
-        (Some(old), _) => {
-            return Line::of(Tone::Accent, "R ")
-                .then(Tone::Plain, format!("{old} → {}", file.path));
-        }
-        (None, ChangeKind::Created) => Line::of(Tone::Good, "A "),
-        (None, ChangeKind::Deleted) => Line::of(Tone::Bad, "D "),
-        (None, ChangeKind::Modified) => Line::of(Tone::Warning, "M "),
+pub fn change_line(change: &NetChange<'_>, comparison: &Comparison) -> Line {
+    let name = match change.renamed_from {
+        Some(old) => format!("{old} → {}", change.path),
+        None => change.path.to_string(),
     };
-    with_sizes(line.then(Tone::Plain, file.path.to_string()), file.before, file.after, comparison)
+    letter(change).then(Tone::Plain, name).followed_by(sizes(change, comparison))
+}
+
+/// What happened to a file, as git's letter and a space.
+pub fn letter(change: &NetChange<'_>) -> Line {
+    match (change.renamed_from, change.before, change.after) {
+        (Some(_), ..) => Line::of(Tone::Accent, "R "),
+        (None, FileState::Absent, _) => Line::of(Tone::Good, "A "),
+        (None, _, FileState::Absent) => Line::of(Tone::Bad, "D "),
+        _ => Line::of(Tone::Warning, "M "),
+    }
 }
 
 /// What the user should know before trusting or reverting a file's change.
 pub fn caveats(file: &FileChange<'_>, context: &ProjectContext) -> Vec<&'static str> {
     let caveats = [
         (file.is_uncertain(), "uncertain: may not be Claude's"),
-        (file.was_edited_between(), "edited by someone else in between"),
+        (file.was_edited_between(), "other edits came in between"),
         (!context.copies.can_restore(file.before), "no copy to restore"),
     ];
     caveats.into_iter().filter_map(|(applies, words)| applies.then_some(words)).collect()
 }
 
-/// Adds how much changed: lines for text, bytes for anything else, and the mode if that did.
-pub fn with_sizes(
-    mut line: Line,
-    before: FileState,
-    after: FileState,
-    comparison: &Comparison,
-) -> Line {
-    let (added, removed) = comparison.counts();
+/// ` +3 -1`
+pub fn counts((added, removed): (usize, usize)) -> Line {
+    let mut line = Line::default();
     for (count, tone, sign) in [(added, Tone::Good, '+'), (removed, Tone::Bad, '-')] {
         if count > 0 {
             line = line.then(tone, format!(" {sign}{count}"));
         }
     }
+    line
+}
+
+/// How much changed: lines for text, bytes for anything else, and the mode if that did.
+pub fn sizes(change: &NetChange<'_>, comparison: &Comparison) -> Line {
+    let mut line = counts(comparison.counts());
     if let Comparison::Binary { before: old, after: new } = comparison {
         line = line.then(Tone::Dim, format!(" binary, {} → {} bytes", old.len(), new.len()));
     }
-    match (before, after) {
+    match (change.before, change.after) {
         (FileState::File { mode: old, .. }, FileState::File { mode: new, .. }) if old != new => {
             line.then(Tone::Dim, format!(" mode {old:o} → {new:o}"))
         }

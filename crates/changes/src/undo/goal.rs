@@ -10,8 +10,8 @@ use super::folders::FolderGoals;
 use crate::copies::Copies;
 use crate::copies::disk::Snapshot;
 use crate::diff::Comparison;
-use crate::record::{Part, RewriteKind};
-use crate::timeline::{ChangePiece, FileChange, Timeline, without_round_trips};
+use crate::record::{HunkName, Part, RewriteKind};
+use crate::timeline::{ChangePiece, FileChange, Timeline, parts_of, without_round_trips};
 
 pub(super) struct Goal<'a> {
     pub path: &'a ProjectPath,
@@ -24,7 +24,7 @@ pub(super) struct Goal<'a> {
     pub if_moved: Refusal,
     /// The work that the goal undoes.
     pub pieces: Vec<ChangePiece<'a>>,
-    pub hunk: Option<usize>,
+    pub hunk: Option<HunkName>,
 }
 
 pub(super) enum Wanted {
@@ -37,18 +37,17 @@ pub(super) enum Wanted {
 }
 
 impl<'a> Goal<'a> {
-    /// Takes back what one turn did to a file, or one hunk of that.
-    pub fn of_turn(
+    /// Takes back what a span did to a file, or one hunk of that.
+    pub fn of_span(
         timeline: &'a Timeline,
         file: &FileChange<'a>,
-        hunk: Option<usize>,
+        hunk: Option<HunkName>,
         copies: &Copies,
     ) -> Self {
-        let first = file.pieces[0].step;
+        let own: BTreeSet<_> = file.pieces.iter().map(|piece| piece.step.position).collect();
         let is_later = |piece: &ChangePiece<'_>| {
-            piece.step.position > first.position
-                && piece.step.turn != first.turn
-                && !piece.marks.is_undone
+            let position = piece.step.position;
+            own.first() < Some(&position) && !own.contains(&position) && !piece.marks.is_undone
         };
         let later: BTreeSet<_> =
             timeline.history(file.path).filter(is_later).map(|piece| piece.step.turn).collect();
@@ -62,21 +61,23 @@ impl<'a> Goal<'a> {
             ..Self::plain(file.path, file.before, file.after, file.pieces.clone())
         };
 
-        let reverted = &file.marks.reverted_hunks;
-        if (hunk.is_some() || !reverted.is_empty())
-            && let (FileState::File { mode, .. }, Comparison::Text(diff)) =
-                (file.after, file.compare(copies))
+        if (hunk.is_some() || file.has_reverted_hunks())
+            && let FileState::File { mode, .. } = file.after
+            && let comparison @ Comparison::Text(diff) = &file.compare(copies)
         {
-            let with_hunk = Snapshot::file(diff.without(reverted), mode);
-            goal.left = with_hunk.state;
-            let all_reverted: BTreeSet<_> = reverted.iter().copied().chain(hunk).collect();
-            // The last hunk takes the file's mode back with it.
-            if hunk.is_some() && all_reverted.len() < diff.hunks().len() {
+            let mut reverted = file.hunk_standings(comparison).reverted;
+            let with_hunk = Snapshot::file(diff.without(&reverted), mode);
+            // A new file's diff leaves out the lines that others added, so it is not what was left.
+            if file.net().before != FileState::Absent {
+                goal.left = with_hunk.state;
+            }
+            reverted.extend(hunk.map(|name| name.index));
+            // The last hunk takes the file's mode back with it, but not a rename.
+            let is_last = reverted.len() == comparison.hunk_count() && file.renamed_from.is_none();
+            if hunk.is_some() && !is_last {
                 goal.hunk = hunk;
-                goal.want = Wanted::Composed {
-                    without_hunk: Snapshot::file(diff.without(&all_reverted), mode),
-                    with_hunk,
-                };
+                let without_hunk = Snapshot::file(diff.without(&reverted), mode);
+                goal.want = Wanted::Composed { without_hunk, with_hunk };
             }
         }
         goal
@@ -141,15 +142,8 @@ impl<'a> Goal<'a> {
         self.pieces.chunk_by(|earlier, later| earlier.change.after == later.change.before)
     }
 
-    /// One part for each turn that it undoes work of.
-    pub fn parts(&self) -> impl Iterator<Item = Part> {
-        let mut turns = BTreeSet::new();
-        let firsts = self.pieces.iter().filter(move |piece| turns.insert(piece.step.turn));
-        firsts.map(|piece| Part {
-            call: piece.step.record.call.clone(),
-            path: self.path.clone(),
-            hunk: self.hunk,
-        })
+    pub fn parts(&self) -> Vec<Part> {
+        parts_of(&self.pieces, self.hunk)
     }
 }
 

@@ -36,7 +36,7 @@ pub(super) fn complete(
 
 /// Such a rename left other bytes than it took, so only one step and a likeness tie its halves.
 fn was_renamed_and_edited(old: &FileChange<'_>, new: &FileChange<'_>, copies: &Copies) -> bool {
-    if old.kind() != ChangeKind::Deleted || old.was_renamed_away || new.renamed_from.is_some() {
+    if old.kind() != ChangeKind::Deleted || old.renamed_to.is_some() || new.renamed_from.is_some() {
         return false;
     }
     let Some(deletion) = old.pieces.last() else { return false };

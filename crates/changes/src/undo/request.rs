@@ -58,22 +58,22 @@ fn revert<'a>(
         if hunk.is_some() || named.contains(file.path) {
             named.extend([Some(file.path), file.renamed_from].into_iter().flatten());
         }
-        if file.marks.is_undone
-            || hunk.is_some_and(|hunk| file.marks.reverted_hunks.contains(&hunk))
-        {
+        if file.marks.is_undone || hunk.is_some_and(|hunk| file.is_reverted(hunk)) {
             undone.push(file.path.clone());
             continue;
         }
-        let own = Goal::of_turn(timeline, &file, hunk, copies);
+        let own = Goal::of_span(timeline, &file, hunk, copies);
         let has_later = matches!(own.if_moved, Refusal::LaterTurns(_));
         let through_later = Goal::since(timeline, file.path, file.pieces[0].step.position);
         goals.push(through_later.filter(|_| with_later && has_later).unwrap_or(own));
     }
     let is_whole = selection.paths.is_empty() && selection.hunk.is_none();
-    let unseen =
-        if is_whole { timeline.unseen_in(selection.turn..=selection.turn) } else { Vec::new() };
-    let scope = if selection.hunk.is_some() { None } else { Some(selection.paths.as_slice()) };
-    let folders = FolderGoals::undoing(timeline.steps_of(selection.turn), scope);
+    let steps = timeline.steps_in(selection.span);
+    let unseen = if is_whole { timeline.unseen_of(selection.span) } else { Vec::new() };
+    // Empty folders carry no marks, so those of reviewed work cannot be told from the others.
+    let takes_folders = selection.hunk.is_none() && selection.open_since.is_none();
+    let scope = takes_folders.then_some(selection.paths.as_slice());
+    let folders = FolderGoals::undoing(steps.into_iter(), scope);
     Ok(UndoGoals {
         kind: RewriteKind::Revert,
         goals,
@@ -107,11 +107,13 @@ fn back_to<'a>(step: &Logged<Step>, timeline: &'a Timeline) -> UndoGoals<'a> {
 
 /// The files that have changed since a step, which are those that going back to it would write.
 pub fn changes_since<'a>(step: &Logged<Step>, timeline: &'a Timeline) -> Vec<NetChange<'a>> {
-    let net = |goal: Goal<'a>| NetChange {
-        path: goal.path,
-        before: goal.wanted_state(),
-        after: goal.left,
-        interrupted: goal.objection.map(|_| goal.pieces),
+    let net = |goal: Goal<'a>| {
+        let (before, after) = (goal.wanted_state(), goal.left);
+        let edits = match goal.objection {
+            Some(_) => goal.pieces.iter().map(|it| (it.change.before, it.change.after)).collect(),
+            None => vec![(before, after)],
+        };
+        NetChange { path: goal.path, renamed_from: None, before, after, edits }
     };
     back_to(step, timeline).goals.into_iter().map(net).collect()
 }

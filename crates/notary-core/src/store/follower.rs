@@ -63,7 +63,7 @@ impl Bookmark {
         let mut news =
             News { entries: Vec::new(), read_to: Self { cursor: log.end(), at: self.at } };
         // The sibling's private records do not parse as `R`, and so are passed over.
-        for entry in log.entries_holding(R::MARK) {
+        for entry in log.entries_holding(&[R::MARK]) {
             let is_new = !log.is_from_start() || entry.at > self.at;
             if let (Record::Own(record), true) = (entry.record, is_new) {
                 news.entries.push(SiblingEntry { at: entry.at, turn: entry.turn, record });

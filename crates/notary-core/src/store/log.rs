@@ -105,13 +105,14 @@ impl Log {
         self.lines().filter_map(|line| serde_json::from_slice(line).ok())
     }
 
-    /// Those of the entries whose line holds `text`. The others are not parsed.
-    pub(crate) fn entries_holding<R: DeserializeOwned>(
+    /// Those of the entries whose line holds one of the texts. The others are not parsed.
+    pub fn entries_holding<R: DeserializeOwned>(
         &self,
-        text: &str,
+        texts: &[impl AsRef<str>],
     ) -> impl Iterator<Item = Entry<R>> {
-        let finder = bstr::Finder::new(text);
-        let lines = self.lines().filter(move |line| finder.find(line).is_some());
+        let finders: Vec<_> = texts.iter().map(|text| bstr::Finder::new(text.as_ref())).collect();
+        let lines =
+            self.lines().filter(move |line| finders.iter().any(|it| it.find(line).is_some()));
         lines.filter_map(|line| serde_json::from_slice(line).ok())
     }
 

@@ -6,3 +6,4 @@
 
 pub mod changes;
 pub mod receipts;
+pub mod scope_cop;

@@ -32,7 +32,25 @@ pub struct Request<S, A> {
     pub state: Option<S>,
     #[serde(default)]
     pub is_pane_open: bool,
+    #[serde(default)]
+    pub size: PaneSize,
     pub trigger: Trigger<A>,
+    /// What a field held when Enter was pressed in it.
+    #[serde(default)]
+    pub typed: String,
+}
+
+/// The room in the pane when it was last drawn.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct PaneSize {
+    pub columns: usize,
+    pub rows: usize,
+}
+
+impl Default for PaneSize {
+    fn default() -> Self {
+        Self { columns: 80, rows: 23 }
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -57,6 +75,12 @@ pub struct Response<S> {
     /// Wanted whenever the pane is open or is to be.
     pub pane: Option<View>,
     pub opens_pane: bool,
+    /// Whether a pane that opens asks for the whole window.
+    pub takes_window: bool,
+    /// A prompt to send for the user, who pressed a button for that.
+    pub prompt: Option<String>,
+    /// A program and its arguments, which is to have the terminal until it ends.
+    pub editor: Option<Vec<String>>,
     /// The key of the button that the keyboard should move to.
     pub focus: Option<String>,
     /// A command to put into the prompt, for the user to send.

@@ -22,6 +22,13 @@ enum Row {
         path: String,
         source: String,
     },
+    /// Two views side by side, the left one `width` columns wide.
+    Columns {
+        left: View,
+        width: usize,
+        right: View,
+    },
+    Field(Field),
 }
 
 /// Words, then buttons. In a pane it is cut at the edge unless it wraps; the buttons never are.
@@ -37,6 +44,9 @@ pub struct Line {
 struct Span {
     text: String,
     tone: Tone,
+    /// The button that these words are, in a pane.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    link: Option<Button>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +69,16 @@ pub struct Button {
     action: serde_json::Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     hotkey: Option<char>,
+    #[serde(default)]
+    is_plain: bool,
+}
+
+/// A place to type. Enter sends its action back, with the text as [`super::pane::Request::typed`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Field {
+    key: String,
+    placeholder: String,
+    action: serde_json::Value,
 }
 
 impl View {
@@ -78,6 +98,14 @@ impl View {
             path: text::inert(path).into(),
             source: text::inert_lines(hunks).into(),
         });
+    }
+
+    pub fn columns(&mut self, left: Self, width: usize, right: Self) {
+        self.rows.push(Row::Columns { left, width, right });
+    }
+
+    pub fn field(&mut self, field: Field) {
+        self.rows.push(Row::Field(field));
     }
 
     pub fn append(&mut self, other: Self) {
@@ -108,6 +136,19 @@ impl View {
     /// About how many characters a drawing of it takes.
     pub fn weight(&self) -> usize {
         self.rows.iter().map(Row::weight).sum()
+    }
+
+    /// About how many rows of a screen it takes, if no line of a diff wraps.
+    pub fn height(&self, columns: usize) -> usize {
+        let of_row = |row: &Row| match row {
+            Row::Line(line) if line.wraps => line.width().div_ceil(columns.max(1)).max(1),
+            Row::Line(_) | Row::Field(_) => 1,
+            Row::Diff { source, .. } => source.lines().count(),
+            Row::Columns { left, width, right } => {
+                left.height(*width).max(right.height(columns.saturating_sub(*width)))
+            }
+        };
+        self.rows.iter().map(of_row).sum()
     }
 
     /// Drops the rows past `limit` characters, and says so.
@@ -146,6 +187,8 @@ impl Row {
     fn weight(&self) -> usize {
         match self {
             Self::Diff { path, source } => path.len() + source.len(),
+            Self::Columns { left, right, .. } => left.weight() + right.weight(),
+            Self::Field(field) => field.key.len() + field.placeholder.len(),
             Self::Line(line) => {
                 let spans = line.spans.iter().map(|span| span.text.len());
                 spans
@@ -168,8 +211,20 @@ impl Line {
     /// Adds words, with no space before them.
     #[must_use]
     pub fn then(mut self, tone: Tone, words: impl AsRef<str>) -> Self {
-        self.spans.push(Span { text: text::inert(words.as_ref()).into(), tone });
+        self.spans.push(Span { text: text::inert(words.as_ref()).into(), tone, link: None });
         self
+    }
+
+    /// Adds a button's label as words that can be pressed. Of the tones, a pane shows only `Dim`.
+    #[must_use]
+    pub fn link(mut self, tone: Tone, button: Button) -> Self {
+        self.spans.push(Span { text: button.label.clone(), tone, link: Some(button.plain()) });
+        self
+    }
+
+    /// How many columns its words take.
+    pub fn width(&self) -> usize {
+        self.indent + self.spans.iter().map(|span| text::width(&span.text)).sum::<usize>()
     }
 
     #[must_use]
@@ -203,6 +258,7 @@ impl Button {
             label: text::inert(label.as_ref()).into(),
             action: serde_json::to_value(action).unwrap_or_default(),
             hotkey: None,
+            is_plain: false,
         }
     }
 
@@ -210,5 +266,28 @@ impl Button {
     #[must_use]
     pub fn hotkey(self, letter: char) -> Self {
         Self { hotkey: Some(letter), ..self }
+    }
+
+    /// Drawn as `k: label`, or as the label alone, instead of `[ label ]`.
+    #[must_use]
+    pub fn plain(self) -> Self {
+        Self { is_plain: true, ..self }
+    }
+
+    /// How many columns a terminal gives it.
+    pub fn width(&self) -> usize {
+        let frame = match (self.is_plain, self.hotkey) {
+            (false, _) => "[  ]",
+            (true, Some(_)) => "k: ",
+            (true, None) => "",
+        };
+        frame.len() + text::width(&self.label)
+    }
+}
+
+impl Field {
+    pub fn new(key: &str, placeholder: &str, action: &impl Serialize) -> Self {
+        let Button { key, label, action, .. } = Button::new(key, placeholder, action);
+        Self { key, placeholder: label, action }
     }
 }

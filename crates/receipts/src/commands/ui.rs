@@ -82,11 +82,13 @@ pub(super) fn run() -> Result<Exit> {
         && let Some(claim) = logged.judgement.headline()
     {
         let mut headline = wording::headline(claim);
+        // The stamp says all that there is to say of a claim that holds.
+        let mut needs_a_look = claim.verdict != Verdict::Verified;
         // The Stop hook has only just looked at the disk.
         if claim.verdict == Verdict::Verified && !is_news {
             let drift = Drift::since(logged.position, logged.at, &ledger, &disk)?;
             if drift.has_code_changed {
-                headline = wording::outdated(drift.changed.first());
+                (headline, needs_a_look) = (wording::outdated(drift.changed.first()), true);
             }
         }
         response.stamp = is_news.then(|| headline.to_string());
@@ -94,7 +96,7 @@ pub(super) fn run() -> Result<Exit> {
             Button::new("receipts-open", "Open", &Action::Open),
             Button::new("receipts-dismiss", "Dismiss", &Action::Dismiss),
         ];
-        response.band = Some(buttons.into_iter().fold(headline, Line::button));
+        response.band = needs_a_look.then(|| buttons.into_iter().fold(headline, Line::button));
     }
     if response.opens_pane || request.is_pane_open {
         response.pane = Some(pane(

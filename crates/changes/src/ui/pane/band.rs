@@ -1,64 +1,235 @@
-//! The band is the line above the prompt that announces a turn which changed code.
+//! The band is the one line above the prompt. It announces a turn that changed code, says what is
+//! unreviewed on resume, or offers to finish what /rewind began.
+//!
+//! Only its topic is remembered. Its words are made again at each request, so they follow a keep or
+//! a revert, and the band goes when its topic has nothing left to say.
 
+use jiff::Timestamp;
+use notary_core::client::tools::EDIT_TOOLS;
+use notary_core::error::Result;
 use notary_core::event::turns::TurnNumber;
 use notary_core::git::Repositories;
 use notary_core::text;
+use notary_core::ui::pane::Trigger;
 use notary_core::ui::view::{Button, Line, Tone};
 use notary_core::workspace::role;
+use serde::{Deserialize, Serialize};
 
-use super::state::{PaneAction, PaneState};
+use super::review::SHORT_LIST;
+use super::state::PaneAction;
 use crate::context::ProjectContext;
-use crate::timeline::{ChangeKind, FileChange, Timeline};
+use crate::session::Session;
+use crate::timeline::{ChangeKind, FileChange, Span, Timeline};
+use crate::ui::present::{Standing, Standings};
 
-/// Picks the turn to announce from the steps logged since last time. A late subagent's is an old one.
-pub fn announce(state: &mut PaneState, timeline: &Timeline, context: &ProjectContext) {
+/// How many turns with changes are looked through for news. A late subagent's turn is an old one.
+const RECENT_TURNS: usize = 10;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct BandState {
+    topic: Option<Topic>,
+    /// When the newest step that the band has considered was logged.
+    announced: Option<Timestamp>,
+    /// Asking git about each deleted file is slow, so the last answer is kept with its question:
+    /// the turn, and how many of its deletions were open.
+    beyond_git: Option<((TurnNumber, usize), usize)>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Topic {
+    Turn(TurnNumber),
+    Unreviewed,
+    /// The conversation is back to before this turn.
+    Rewound(TurnNumber),
+}
+
+pub fn update(
+    trigger: &Trigger<PaneAction>,
+    state: &mut BandState,
+    session: &Session,
+) -> Result<Option<Line>> {
+    let context = &session.context;
+    match trigger {
+        Trigger::Prompt
+        | Trigger::Press(PaneAction::Open(_) | PaneAction::FinishRewind(_) | PaneAction::Dismiss) =>
+        {
+            state.topic = None;
+        }
+        Trigger::TurnEnd | Trigger::AgentEnd => {
+            announce(state, &Timeline::recent(&session.log()?, RECENT_TURNS), context);
+        }
+        Trigger::Press(PaneAction::Resumed) => state.topic = Some(Topic::Unreviewed),
+        Trigger::Press(PaneAction::Rewound(prompts)) => {
+            let timeline = Timeline::whole(&session.log()?);
+            let turns = timeline.turns.iter().map(|(&number, turn)| (number, turn.prompt.as_str()));
+            state.topic = first_rewound(turns, prompts).map(Topic::Rewound).or(state.topic);
+        }
+        _ => {}
+    }
+    let Some(topic) = state.topic.filter(|_| context.settings.shows_band) else { return Ok(None) };
+    let log = session.log()?;
+    let line = match topic {
+        Topic::Turn(turn) => of_turn(turn, state, &Timeline::recent(&log, RECENT_TURNS), context),
+        Topic::Unreviewed => of_unreviewed(&Timeline::outline(&log, None), context),
+        Topic::Rewound(turn) => of_rewind(turn, &Timeline::outline(&log, None), context),
+    };
+    Ok(line.map(|line| line.button(Button::new("dismiss", "Dismiss", &PaneAction::Dismiss))))
+}
+
+/// Picks the turn to announce from the steps logged since last time.
+fn announce(state: &mut BandState, timeline: &Timeline, context: &ProjectContext) {
+    let steps = timeline.steps.iter().rev();
     let mut changing =
-        timeline.steps.iter().rev().filter(|step| !step.record.changes.is_empty()).peekable();
+        steps.filter(|it| !it.record.changes.is_empty() || !it.record.lost.is_empty()).peekable();
     let announced = std::mem::replace(&mut state.announced, changing.peek().map(|step| step.at));
     let news =
         changing.take_while(|step| Some(step.at) != announced && step.at >= timeline.news_since);
     let mut turns: Vec<_> = news.map(|step| step.turn).collect();
     turns.dedup();
-    state.band =
-        turns.into_iter().find(|&turn| describe(turn, timeline, context).is_some()).or(state.band);
-}
-
-pub fn line(state: &PaneState, timeline: &Timeline, context: &ProjectContext) -> Option<Line> {
-    let line = describe(state.band.filter(|_| context.settings.shows_band)?, timeline, context)?;
-    let line = line.button(Button::new("open", "Open", &PaneAction::Open));
-    Some(line.button(Button::new("dismiss", "Dismiss", &PaneAction::Dismiss)))
+    let turn = turns.into_iter().find(|&turn| of_turn(turn, state, timeline, context).is_some());
+    state.topic = turn.map(Topic::Turn).or(state.topic);
 }
 
 /// `None` if the turn has nothing left that is worth a band.
-fn describe(turn: TurnNumber, timeline: &Timeline, context: &ProjectContext) -> Option<Line> {
-    let mut files = timeline.files(turn);
-    files.retain(|file| !file.marks.is_undone && !file.is_by_git() && !file.was_renamed_away);
+fn of_turn(
+    turn: TurnNumber,
+    state: &mut BandState,
+    timeline: &Timeline,
+    context: &ProjectContext,
+) -> Option<Line> {
+    let mut files = timeline.files_in(Span::Turn(turn), None, &context.copies);
+    files.retain(|file| !file.marks.is_undone);
+    let (mut files, put_back) = split_by_disk(files, timeline, context);
+    // A rewind of the code alone is not reported, and shows only as edits that are gone.
+    let is_by_edits = |file: &FileChange<'_>| {
+        file.pieces.iter().any(|piece| EDIT_TOOLS.contains(&piece.step.record.tool.as_str()))
+    };
+    if put_back.iter().any(is_by_edits) && !files.iter().any(is_by_edits) {
+        return of_rewind(turn, timeline, context);
+    }
     let is_sure = files.iter().any(|file| !file.is_uncertain());
     files.retain(|file| file.is_uncertain() != is_sure);
 
-    let repositories = Repositories::default();
-    let is_beyond_git = |file: &&FileChange<'_>| {
-        let deleted = file
-            .pieces
-            .last()
-            .map(|piece| piece.change.before)
-            .filter(|_| file.kind() == ChangeKind::Deleted);
-        let Some(state) = deleted else { return false };
-        let Ok(bytes) = context.copies.bytes_of(state) else { return true };
-        // Where git cannot be asked, it cannot be counted on to bring the file back either.
-        !matches!(repositories.holds(&context.project.absolute(file.path), &bytes), Ok(true))
-    };
     let open = || files.iter().filter(|file| !file.marks.is_kept);
-    let beyond_git = open().filter(is_beyond_git).count();
-    if beyond_git == 0
-        && open().all(|file| role::is_prose(file.path) || role::is_lockfile(file.path))
-    {
+    let deleted: Vec<_> = open().filter(|file| file.kind() == ChangeKind::Deleted).collect();
+    let beyond_git = match state.beyond_git {
+        Some((question, count)) if question == (turn, deleted.len()) => count,
+        _ => count_beyond_git(&deleted, context),
+    };
+    state.beyond_git = Some(((turn, deleted.len()), beyond_git));
+    let lost: Vec<_> = timeline.steps_of(turn).flat_map(|step| &step.record.lost).collect();
+    let is_minor =
+        |file: &FileChange<'_>| role::is_prose(file.path) || role::is_lockfile(file.path);
+    if beyond_git == 0 && lost.is_empty() && open().all(is_minor) {
         return None;
     }
-    let verb = if is_sure { "changed" } else { "may have changed" };
-    let line = Line::plain(format!("Turn {turn} {verb} {}", text::count(files.len(), "file")));
-    Some(match beyond_git {
-        0 => line,
-        count => line.then(Tone::Warning, format!("; {count} deleted, not in git")),
-    })
+
+    let mut line = Line::plain(format!("Turn {turn} "));
+    // What cannot be undone comes first, and by its name alone, since a narrow band loses its end.
+    if !lost.is_empty() {
+        let names = text::some_of(lost.iter().map(|path| text::spelled_out(path.name())), 1);
+        line = line.then(Tone::Bad, format!("destroyed {names}, with no copy"));
+    }
+    if !files.is_empty() {
+        let joint = if lost.is_empty() { "" } else { "; it " };
+        let verb = if is_sure { "changed" } else { "may have changed" };
+        line =
+            line.then(Tone::Plain, format!("{joint}{verb} {}", text::count(files.len(), "file")));
+    }
+    if beyond_git > 0 {
+        line = line.then(Tone::Warning, format!("; {beyond_git} deleted, not in git"));
+    }
+    Some(line.button(open_button(Some(Span::Turn(turn)))))
+}
+
+fn count_beyond_git(deleted: &[&FileChange<'_>], context: &ProjectContext) -> usize {
+    let repositories = Repositories::default();
+    let is_in_git = |file: &FileChange<'_>| {
+        let Some(last) = file.pieces.last() else { return false };
+        let Ok(bytes) = context.copies.bytes_of(last.change.before) else { return false };
+        // Where git cannot be asked, it cannot be counted on to bring the file back either.
+        matches!(repositories.holds(&context.project.absolute(file.path), &bytes), Ok(true))
+    };
+    deleted.iter().filter(|file| !is_in_git(file)).count()
+}
+
+fn of_unreviewed(timeline: &Timeline, context: &ProjectContext) -> Option<Line> {
+    let files = unreviewed(timeline, context);
+    let since = files.iter().map(|file| file.pieces[0].step.turn).min()?;
+    let words =
+        format!("{} not yet reviewed, since turn {since}", text::count(files.len(), "file"));
+    Some(Line::plain(words).button(open_button(None)))
+}
+
+/// Claude's files that are neither kept nor reverted.
+pub fn unreviewed<'a>(timeline: &'a Timeline, context: &ProjectContext) -> Vec<FileChange<'a>> {
+    let files = timeline.files_in(Span::ALL, Some(timeline.decision_count), &context.copies);
+    split_by_disk(files, timeline, context).0
+}
+
+fn of_rewind(turn: TurnNumber, timeline: &Timeline, context: &ProjectContext) -> Option<Line> {
+    let mut files = timeline.files_in(Span::Range(turn, None), None, &context.copies);
+    files.retain(|file| !file.marks.is_undone);
+    let count = split_by_disk(files, timeline, context).0.len();
+    let words = format!("{} still changed since before turn {turn}", text::count(count, "file"));
+    let finish = Button::new("finish", "Finish going back", &PaneAction::FinishRewind(turn));
+    (count > 0).then(|| Line::of(Tone::Warning, words).button(finish))
+}
+
+/// Claude's own files, a rename counting once: those that stand, and those put back by other means.
+fn split_by_disk<'a>(
+    mut files: Vec<FileChange<'a>>,
+    timeline: &Timeline,
+    context: &ProjectContext,
+) -> (Vec<FileChange<'a>>, Vec<FileChange<'a>>) {
+    files.retain(|file| !file.is_by_git() && file.renamed_to.is_none());
+    if files.len() > SHORT_LIST {
+        return (files, Vec::new());
+    }
+    let standings = Standings::new(timeline, context);
+    files.into_iter().partition(|file| standings.of(file) != Standing::Reverted)
+}
+
+fn open_button(span: Option<Span>) -> Button {
+    Button::new("open", "Open", &PaneAction::Open(span))
+}
+
+/// The turn of the oldest prompt that was rewound. The same words may have been typed many times,
+/// so the prompts are matched from the newest back. The log holds only a long prompt's start.
+fn first_rewound<'a>(
+    turns: impl DoubleEndedIterator<Item = (TurnNumber, &'a str)>,
+    rewound: &[String],
+) -> Option<TurnNumber> {
+    const COMPARED_CHARS: usize = 200;
+
+    let turns: Vec<_> =
+        turns.rev().map(|(number, it)| (number, text::excerpt(it, COMPARED_CHARS))).collect();
+    let mut older = turns.as_slice();
+    let mut first = None;
+    for prompt in rewound.iter().rev().map(|prompt| text::excerpt(prompt, COMPARED_CHARS)) {
+        if let Some(index) = older.iter().position(|(_, known)| *known == prompt) {
+            (first, older) = (Some(older[index].0), &older[index + 1..]);
+        }
+    }
+    first
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewind_is_placed_by_its_prompts() {
+        let prompts = ["fix it", "go on", "tidy\nup", "go on"];
+        for (rewound, expected) in [
+            (&["go on"][..], Some(4)),
+            (&["go on", "tidy\nup", "go on"], Some(2)),
+            (&["tidy\nup", "[Request interrupted]", "go on"], Some(3)),
+            (&["never typed"], None),
+        ] {
+            let rewound: Vec<_> = rewound.iter().map(ToString::to_string).collect();
+            let turns = (1..5).map(TurnNumber).zip(prompts).collect::<Vec<_>>();
+            assert_eq!(first_rewound(turns.into_iter(), &rewound), expected.map(TurnNumber));
+        }
+    }
 }

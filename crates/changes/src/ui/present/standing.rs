@@ -18,6 +18,18 @@ pub enum Standing {
     Reverted,
 }
 
+impl Standing {
+    pub fn by_log(file: &FileChange<'_>) -> Self {
+        if file.marks.is_undone {
+            Self::Reverted
+        } else if file.marks.is_kept {
+            Self::Kept
+        } else {
+            Self::Open
+        }
+    }
+}
+
 /// Tells how each file stands, reading it from the disk once at most.
 pub struct Standings<'a> {
     timeline: &'a Timeline,
@@ -31,12 +43,10 @@ impl<'a> Standings<'a> {
     }
 
     pub fn of(&self, file: &FileChange<'_>) -> Standing {
-        if file.marks.is_undone || self.was_put_back_by_other_means(file) {
+        if !file.marks.is_undone && self.was_put_back_by_other_means(file) {
             Standing::Reverted
-        } else if file.marks.is_kept {
-            Standing::Kept
         } else {
-            Standing::Open
+            Standing::by_log(file)
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use notary_core::event::ids::TaskId;
+use notary_core::event::ids::{CallId, TaskId};
 use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::Risk;
 use notary_core::text;
@@ -17,11 +17,17 @@ use crate::timeline::green::TestRuns;
 /// One call, with what its further steps added. Its fields are the keys of a step in `log --json`.
 #[derive(Serialize)]
 pub struct CallRow<'a> {
+    /// Its number in its turn, from 1.
+    pub step: usize,
+    #[serde(skip)]
+    pub turn: TurnNumber,
+    #[serde(skip)]
+    pub call: &'a CallId,
     pub tool: &'a str,
     pub summary: &'a str,
     agent: Option<&'a TaskId>,
     #[serde(serialize_with = "as_texts")]
-    paths: BTreeSet<&'a ProjectPath>,
+    pub paths: BTreeSet<&'a ProjectPath>,
     pub risks: BTreeSet<Risk>,
     moved_head: bool,
     /// Only a call that changed files has one.
@@ -48,6 +54,9 @@ pub fn calls_of<'a>(
         if index == calls.len() {
             let passed = tests.and_then(|tests| tests.passed(&step.call));
             calls.push(CallRow {
+                step: index + 1,
+                turn,
+                call: &step.call,
                 tool: &step.tool,
                 summary: &step.summary,
                 agent: step.agent.as_ref(),
@@ -75,24 +84,42 @@ fn as_texts<S: Serializer>(paths: &BTreeSet<&ProjectPath>, to: S) -> Result<S::O
     to.collect_seq(paths.iter().map(|path| path.to_text()))
 }
 
+/// One row of a turn's list of calls.
+pub enum StepRow<'a> {
+    /// What the subagent was asked to do.
+    Subagent(&'a str),
+    Call(&'a CallRow<'a>),
+}
+
 /// A subagent's calls stand together, where its first one came.
-pub fn step_lines(calls: &[CallRow<'_>], timeline: &Timeline) -> Vec<Line> {
-    let mut lines = Vec::new();
+pub fn step_rows<'a>(calls: &'a [CallRow<'a>], timeline: &'a Timeline) -> Vec<StepRow<'a>> {
+    let mut rows = Vec::new();
     let mut listed: BTreeSet<&TaskId> = BTreeSet::new();
     for call in calls {
         match call.agent {
-            None => lines.push(line(call).indented(2)),
+            None => rows.push(StepRow::Call(call)),
             Some(agent) if listed.insert(agent) => {
-                let description = timeline.agents.get(agent).map_or("", String::as_str);
-                let heading = format!("Subagent {}", text::excerpt(description, 80));
-                lines.push(Line::of(Tone::Dim, heading).indented(2));
-                let own = calls.iter().filter(|other| other.agent == Some(agent));
-                lines.extend(own.map(|call| line(call).indented(4)));
+                rows.push(StepRow::Subagent(timeline.agents.get(agent).map_or("", String::as_str)));
+                rows.extend(calls.iter().filter(|it| it.agent == Some(agent)).map(StepRow::Call));
             }
             Some(_) => {}
         }
     }
-    lines
+    rows
+}
+
+impl StepRow<'_> {
+    pub fn line(&self) -> Line {
+        match self {
+            Self::Subagent(description) => {
+                Line::of(Tone::Dim, format!("Subagent {}", text::excerpt(description, 80)))
+                    .indented(2)
+            }
+            Self::Call(call) => Line::of(Tone::Dim, call.title(120))
+                .followed_by(call.tags())
+                .indented(call.indent()),
+        }
+    }
 }
 
 pub fn risk_name(risk: Risk) -> &'static str {
@@ -106,27 +133,34 @@ pub fn risk_name(risk: Risk) -> &'static str {
     }
 }
 
-/// The marks come before the command, which a narrow pane cuts.
-fn line(call: &CallRow<'_>) -> Line {
-    let mut line = Line::of(Tone::Dim, format!("{} ", call.tool));
-    match call.tests {
-        Some(TestOutcome::Passed) => line = line.then(Tone::Good, "✓ tests passed "),
-        Some(TestOutcome::Failed) => line = line.then(Tone::Bad, "✗ tests failed "),
-        None => {}
+impl CallRow<'_> {
+    /// `3.2 Bash ruff format .`, in `limit` characters at most.
+    pub fn title(&self, limit: usize) -> String {
+        // An MCP call's summary is only its tool's name.
+        let summary = if self.summary == self.tool { "" } else { self.summary };
+        text::excerpt(&format!("{}.{} {} {summary}", self.turn.0, self.step, self.tool), limit)
     }
-    if call.moved_head {
-        line = line.then(Tone::Accent, "HEAD moved ");
+
+    pub fn indent(&self) -> usize {
+        if self.agent.is_some() { 4 } else { 2 }
     }
-    if let Some(oversight) = call.oversight {
-        line = line.then(Tone::Dim, format!("({}) ", oversight.label()));
-    }
-    for &risk in &call.risks {
-        line = line.then(Tone::Warning, format!("[{}] ", risk_name(risk)));
-    }
-    // An MCP call's summary is only its tool's name.
-    if call.summary == call.tool {
-        line
-    } else {
-        line.then(Tone::Dim, text::excerpt(call.summary, 100))
+
+    /// They follow the command, the weightiest first, since a narrow pane cuts a line's end.
+    pub fn tags(&self) -> Line {
+        let mut line = match self.tests {
+            Some(TestOutcome::Passed) => Line::of(Tone::Good, " ✓ tests passed"),
+            Some(TestOutcome::Failed) => Line::of(Tone::Bad, " ✗ tests failed"),
+            None => Line::default(),
+        };
+        for &risk in &self.risks {
+            line = line.then(Tone::Warning, format!(" [{}]", risk_name(risk)));
+        }
+        if self.moved_head {
+            line = line.then(Tone::Accent, " HEAD moved");
+        }
+        match self.oversight {
+            Some(oversight) => line.then(Tone::Dim, format!(" ({})", oversight.label())),
+            None => line,
+        }
     }
 }

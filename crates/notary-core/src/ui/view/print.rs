@@ -15,6 +15,11 @@ impl Display for View {
                     line.fmt(f)?;
                     writeln!(f)?;
                 }
+                Row::Columns { left, right, .. } => {
+                    left.fmt(f)?;
+                    right.fmt(f)?;
+                }
+                Row::Field(_) => {}
                 Row::Diff { source, .. } => {
                     for line in source.lines() {
                         paint(f, diff_tone(line), line)?;
