@@ -17,7 +17,7 @@ use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
 use notary_core::event::{Action, Call, Event, EventKind, Outcome, Status};
 use notary_core::shell::{self, Script};
-use notary_core::store::shared::changes::{Risk, Step};
+use notary_core::store::shared::changes::{FileState, Risk, Step};
 use notary_core::workspace::role;
 use notary_core::{secrets, text};
 
@@ -179,6 +179,10 @@ impl Recorder<'_> {
         }
         let changes = step.changes.clone();
         self.journal.append(call.turn, Record::Step(step))?;
+        // A deletion reaches the disk long before the log's tail would, and a power cut may fall between.
+        if changes.iter().any(|change| change.after == FileState::Absent) {
+            self.journal.sync()?;
+        }
         self.activity.claim(self.session, &changes)
     }
 }

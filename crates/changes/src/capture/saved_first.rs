@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use notary_core::debug;
 use notary_core::error::Result;
 use notary_core::git::{self, Repositories};
 use notary_core::store::shared::changes::{ContentHash, FileState, FolderChange, Unknown};
@@ -202,23 +203,13 @@ impl HeldFile {
         }
         let before = match copy {
             Ok(_) if !context.settings.may_copy(path) => FileState::Unknown(Unknown::Unseen),
-            Ok(copy) => {
-                let (hash, size) = context.copies.save_file(&copy)?;
-                if earlier.kind == EntryKind::Link {
-                    FileState::Link { hash }
-                } else {
-                    FileState::File { hash, size, mode: earlier.mode }
-                }
-            }
+            Ok(copy) => save_whole(&copy, earlier, context),
             Err(why) => FileState::Unknown(why),
         };
         let after = match &stat {
             // A revert must be able to tell that the large file is still as the command left it.
-            Some(stat)
-                if before.is_known() && is_large(stat, context) && stat.size <= LARGEST_FILE =>
-            {
-                let (hash, size) = context.copies.save_file(&absolute)?;
-                FileState::File { hash, size, mode: stat.mode }
+            Some(stat) if before.is_known() && is_large(stat, context) => {
+                save_whole(&absolute, stat, context)
             }
             Some(_) => copy_present(path, context)?,
             None => FileState::Absent,
@@ -264,6 +255,24 @@ fn list_newborn(
         }
     }
     Ok(())
+}
+
+/// Saves a file of any size, whose kind, size and mode are to be those of `stat`. If that fails, the
+/// step is still logged, and names the file among those that have no copy.
+fn save_whole(file: &Path, stat: &Stat, context: &ProjectContext) -> FileState {
+    if stat.size > LARGEST_FILE {
+        return FileState::Unknown(Unknown::TooLarge);
+    }
+    match context.copies.save_file(file) {
+        // A power cut can leave a held file empty.
+        Ok((_, 0)) if stat.size > 0 => FileState::Unknown(Unknown::Unreadable),
+        Ok((hash, _)) if stat.kind == EntryKind::Link => FileState::Link { hash },
+        Ok((hash, size)) if size >= stat.size => FileState::File { hash, size, mode: stat.mode },
+        saved => {
+            debug!("{} could not be saved whole: {saved:?}", file.display());
+            FileState::Unknown(Unknown::Unreadable)
+        }
+    }
 }
 
 fn copy_present(path: &ProjectPath, context: &ProjectContext) -> io::Result<FileState> {
