@@ -107,17 +107,17 @@ fn show_puts_a_conversation_on_one_page() {
     Conversation ID
 
     Deleted: 2 files
-      .env  #2 Bash API_TOKEN=sk-live-123456 rm -rf old .env && touch…  restorable
-      old/x.txt  #2 Bash API_TOKEN=sk-live-123456 rm -rf old .env && touch…  restorable
+      .env  #2 Bash API_TOKEN=[secret] rm -rf old .env && touch new.t…  restorable
+      old/x.txt  #2 Bash API_TOKEN=[secret] rm -rf old .env && touch new.t…  restorable
 
     Modified: 1 file
       clients/acme.js  #1 Edit  restorable
 
     Created: 1 file
-      new.txt  #2 Bash API_TOKEN=sk-live-123456 rm -rf old .env && touch…  restorable
+      new.txt  #2 Bash API_TOKEN=[secret] rm -rf old .env && touch new.t…  restorable
 
     Commands: 2, 1 of them risky
-      #2 API_TOKEN=sk-live-123456 rm -rf old .env && touch new.txt [recursive delete] [secret file]
+      #2 API_TOKEN=[secret] rm -rf old .env && touch new.txt [recursive delete] [secret file]
 
     To restore: changes restore --deleted --modified --include-created --session ID
     ");

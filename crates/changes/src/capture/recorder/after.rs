@@ -59,8 +59,6 @@ impl Recorder<'_> {
             &unsaved,
             context,
         );
-        step.moved_in =
-            watch.routes.moved_sources().any(|it| !view.covers(it) || !view.covers_inside(it));
         step.folders = scan.folders;
         step.folders.retain(|folder| blame.owns_folder(folder, &step.changes));
 

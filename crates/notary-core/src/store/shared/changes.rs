@@ -41,6 +41,7 @@ pub struct Step {
     #[serde(default, skip_serializing_if = "is_false")]
     pub moved_head: bool,
     /// It moved files in from where no scan looks, so what it seems to have made may exist nowhere else.
+    /// Only older versions set it. Each change now has its own `origin`.
     #[serde(default, skip_serializing_if = "is_false")]
     pub moved_in: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "known_items")]
