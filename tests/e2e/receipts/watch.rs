@@ -113,8 +113,8 @@ fn a_background_command_is_watched_after_a_resume() {
     talk.end();
     talk.session_start("resume");
     talk.prompt("check it");
-    let task = talk.background("./test.sh | tail -1");
-    talk.end_task(task);
+    let running = talk.background("./test.sh | tail -1");
+    talk.end_task(running);
     assert_eq!(ruling(&mut talk, CLAIM), FAILED);
 }
 
