@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use notary_core::text;
+use notary_core::{secrets, text};
 
 use crate::checks::runners::{
     Fate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Template, Trigrams,
@@ -76,7 +76,7 @@ impl<'a> Output<'a> {
             if list.len() < MAX_NAMES
                 && let Some(name) = meaning.template.capture("name", line)
             {
-                let name = text::excerpt(name, NAME_CHARS);
+                let name = text::excerpt(&secrets::masked(name), NAME_CHARS);
                 if !list.contains(&name) {
                     list.push(name);
                 }

@@ -84,11 +84,17 @@ pub(crate) struct Suite {
 
 impl Suite {
     pub fn files(&self) -> Vec<&str> {
-        self.selection.iter().map(String::as_str).filter(|it| it.contains(['/', '.'])).collect()
+        if self.files.is_empty() && self.filters.is_empty() && self.packages.is_empty() {
+            // A run that 0.1.2 recorded has only its selection.
+            let selection = self.selection.iter().map(String::as_str);
+            return selection.filter(|it| it.contains(['/', '.'])).collect();
+        }
+        self.files.iter().map(String::as_str).collect()
     }
 
     pub fn package_names(&self) -> Vec<&str> {
-        self.package.iter().map(String::as_str).collect()
+        let names = if self.packages.is_empty() { self.package.as_slice() } else { &self.packages };
+        names.iter().map(String::as_str).collect()
     }
 
     /// Whether it is a runner as it comes, or a script that stands for the project's usual suite.
