@@ -51,31 +51,46 @@ pub(super) const TOOLS: &[Runner] = &[
         ..BLANK
     },
     Runner {
-        name: "ruff",
+        name: "biome",
         topic: Lint,
-        commands: &["ruff check", "biome check", "biome lint", "biome ci", "oxlint", "deno lint"],
+        commands: &["biome check", "biome lint", "biome ci", "oxlint", "deno lint"],
         failed: &[
-            "Found {+} error.",
-            "Found {+} errors.",
-            "Found {n} error… fixed, {+} remaining).",
+            "Checked {n} file…\nFound {+} error…",
             "Found {n} warning… and {+} error…",
+            "Found {+} problem…",
             "× Some errors were emitted…",
-            "[*] {+} fixable with …",
-            "F{n} [*] …",
             // For an agent, oxlint prints one line for each problem, and no summary.
             "…:{n}:{n}: error …(…): …",
         ],
         warnings: &["…:{n}:{n}: warning …(…): …"],
-        summary: &[
-            "All checks passed!",
-            "Found {n} error… fixed, 0 remaining).",
-            "Checked {n} file…",
-            "Found {n} warning… and 0 errors.",
-        ],
+        summary: &["Checked {n} file…", "Found {n} warning… and 0 errors."],
         samples: [
-            "Found 2 errors (2 fixed, 0 remaining).",
+            "Checked 9 files in 14ms. No fixes applied.",
             "Checked 9 files in 14ms. No fixes applied.\nFound 1 error.",
         ],
+        ..BLANK
+    },
+    Runner {
+        name: "ruff",
+        topic: Lint,
+        commands: &["ruff check"],
+        failed: &[
+            "Found {+} error.",
+            "Found {+} errors.",
+            "Found {n} error… fixed, {+} remaining).",
+            "[*] {+} fixable with …",
+            "F{n} [*] …",
+        ],
+        summary: &["All checks passed!", "Found {n} error… fixed, 0 remaining)."],
+        samples: ["Found 2 errors (2 fixed, 0 remaining).", "Found 1 error."],
+        ..BLANK
+    },
+    // Biome's count without the line above it, which behind a script is taken for Ruff's.
+    Runner {
+        name: "biome",
+        topic: Lint,
+        failed: &["Found {+} error.", "Found {+} errors."],
+        samples: ["", "Found 2 errors."],
         ..BLANK
     },
     Runner {
