@@ -50,8 +50,12 @@ impl<'a> ShellLine<'a> {
             |write: Write| Some((write.path.clone(), self.observer.disk.digest(&write.path)?));
         let targets: Vec<_> =
             writes.filter(|write| !write.is_glob).take(MAX_TARGETS).filter_map(digest).collect();
-        let is_needed =
-            !self.checks.is_empty() || self.effects.iter().any(|it| !it.targets.is_empty());
+        // After a `cd`, only the start tells which log the line has shown.
+        let may_show_log = self.script.commands.iter().any(|command| command.program() == "cd")
+            && self.observer.ledger.runs.iter().any(|logged| logged.run.log.is_some());
+        let is_needed = may_show_log
+            || !self.checks.is_empty()
+            || self.effects.iter().any(|it| !it.targets.is_empty());
         is_needed
             .then(|| Record::Starting(Start { call: call.clone(), cwd: self.cwd.clone(), targets }))
     }
