@@ -2,6 +2,7 @@
 
 mod audit;
 mod client;
+mod disk;
 mod explain;
 mod faults;
 mod indirect;

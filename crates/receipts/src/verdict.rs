@@ -4,6 +4,8 @@
 mod counts;
 mod rules;
 mod standing;
+#[cfg(test)]
+mod tests;
 
 use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
@@ -47,15 +49,18 @@ pub(crate) fn judge(
         let runs = freshness::dated_runs(ledger, &workspace, unrecorded);
         let case = Case::new(ledger, &workspace, &runs, turn, &answer, admitted_at);
         let rulings = claims.iter().map(|claim| judged(claim, &case.rule_on(claim), settings));
-        let oldest_pass = runs.iter().find(|run| run.is_fresh() && run.has_passed());
-        (rulings.collect::<Vec<_>>(), case.roots(), oldest_pass.map(|run| run.logged.at))
+        let oldest_fresh = runs.iter().filter(|run| run.is_fresh()).map(|run| run.logged.at).min();
+        let has_old_failure =
+            runs.iter().any(|it| it.is_fresh() && it.has_failed() && it.logged.turn < turn);
+        (rulings.collect::<Vec<_>>(), case.roots(), oldest_fresh, has_old_failure)
     };
-    let (mut judged, roots, oldest_pass) = rule(&[], None);
+    let (mut judged, roots, oldest_fresh, has_old_failure) = rule(&[], None);
 
-    // A ✅ is held against the disk, and a ❌ against what Claude said earlier in the turn.
+    // A ✅ is held against the disk, and so is a ❌ that the user has had a turn to mend.
     let has = |verdict| judged.iter().any(|claim| claim.verdict == verdict);
     let (mut unrecorded, mut admitted_at) = (Vec::new(), None);
-    if let Some(since) = oldest_pass.filter(|_| has(Verdict::Verified)) {
+    let needs_disk = has(Verdict::Verified) || (has(Verdict::Contradicted) && has_old_failure);
+    if let Some(since) = oldest_fresh.filter(|_| needs_disk) {
         unrecorded.extend(roots.iter().flat_map(|root| inquiry.unrecorded_changes(root, since)));
     }
     if has(Verdict::Contradicted) {

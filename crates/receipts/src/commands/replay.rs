@@ -165,7 +165,10 @@ fn replay(transcript: &Transcript) -> io::Result<Replayed> {
             // Older clients kept a subagent's work out of the transcript.
             EventKind::CallEnd { call: Call { action: Action::Agent { .. }, .. }, outcome }
                 if outcome.status == Status::Succeeded
-                    && outcome.task.as_ref().is_none_or(|task| !seen_agents.contains(task)) =>
+                    && outcome
+                        .task
+                        .as_ref()
+                        .map_or(seen_agents.is_empty(), |task| !seen_agents.contains(task)) =>
             {
                 ledger.add(at, turn, &Record::Unseen);
             }

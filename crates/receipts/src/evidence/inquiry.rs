@@ -49,7 +49,7 @@ pub(crate) struct LiveInquiry<'a> {
     ledger: &'a EvidenceLedger,
     transcript: &'a Path,
     workspace: Option<Rc<Workspace>>,
-    /// One for each root that was surveyed.
+    /// One for each root that was surveyed and found unchanged.
     pub snapshots: Vec<RootSnapshot>,
 }
 
@@ -72,8 +72,12 @@ impl Inquiry for LiveInquiry<'_> {
     ) -> Vec<UnrecordedChange> {
         match DiskSurvey::of(self.disk, self.ledger, root) {
             Ok(survey) => {
-                self.snapshots.push(survey.snapshot());
-                survey.changes_since(since)
+                let changes = survey.changes_since(since);
+                // A snapshot stands for tested bytes, so it must hold no change that came later.
+                if changes.is_empty() {
+                    self.snapshots.push(survey.snapshot());
+                }
+                changes
             }
             // Anything may have changed, which ends a ✅ and raises no alarm.
             Err(error) => {

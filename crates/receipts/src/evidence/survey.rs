@@ -61,8 +61,12 @@ impl<'a> DiskSurvey<'a> {
             survey.other_suspects.extend(snapshot.files.iter().map(|(path, _)| path.clone()));
         }
         let folder = disk.project.absolute(root);
-        match git::root(&folder) {
-            Some(work_tree) => survey.ask_git(work_tree)?,
+        match git::root(&folder).map(|work_tree| survey.ask_git(work_tree)) {
+            Some(Ok(())) => {}
+            Some(Err(error)) => {
+                notary_core::debug!("git names no suspects, so every file is one: {error}");
+                survey.walk()?;
+            }
             None => survey.walk()?,
         }
         Ok(survey)
@@ -71,11 +75,9 @@ impl<'a> DiskSurvey<'a> {
     pub fn changes_since(&self, since: Timestamp) -> Vec<UnrecordedChange> {
         let suspects = self.uncommitted.union(&self.other_suspects);
         let mut changes: Vec<_> = suspects.filter_map(|path| self.change_of(path, since)).collect();
-        // A file that Claude added or removed since the snapshot changes the sum as well.
-        if let Some((at, snapshot)) = self.last_snapshot()
+        if let Some((at, snapshot)) = self.current_snapshot()
             && changes.is_empty()
-            && snapshot.names != self.names
-            && self.ledger.edits.iter().all(|logged| logged.at < at)
+            && snapshot.names.zip(self.names).is_some_and(|(then, now)| then != now)
         {
             let (root, at) = (self.root.clone(), at + jiff::SignedDuration::from_nanos(1));
             changes.push(UnrecordedChange { root, path: None, at, weight: Weight::Substantial });
@@ -149,6 +151,13 @@ impl<'a> DiskSurvey<'a> {
         Some((*at, roots.iter().find(|snapshot| snapshot.root == self.root)?))
     }
 
+    /// The last snapshot, if Claude has neither edited nor checked anything since.
+    fn current_snapshot(&self) -> Option<(Timestamp, &'a RootSnapshot)> {
+        let edits = self.ledger.edits.iter().map(|logged| logged.at);
+        let last_work = edits.chain(self.ledger.checks().map(|logged| logged.at)).max();
+        self.last_snapshot().filter(|&(at, _)| Some(at) > last_work)
+    }
+
     fn change_of(&self, path: &ProjectPath, since: Timestamp) -> Option<UnrecordedChange> {
         let file = self.disk.project.absolute(path);
         // For a file that is gone, the time is that of the folder which held it.
@@ -183,8 +192,7 @@ impl<'a> DiskSurvey<'a> {
             && last_edit.is_none()
             && Language::of_source(&path.to_text()).is_none();
         // Other files come and go in the folder, so its time proves little.
-        let may_be_old =
-            is_gone && last_edit.is_none() && kept.is_none() && self.last_snapshot().is_none();
+        let may_be_old = is_gone && last_edit.is_none() && self.current_snapshot().is_none();
         let weight = if is_formatted || may_be_output || may_be_old {
             Weight::Minor
         } else {

@@ -119,6 +119,21 @@ fn the_answer_is_the_last_text_before_the_model_stops() {
 }
 
 #[test]
+fn a_remark_goes_with_the_next_call_and_a_result_may_come_before_its_call() {
+    let (entries, _) = read(jsonl(&[
+        user("go"),
+        say("Looking."),
+        call("first", "Bash"),
+        result("first", "", false),
+        result("early", "Exit code 2\nboom", true),
+        call("early", "Bash"),
+    ]));
+    let remarks: Vec<_> = entries.iter().filter_map(|it| Some(&it.remark.as_ref()?.1)).collect();
+    assert_eq!(remarks, ["Looking."]);
+    assert!(outline(&entries).ends_with("end early Failed { exit_code: Some(2) }\n"));
+}
+
+#[test]
 fn a_result_is_read_from_its_words() {
     let declined = "The user doesn't want to proceed with this tool use.";
     for (text, is_error, status) in [

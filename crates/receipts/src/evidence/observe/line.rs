@@ -174,7 +174,10 @@ impl<'a> ShellLine<'a> {
 
     fn role(&self, active: &[usize]) -> Role {
         let formats = |index: usize| self.effects[index].kind == EffectKind::Formats;
-        if active.is_empty() || !active.iter().all(|&at| self.is_check(at) || formats(at)) {
+        // A commit writes nothing itself, but its hooks may format what it commits.
+        if active.is_empty() && self.effects.iter().any(|it| it.kind == EffectKind::Commits) {
+            Role::Tidies
+        } else if active.is_empty() || !active.iter().all(|&at| self.is_check(at) || formats(at)) {
             Role::Edits
         } else if active.iter().any(|&index| formats(index)) {
             Role::Tidies
