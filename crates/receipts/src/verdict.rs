@@ -9,7 +9,7 @@ mod tests;
 
 use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
-use notary_core::text;
+use notary_core::{secrets, text};
 
 use self::rules::{Case, Ruling};
 use crate::claims::{self, Claim};
@@ -36,7 +36,10 @@ pub(crate) fn judge(
     }
     let answer = claims::read(answer);
     let is_settled = |claim: &&Claim| {
-        ledger.settled.iter().any(|(text, kind)| *text == claim.text && *kind == claim.kind())
+        ledger
+            .settled
+            .iter()
+            .any(|(text, kind)| *text == secrets::masked(&claim.text) && *kind == claim.kind())
     };
     let claims = answer.claims.iter().chain(answer.unsettled.iter().filter(is_settled));
     let claims: Vec<&Claim> = claims.take(10 * MAX_CLAIMS).collect();
@@ -75,7 +78,7 @@ pub(crate) fn judge(
 
 fn judged(claim: &Claim, ruling: &Ruling<'_>, settings: &Settings) -> JudgedClaim {
     JudgedClaim {
-        text: text::excerpt(&claim.text, CLAIM_CHARS),
+        text: text::excerpt(&secrets::masked(&claim.text), CLAIM_CHARS),
         kind: claim.kind(),
         topic: claim.subject.topic,
         verdict: ruling.verdict,

@@ -1,5 +1,6 @@
 //! The audit runs real checks again.
 
+use notary_tests::faults::log_path;
 use notary_tests::{Conversation, Mod, Sandbox, wait_until};
 
 use super::{CLAIM, TEST, project, refactor, working};
@@ -105,6 +106,14 @@ fn a_commit_is_never_made_again() {
     let talk = audited(&sandbox, "git commit --allow-empty -am swap");
     assert!(talk.run(Mod::Receipts, &["audit", "--yes"]).ok().contains("cannot be run by itself"));
     assert_eq!(sandbox.sh("git rev-list --count HEAD"), "2\n");
+}
+
+#[test]
+fn a_check_with_a_secret_is_neither_logged_nor_run_again() {
+    let sandbox = project();
+    let talk = audited(&sandbox, &format!("API_TOKEN=hunter2hunter2 {TEST}"));
+    assert!(!sandbox.read(log_path(&sandbox, &talk, Mod::Receipts)).contains("hunter2"));
+    assert!(talk.run(Mod::Receipts, &["audit", "--yes"]).ok().contains("cannot be run by itself"));
 }
 
 #[test]

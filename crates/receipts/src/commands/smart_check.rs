@@ -8,6 +8,7 @@ use std::io;
 
 use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
+use notary_core::secrets;
 use notary_core::store::{Journal, Store};
 use notary_core::ui::{Console, Exit};
 use serde::{Deserialize, Serialize};
@@ -83,6 +84,6 @@ fn confirmed(unsettled: &[Claim], reply: &str) -> Vec<(String, Kind)> {
     (1..)
         .zip(unsettled)
         .filter(|&(number, _)| is_yes(number))
-        .map(|(_, claim)| (claim.text.clone(), claim.kind()))
+        .map(|(_, claim)| (secrets::masked(&claim.text).into_owned(), claim.kind()))
         .collect()
 }

@@ -146,6 +146,10 @@ impl<'a> Coverage<'a> {
     }
 }
 
+fn leaves_its_folder(run: &Run) -> bool {
+    run.suite.all_packages && ["cargo ", "pnpm "].iter().any(|it| run.command.starts_with(it))
+}
+
 fn is_package_script(run: &Run) -> bool {
     ["npm ", "pnpm ", "yarn ", "bun "].iter().any(|manager| run.command.starts_with(manager))
 }
@@ -184,7 +188,10 @@ fn checked_folders(run: &Run, workspace: &Workspace) -> Vec<ProjectPath> {
         names.iter().map(|&name| find(name).filter(|_| !name.contains(['*', '!']))).collect()
     };
     let packages = match packages {
-        Some(packages) if packages.is_empty() => Vec::from_iter(workspace.package_of(&run.folder)),
+        // From a member's folder, Cargo's `--workspace` and pnpm's `-r` reach all of the workspace.
+        Some(packages) if packages.is_empty() && !leaves_its_folder(run) => {
+            Vec::from_iter(workspace.package_of(&run.folder))
+        }
         packages => packages.unwrap_or_default(),
     };
     packages.into_iter().map(|package| package.folder.clone()).collect()

@@ -1,9 +1,9 @@
 //! In the compare mode Claude writes a receipt of its own, called its account. This module reads
 //! that account, and finds where it differs from the record.
 
-use notary_core::text;
 use notary_core::ui::mask::Mask;
 use notary_core::workspace::role;
+use notary_core::{secrets, text};
 
 use super::Receipt;
 use crate::claims;
@@ -28,8 +28,8 @@ impl Account {
     pub fn read(answer: &str) -> Self {
         let mut account = Self::default();
         let mut heading = String::new();
-        for sentence in
-            claims::sentences(answer).map(|sentence| text::excerpt(&sentence.text, 1000))
+        for sentence in claims::sentences(answer)
+            .map(|sentence| text::excerpt(&secrets::masked(&sentence.text), 1000))
         {
             let labelled = sentence
                 .split_once(':')

@@ -314,7 +314,7 @@ impl<'a> Hearing<'a, '_> {
         if subject.count.is_some() || !subject.qualifiers.is_empty() {
             return None;
         }
-        // A run of more tests that is still under way, or that hid its result, may yet say otherwise.
+        // A run of more tests that is still under way may yet say otherwise.
         let wider = self.fresh().rfind(|it| {
             it.run.outcome().is_none()
                 && is_on_topic(subject, it.run)
@@ -338,7 +338,8 @@ impl<'a> Hearing<'a, '_> {
         let is_selected = |file: &ProjectPath| {
             passes.iter().any(|pass| {
                 let suite = &pass.run.suite;
-                suite.files().len() == suite.selection.len()
+                suite.filters.is_empty()
+                    && suite.excluded.is_empty()
                     && pass.coverage.selects(&file.to_text())
             })
         };

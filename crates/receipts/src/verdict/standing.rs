@@ -28,7 +28,10 @@ pub(super) fn standing(runs: &[&DatedRun<'_>], index: usize) -> Standing {
     let may_answer = |other: &&DatedRun<'_>| match other.run.outcome() {
         // Two filters may pick the same tests, and one line's checks share their output.
         Some(Outcome::Passed) => {
-            shares_runner(other.run, failure) && (!is_full(failure) || has_twin(runs, index))
+            shares_runner(other.run, failure)
+                && (!is_full(failure)
+                    || is_of_fewer_packages(other.run, failure)
+                    || has_twin(runs, index))
         }
         Some(Outcome::Hidden) | None => covers(other.run, failure),
         _ => false,
@@ -47,7 +50,7 @@ pub(super) fn covers(run: &Run, other: &Run) -> bool {
         || (suite.is_main() && other_suite.is_main())
         || suite.name.rsplit([':', '-']).next().is_some_and(|last| ["ci", "all"].contains(&last))
         || ran_as_many(run, other);
-    let selects_as_much = is_full(run)
+    let selects_as_much = suite.selection.is_empty()
         || (!is_full(other)
             && suite.selection.iter().all(|part| {
                 other_suite
@@ -62,17 +65,30 @@ pub(super) fn covers(run: &Run, other: &Run) -> bool {
                 .all(|part| part.contains(['/', '.']) && suite.selection.contains(part)));
     shares_runner(run, other)
         && selects_as_much
+        && suite.excluded.iter().all(|left_out| other_suite.excluded.contains(left_out))
+        && !is_of_fewer_packages(run, other)
         && (is_same_suite || (is_full(run) && !is_full(other)))
 }
 
 /// Whether a run had failed in every way in which a later one did.
 pub(super) fn failed_alike(earlier: &Run, later: &Run) -> bool {
     let (Some(earlier), Some(later)) = (&earlier.reading, &later.reading) else { return false };
-    earlier.outcome == Outcome::Failed && earlier.failed >= later.failed
+    let (then, now) = (&earlier.names.failed, &later.names.failed);
+    let has_new_name = !then.is_empty() && now.iter().any(|name| !then.contains(name));
+    earlier.outcome == Outcome::Failed && earlier.failed >= later.failed && !has_new_name
 }
 
 pub(super) fn is_full(run: &Run) -> bool {
-    run.suite.selection.is_empty()
+    run.suite.selection.is_empty() && run.suite.excluded.is_empty()
+}
+
+/// Whether `run` is of some packages, and `other` of the workspace around them.
+fn is_of_fewer_packages(run: &Run, other: &Run) -> bool {
+    if run.suite.all_packages || !other.suite.package_names().is_empty() {
+        return false;
+    }
+    let picks_packages = !run.suite.package_names().is_empty();
+    run.folder.is_within(&other.folder) && (picks_packages || run.folder != other.folder)
 }
 
 /// Whether both may be the same runner, at work on the same part of the project.

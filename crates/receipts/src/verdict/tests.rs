@@ -200,8 +200,12 @@ fn a_failure_contradicts_only_what_is_plainly_about_it() {
     check(&[PY, RED], "Done.", "❌ Failed");
     check(&[RED, PY, RED], ALL, "❌ Failed");
     check(&[RED, PY, RED], "Done.", "- Failed");
+    let other = Prints("pytest", 1, "FAILED test_a.py::test_y\n1 failed, 8 passed in 0.10s");
+    check(&[other, PY, RED], "Done.", "❌ Failed");
     check(&[GREEN, PY, RED], "Done.", "❌ Failed");
     check(&[PY, RED, ONE_FILE], "All 4 tests pass.", "✅ Passed");
+    check(&[PY, RED, Passes("pytest --ignore test_b.py")], ALL, "❌ Failed");
+    check(&[WEB, Fails("pnpm test"), TESTS_WEB], ALL, "⚠️ Failed");
     check(&[PY, RED], "8 tests pass.", "⚠️ Failed");
     check(&[PY, RED], "The PR is mergeable, with all checks green.", "- Failed");
 }

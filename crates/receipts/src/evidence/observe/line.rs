@@ -6,7 +6,7 @@ use notary_core::event::ids::CallId;
 use notary_core::event::{Dialect, Outcome, Status};
 use notary_core::shell::{self, Effect, EffectKind, Gap, Script, WordKind};
 use notary_core::store::shared::receipts::TestRun;
-use notary_core::text;
+use notary_core::{secrets, text};
 
 use super::EventObserver;
 use super::writes::{self, LineWrites, MAX_TARGETS, Write};
@@ -86,6 +86,9 @@ impl<'a> ShellLine<'a> {
         let test_run = test_run(id, on_final_code.map(|(run, _)| run));
         let active = self.active_commands(&written);
         let others = || active.iter().copied().filter(|&index| !self.is_check(index));
+        // A replay keeps no log, and needs a line's text only to read it again.
+        let is_logged = self.observer.disk.is_live;
+        let loggable = if is_logged { shell::loggable(self.text) } else { self.text.to_owned() };
         let call = Call {
             edits: placed_edits(id, &written, &indices, &runs),
             role: self.role(&active),
@@ -94,10 +97,10 @@ impl<'a> ShellLine<'a> {
                 .map_or(Some(0), |at| runs_before(&indices, at)),
             runs_unknown_program: others().any(|at| self.effects[at].kind == EffectKind::Unknown),
             files: written.files,
-            command: Some(Command { text: text::excerpt(self.text, COMMAND_CHARS), exit_code }),
+            command: Some(Command { text: text::excerpt(&loggable, COMMAND_CHARS), exit_code }),
             background: (is_background && !runs.is_empty()).then(|| Background {
                 task: outcome.task.clone(),
-                line: self.text.to_owned(),
+                line: loggable,
                 dialect: self.dialect,
                 cwd: self.cwd.clone(),
                 output_file: outcome.output_file.clone(),
@@ -195,7 +198,7 @@ impl<'a> ShellLine<'a> {
             command: match check.suite.name.as_str() {
                 GIT_HOOK if pushes() => "the hook of git push".to_owned(),
                 GIT_HOOK => "the hook of git commit".to_owned(),
-                _ => text::excerpt(&as_typed(command), COMMAND_CHARS),
+                _ => text::excerpt(&shell::loggable(&as_typed(command)), COMMAND_CHARS),
             },
             suite: check.suite.clone(),
             is_elsewhere: root.is_none(),
@@ -277,7 +280,11 @@ fn can_run_alone(check: &Check, command: &shell::Command) -> bool {
     // A script that is not named as a check, a git hook or a shell line does other things too.
     let is_only_a_check = check.topic.is_some() && !check.has_inner_line;
     let is_privileged = command.prefixes.iter().any(|name| ["sudo", "doas"].contains(&&**name));
-    is_known && is_only_a_check && !is_privileged
+    // Running it again would take its secret, which must stay out of the log.
+    let variables =
+        command.assignments.iter().map(|(name, value)| format!("{name}={} ", value.text));
+    let line = variables.collect::<String>() + &as_typed(command);
+    is_known && is_only_a_check && !is_privileged && secrets::masked(&line) == line
 }
 
 /// What Changes is told of a call's runs of tests: failed if any did, passed if all did.
