@@ -80,8 +80,15 @@ impl<'a> Coverage<'a> {
     pub fn selects(&self, test_file: &str) -> bool {
         let files = self.run.suite.files();
         files.is_empty()
-            || files.iter().any(|operand| {
+            || files.iter().flat_map(|pattern| pattern.split('|')).any(|operand| {
                 let operand = operand.split([':', '*']).next().unwrap_or_default();
+                // A project's file stands for all that lies beside it.
+                let (folder, name) = operand.rsplit_once('/').unwrap_or(("", operand));
+                let operand = if is_config(name) || Language::of_manifest(name).is_some() {
+                    folder
+                } else {
+                    operand
+                };
                 test_file.contains(operand.trim_matches(['.', '/']))
             })
     }

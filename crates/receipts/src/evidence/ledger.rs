@@ -38,7 +38,7 @@ pub(crate) struct EvidenceLedger {
     /// The files that were written last, whether or not they are code.
     pub files: VecDeque<(ProjectPath, TurnNumber)>,
     pub background: VecDeque<(CallId, Background)>,
-    /// The last command that ran a program which Receipts does not know.
+    /// The last command that ran a program which may be a check, though Receipts knows none such.
     pub last_unknown_program: Position,
     /// The last work of which the record has nothing, and which may have run any check.
     pub last_unseen_work: Position,

@@ -181,7 +181,15 @@ impl<'a> Hearing<'a, '_> {
             && subject.count.is_some()
             && subject.count == counts::passed(failure.run);
         let was_admitted = self.case.admitted_at.is_some_and(|at| at >= failure.logged.at);
-        if self.case.answer.admits_failure {
+        // A fixer mends what a linter found, and without Changes it leaves no edit on record.
+        let fixes_later = |it: &&DatedRun<'_>| {
+            it.logged.position > failure.logged.position && it.run.command.contains("fix")
+        };
+        let may_be_fixed = standing == Standing::InDoubt
+            && failure.run.topic() == Some(Topic::Lint)
+            && (self.case.ledger.last_unknown_program > failure.logged.position
+                || fresh.iter().any(fixes_later));
+        if self.case.answer.admits_failure || may_be_fixed {
             return Some(ruling.quiet_if(true));
         }
         let is_proved = standing == Standing::Stands
@@ -297,7 +305,9 @@ impl<'a> Hearing<'a, '_> {
                     || tests.clone().any(|it| it.is_nearly_fresh() && !counts::is_exact(it.run));
                 let reason = if is_elsewhere { Reason::Partial } else { Reason::WrongCount };
                 return Some(
-                    Ruling::new(reason, Some(best)).quiet_if(count < largest || is_elsewhere),
+                    Ruling::new(reason, Some(best)).quiet_if(
+                        count < largest || is_elsewhere || self.case.answer.admits_failure,
+                    ),
                 );
             }
         }
@@ -452,11 +462,13 @@ fn backs(subject: &Subject, dated: &DatedRun<'_>) -> bool {
     }
 }
 
-/// Whether the run is of a script that may hold the claimed check among others.
+/// Whether the run may be the claimed check, or a script that holds it among others.
 fn may_include(subject: &Subject, run: &Run) -> bool {
     let tool = run.suite.name.split(' ').next().unwrap_or_default();
     match subject.topic {
         Some(Topic::Tests) => run.topic() == Some(Topic::Checks),
+        // What a type checker finds is often called lint.
+        Some(Topic::Lint) if run.topic() == Some(Topic::Types) && subject.command.is_none() => true,
         _ => Language::of_tool(tool).is_none() && run.topic() != Some(Topic::Health),
     }
 }

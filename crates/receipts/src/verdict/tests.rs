@@ -99,11 +99,13 @@ pub(super) fn check(steps: &[Step<'_>], answer: &str, expected: &str) {
                 continue;
             }
         };
-        let call = Call { id: id.as_str().into(), tool_name: String::new(), action };
+        let call =
+            Call { id: id.as_str().into(), tool_name: String::new(), mcp_command: None, action };
         let kind = EventKind::CallEnd { call, outcome };
         let event = Event { prompt: None, agent: None, cwd: "/work/shop".into(), kind };
         let records: Vec<Record> =
-            EventObserver { ledger: &ledger, settings: &settings, disk: &disk }.records(&event);
+            EventObserver { ledger: &ledger, settings: &settings, disk: &disk, watcher: None }
+                .records(&event);
         for record in &records {
             ledger.add(at, TurnNumber(turn), record);
         }
@@ -136,6 +138,7 @@ fn an_edit_makes_stale_the_runs_that_cover_it_or_depend_on_it() {
     check(&[WEB, TESTS_WEB, Edited("tsconfig.json")], claim, "⚠️ Stale");
     check(&[WEB, TESTS_WEB, Edited("packages/docs/a.js")], claim, "✅ Passed");
     check(&[CORE, Passes("cd packages/core && npm test"), WEB, TESTS_WEB], ALL, "✅ Passed");
+    check(&[Passes("dotnet test Shop/Shop.csproj"), Edited("Shop/CartTests.cs")], ALL, "⚠️ Stale");
     check(&[PY, ONE_FILE, Edited("test_b.py")], "The tests in test_a.py pass.", "✅ Passed");
     check(&[PY, ONE_FILE, Edited("test_a.py")], "The tests in test_a.py pass.", "⚠️ Stale");
 }
@@ -224,6 +227,14 @@ fn ignorance_is_no_alarm() {
     check(&[PY, hidden], ALL, "- Hidden");
     check(&[PY, RED, PY, hidden], ALL, "- Hidden");
     check(&[PY, RED, hidden], ALL, "⚠️ Failed");
+    let lints_again = Passes("ruff check . | wc -l");
+    check(
+        &[PY, Fails("ruff check ."), Passes("black ."), lints_again],
+        "Lint is clean.",
+        "- Failed",
+    );
+    check(&[PY, GREEN, PY, Passes("git checkout -- a.py")], ALL, "- Stale");
+    check(&[PY, Passes("mypy .")], "Lint is clean.", "- NotRun");
     check(&[PY, hidden, PY], ALL, "⚠️ Stale");
     check(&[PY, GREEN, Passes("git pull")], ALL, "- Stale");
     check(&[PY, GREEN, PY, Passes("cp /tmp/a.bak a.py")], ALL, "- Stale");

@@ -95,7 +95,7 @@ impl<'a> ShellLine<'a> {
             runs_before_writes: others()
                 .next_back()
                 .map_or(Some(0), |at| runs_before(&indices, at)),
-            runs_unknown_program: others().any(|at| self.effects[at].kind == EffectKind::Unknown),
+            runs_unknown_program: others().any(|at| may_check(self.effects[at].kind)),
             files: written.files,
             command: Some(Command { text: text::excerpt(&loggable, COMMAND_CHARS), exit_code }),
             background: (is_background && !runs.is_empty()).then(|| Background {
@@ -224,6 +224,12 @@ impl<'a> ShellLine<'a> {
             dialect: self.dialect,
         }
     }
+}
+
+/// Whether a command that is no known check could still have tested, built or linted something.
+fn may_check(kind: EffectKind) -> bool {
+    use EffectKind::{Builds, Checks, Formats, Unknown};
+    matches!(kind, Unknown | Checks | Builds | Formats)
 }
 
 /// How many of the runs, which are the commands at `indices`, come before a command. `None` if all do.

@@ -157,7 +157,7 @@ pub(super) fn named(effect: &Effect, disk: &ProjectDisk) -> Vec<Write> {
         path: disk.locate(&target.path),
         is_glob: target.is_glob,
         removes: target.access == Access::Remove,
-        restores: is_restored(target)
+        restores: effect.kind == EffectKind::DiscardsGitWork
             || target
                 .source
                 .as_ref()
