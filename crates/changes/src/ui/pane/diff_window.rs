@@ -132,7 +132,7 @@ mod tests {
                 seen.extend(cursor.lines.clone());
                 window.scroll(cursor.lines.len().cast_signed(), &mut cursor);
             }
-            assert_eq!(seen, Vec::from_iter(0..window.total()), "{rows} rows");
+            assert_eq!(seen, (0..window.total()).collect::<Vec<_>>(), "{rows} rows");
         }
     }
 }
