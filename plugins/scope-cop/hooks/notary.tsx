@@ -287,15 +287,18 @@ async function submit($: EngineInterface, screen: Screen, text: string): Promise
   await $.ui.close({ id: screen.mod.name })
   screen.isPaneOpen = false
   // The prompt's own hook joins the queue that this is in, so it cannot be awaited here.
-  void $.prompt.submit({ text, asUser: true, consent: 'Pressed Send' }).catch(() => $.prompt.fill({ text }))
+  void $.prompt.submit({ text, asUser: true, consent: 'Pressed Send' }).catch(() => fill($, screen, text))
 }
 
 async function edit($: EngineInterface, screen: Screen, argv: string[]): Promise<void> {
-  if (!screen.hasBeenFull) return $.ui.toast('This Claude Code cannot open an editor from a pane.')
+  if (!screen.hasBeenFull) {
+    $.ui.toast('This Claude Code cannot open an editor from a pane.')
+    return
+  }
   try {
     await $.process.run(argv, { terminal: true })
   } catch (error) {
-    await $.ui.toast(`The editor did not start: ${messageOf(error)}`)
+    $.ui.toast(`The editor did not start: ${messageOf(error)}`)
   }
   follow($, screen)
 }
@@ -303,10 +306,14 @@ async function edit($: EngineInterface, screen: Screen, argv: string[]): Promise
 /** Puts a command into the prompt and hands the keyboard back. Words that the user has typed stay. */
 async function fill($: EngineInterface, screen: Screen, text: string): Promise<void> {
   const draft = (await $.prompt.read()).text
-  if (draft.trim() !== '' && draft !== screen.filled) return $.ui.toast('Send or clear your prompt first.')
+  if (draft.trim() !== '' && draft !== screen.filled) {
+    $.ui.toast('Send or clear your prompt first.')
+    return
+  }
   await $.ui.close({ id: screen.mod.name })
   screen.isPaneOpen = false
   screen.filled = text
+  // oxlint-disable-next-line unicorn/no-array-fill-with-reference-type -- the prompt is no array
   await $.prompt.fill({ text })
 }
 
@@ -375,8 +382,6 @@ function drawRows($: EngineInterface, e: Surface, screen: Screen, rows: Row[]): 
 function drawRow($: EngineInterface, e: Surface, screen: Screen, row: Row): RenderElement {
   const { Box, Code, Input } = $.ui.resolve(e)
   switch (row.type) {
-    case 'line':
-      return drawLine($, e, screen, row)
     case 'diff':
       return <Code format="diff" path={row.path} source={row.source} />
     case 'field':
@@ -398,6 +403,8 @@ function drawRow($: EngineInterface, e: Surface, screen: Screen, row: Row): Rend
           </Box>
         </Box>
       )
+    default:
+      return drawLine($, e, screen, row)
   }
 }
 
@@ -417,12 +424,12 @@ function drawLine($: EngineInterface, e: Surface, screen: Screen, line: Line): R
 /** A Text cannot hold a Button, so a line is drawn in pieces up to its last link. Only the rest is cut. */
 function drawWords($: EngineInterface, e: Surface, screen: Screen, line: Line): RenderElement {
   const { Box, Text } = $.ui.resolve(e)
-  const words = (span: Span): RenderElement => <Text {...STYLES[span.tone]}>{span.text}</Text>
+  const words = line.spans.map(span => <Text {...STYLES[span.tone]}>{span.text}</Text>)
   const end = line.spans.map(span => span.link !== undefined).lastIndexOf(true) + 1
-  const rest = <Text wrap={line.wraps ? 'wrap' : 'truncate-end'}>{line.spans.slice(end).map(words)}</Text>
+  const rest = <Text wrap={line.wraps ? 'wrap' : 'truncate-end'}>{words.slice(end)}</Text>
   if (end === 0) return rest
-  const piece = (span: Span): RenderElement =>
-    span.link === undefined ? <Box flexShrink={0}>{words(span)}</Box> : drawButton($, e, screen, span.link, span.tone)
+  const piece = (span: Span, at: number): RenderElement =>
+    span.link === undefined ? <Box flexShrink={0}>{words[at]}</Box> : drawButton($, e, screen, span.link, span.tone)
   return (
     <Box>
       {line.spans.slice(0, end).map(piece)}
