@@ -22,7 +22,7 @@ fn edits_and_commands_are_listed_under_their_turn() {
     #1 one
       1.1 Edit a.txt
       1.2 Bash ls
-      1.3 Bash rm -rf build .env; cat > new.txt <<E hello E exit 3 [recursive delete] [secret file]
+      1.3 Bash rm -rf build .env; cat > new.txt <<E E exit 3 [recursive delete] [secret file]
       D .env -1
       M a.txt +2 -1
       A new.txt +1
