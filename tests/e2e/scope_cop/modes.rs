@@ -220,3 +220,18 @@ fn plain_shell_writes_are_caught_before_they_run() {
         assert!(talk.begin(Tool::bash(command)).pre.is_silent(), "{command}");
     }
 }
+
+#[test]
+fn a_monitor_and_a_skills_command_are_guarded_as_bash_is() {
+    let sandbox = project();
+    let talk = scoped(&sandbox, ALONE, "block");
+    for (event, tool) in [("PreToolUse", "Monitor"), ("PreSkillShellCommand", "Bash")] {
+        let is_stopped = |command| {
+            let input = serde_json::json!({ "command": command });
+            let call =
+                serde_json::json!({ "tool_name": tool, "tool_input": input, "tool_use_id": event });
+            talk.send(event, call).deny_reason().is_some()
+        };
+        assert!(is_stopped("rm config.ini") && !is_stopped("rm src/auth/token.js"), "{event}");
+    }
+}
