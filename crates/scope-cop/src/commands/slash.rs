@@ -24,15 +24,19 @@ const PLUMBING: &[&str] = &["hook", "ui"];
 /// These read their own quotes, which tell a space in a name from one between two names.
 const TAKE_PATTERNS: &[&str] = &["set", "add", "allow"];
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct BandMemory {
     /// The edition of the band that the user has put away.
     dismissed: Option<u64>,
+    /// The first line of what a command printed in mid-turn, which the client shows only later.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mid_turn_output: Option<String>,
 }
 
 pub fn serve() -> Result<Exit> {
     let request = Request::<BandMemory, Press>::from_stdin()?;
-    let mut response = Response { state: request.state.unwrap_or_default(), ..Response::default() };
+    let mut response =
+        Response { state: request.state.clone().unwrap_or_default(), ..Response::default() };
     match &request.trigger {
         Trigger::Command(line) if line.trim().is_empty() => response.opens_pane = true,
         Trigger::Command(line) => {
@@ -44,9 +48,12 @@ pub fn serve() -> Result<Exit> {
     }
 
     let mut log = ScopeLog::open(&request.session, &request.project())?;
-    // The client prints a command's output only once a running call is over.
-    let output = response.output.as_ref().filter(|_| log.state().is_mid_turn);
-    let mut receipt = output.and_then(|output| output.text.lines().next()).map(Line::plain);
+    if !log.state().is_mid_turn || matches!(request.trigger, Trigger::Prompt | Trigger::TurnEnd) {
+        response.state.mid_turn_output = None;
+    } else if let Some(output) = &response.output {
+        response.state.mid_turn_output = output.text.lines().next().map(str::to_owned);
+    }
+    let mut receipt = None;
     match &request.trigger {
         Trigger::Press(Press::Open) => response.opens_pane = true,
         Trigger::Press(Press::Dismiss) => response.state.dismissed = Some(log.state().edition),
@@ -84,9 +91,8 @@ pub fn serve() -> Result<Exit> {
         response.band = report.band().filter(|_| wants_band);
         response.pane = wants_pane.then(|| report.view());
     }
-    if receipt.is_some() && (response.band.is_none() || response.output.is_some()) {
-        response.band = receipt;
-    }
+    let typed = response.state.mid_turn_output.as_ref().map(Line::plain);
+    response.band = typed.or(response.band).or(receipt);
     response.print()
 }
 
