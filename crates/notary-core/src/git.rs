@@ -33,6 +33,11 @@ use crate::error::{Error, Result};
 use crate::sys::{self, Stat};
 use crate::workspace::{ProjectPath, real_path};
 
+/// The entry at the top of a work tree that holds its repository, or points to it.
+pub const FOLDER: &str = ".git";
+/// Where a main checkout keeps its HEAD.
+pub const HEAD_FILE: &str = ".git/HEAD";
+
 /// The nearest work tree, from this folder up. One that cannot be read counts, and git says why.
 pub fn root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| match folder.join(".git").metadata() {

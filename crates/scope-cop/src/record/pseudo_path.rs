@@ -1,9 +1,10 @@
 //! A *pseudo-path* stands among the flagged paths for something that is no single file.
 
+use notary_core::git;
 use notary_core::workspace::ProjectPath;
 
 /// The files of a checkout, pull or rebase.
-pub const HEAD: &str = ".git/HEAD";
+pub const HEAD: &str = git::HEAD_FILE;
 /// The conversation's scope, approvals and options. It is absolute, so that no scope covers it.
 pub const SCOPE: &str = "/scope";
 
