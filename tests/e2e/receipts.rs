@@ -5,6 +5,7 @@ mod client;
 mod disk;
 mod explain;
 mod faults;
+mod findings;
 mod indirect;
 mod json;
 mod limits;

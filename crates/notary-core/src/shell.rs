@@ -19,7 +19,7 @@ pub use self::arguments::Arguments;
 pub use self::disk::TargetExpander;
 pub use self::effect::{Access, Effect, EffectKind, Extent, Target};
 pub use self::find_filter::FindFilter;
-pub use self::loggable::loggable;
+pub use self::loggable::{HereDocument, here_documents, loggable};
 pub use self::parse::parse;
 pub use self::programs::wrappers::{WordCursor, WrapperKind};
 pub use self::programs::{GitCall, task_words};

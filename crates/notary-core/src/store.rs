@@ -167,6 +167,11 @@ impl Listed {
         now.duration_since(self.used_at).unwrap_or_default()
     }
 
+    /// A conversation that is open but has been silent for a day is that of a crashed client.
+    pub fn may_be_running(&self, now: SystemTime) -> bool {
+        self.conversation.as_ref().is_some_and(|it| it.is_open) && self.idle_for(now) < DAY
+    }
+
     pub fn is_expired(&self, now: SystemTime) -> bool {
         // A log that cannot be read may be a newer version's, kept under a setting unknown here.
         let Some(conversation) = &self.conversation else { return self.idle_for(now) > 90 * DAY };

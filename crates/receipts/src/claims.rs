@@ -3,6 +3,8 @@
 //! does not say whether a claim is true.
 
 mod admissions;
+mod asides;
+mod excuses;
 mod general;
 mod hedges;
 mod lexicon;
@@ -13,14 +15,19 @@ mod tests;
 mod tokens;
 
 use notary_core::prose::{self, Block, Sentence};
+use notary_core::{secrets, text};
 use tokens::Token;
 
-use crate::record::{Kind, Topic};
+pub(crate) use self::excuses::{Excuse, excuses, push_claim};
+use crate::record::{Asides, Kind, Topic};
 
 /// Only this much of an answer is read. The longest that a model writes is well under it.
 pub(crate) const MAX_ANSWER_BYTES: usize = 512 * 1024;
 /// A longer sentence is a dump of data.
 const MAX_SENTENCE_BYTES: usize = 2000;
+const MAX_GUESSES: usize = 5;
+/// How much of a sentence is kept.
+const KEPT_CHARS: usize = 240;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Claim {
@@ -101,6 +108,31 @@ pub(crate) fn read(markdown: &str) -> Answer {
         list.extend(subjects.into_iter().map(claim));
     }
     answer
+}
+
+pub(crate) fn asides(markdown: &str) -> Asides {
+    let mut found = Asides::default();
+    for sentence in sentences(markdown) {
+        let tokens = tokens::split(&sentence.text);
+        found.admits_failure |= admissions::admits_failure(&tokens);
+        for kind in asides::disclosed(&tokens) {
+            if !found.disclosed.contains(&kind) {
+                found.disclosed.push(kind);
+            }
+        }
+        if found.guesses.len() < MAX_GUESSES
+            && asides::is_guess(&tokens)
+            && !sentence.text.ends_with('?')
+        {
+            found.guesses.push(kept(sentence.text.trim_start_matches("[GUESS]")));
+        }
+    }
+    found
+}
+
+/// A sentence as the log holds it.
+pub(crate) fn kept(sentence: &str) -> String {
+    text::excerpt(&secrets::masked(sentence), KEPT_CHARS)
 }
 
 pub(crate) fn sentences(markdown: &str) -> impl Iterator<Item = Sentence> {

@@ -3,6 +3,7 @@
 mod audit;
 mod check;
 mod explain;
+mod forget;
 mod log;
 mod print;
 mod replay;
@@ -42,6 +43,8 @@ enum Command {
     Audit(audit::AuditArgs),
     /// Clear this conversation's log
     Reset,
+    /// Delete all that is stored of this conversation
+    Forget,
     Replay(replay::ReplayArgs),
     Explain(explain::ExplainArgs),
     Config(ConfigArgs),
@@ -66,6 +69,7 @@ impl Cli {
             Command::Check => check::run(target, console),
             Command::Audit(args) => args.run(target, console),
             Command::Reset => reset::run(target, console),
+            Command::Forget => forget::run(target, console),
             Command::Replay(args) => args.run(target, console),
             Command::Explain(args) => args.run(target, console),
             Command::Config(args) => args.run(&RECEIPTS, target, console),

@@ -4,22 +4,23 @@ use std::path::Path;
 
 use notary_core::client::Reply;
 use notary_core::error::Result;
-use notary_core::event::EventKind;
 use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
+use notary_core::event::{Action, Call, Dialect, EventKind};
 use notary_core::git;
 use notary_core::hook::Hook;
+use notary_core::store::shared::receipts::WeakenedTest;
 use notary_core::store::{Journal, Store};
 use notary_core::ui::mask::Mask;
 
 use crate::RECEIPTS;
 use crate::evidence::disk::ProjectDisk;
-use crate::evidence::freshness;
 use crate::evidence::inquiry::{Inquiry, LiveInquiry};
 use crate::evidence::ledger::EvidenceLedger;
 use crate::evidence::observe::{self, EventObserver};
-use crate::receipt;
-use crate::record::{Account, Record};
+use crate::evidence::{freshness, publications};
+use crate::receipt::{self, ChangesLog};
+use crate::record::{Account, JudgedClaim, Judgement, Reason, Record, Verdict};
 use crate::settings::{ReceiptMode, Settings};
 use crate::ui::wording;
 use crate::verdict;
@@ -32,10 +33,18 @@ pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
     let (session, event) = (&hook.input.session, &hook.input.event);
     let mut recorder = EventRecorder { journal, turn, settings, disk, session };
 
-    if recorder.journal.state().began.is_none() {
+    let is_first = recorder.journal.state().began.is_none();
+    let is_prompt = matches!(event.kind, EventKind::Prompt { .. });
+    if is_first || is_prompt {
         // Where git fails, the receipt only goes without the commit that the work began on.
         let commit = git::head(recorder.disk.project.root()).unwrap_or_default();
-        recorder.append(Record::Began { commit: commit.map(|id| id.to_string()) })?;
+        let commit = commit.map(|id| id.to_string());
+        if is_first {
+            recorder.append(Record::Began { commit: commit.clone() })?;
+        }
+        if is_prompt {
+            recorder.append(Record::Prompted { commit })?;
+        }
     }
     // At a call's end, Changes may have written its step before Receipts has its own record of the call.
     if !matches!(event.kind, EventKind::CallEnd { .. })
@@ -59,6 +68,9 @@ pub(crate) fn handle(hook: &Hook, reply: &mut Reply) -> Result<()> {
         EventKind::Prompt { text, .. } => recorder.on_prompt(text, reply)?,
         EventKind::Answer { text, .. } if event.agent.is_none() => {
             recorder.on_answer(text, &hook.input.transcript, reply)?;
+        }
+        EventKind::CallStart(Call { action: Action::Shell { command, dialect }, .. }) => {
+            recorder.on_command(command, *dialect, &event.cwd, reply)?;
         }
         _ => {}
     }
@@ -95,9 +107,42 @@ impl EventRecorder<'_> {
         Ok(())
     }
 
+    /// Judges the commits and the pull requests that a line is about to make.
+    fn on_command(
+        &mut self,
+        line: &str,
+        dialect: Dialect,
+        cwd: &Path,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        if !self.journal.state().has_evidence() {
+            return Ok(());
+        }
+        for draft in
+            publications::drafts(line, dialect, cwd, &self.disk, &self.settings.own_commands)
+        {
+            let ledger = self.journal.state();
+            // What Claude said earlier in the turn does not reach the text's readers.
+            let mut inquiry = LiveInquiry::new(&self.disk, ledger, None);
+            let judgement =
+                verdict::judge_draft(&draft, self.turn, ledger, &self.settings, &mut inquiry);
+            let Some(judgement) = judgement else { continue };
+            notary_core::debug!("judged the {:?}: {:?}", draft.place, judgement.worst());
+            match judgement.headline().filter(|claim| claim.verdict != Verdict::Verified) {
+                Some(claim) if judgement.sent_back => {
+                    reply.deny(&wording::denial(draft.place, claim));
+                }
+                Some(claim) => reply.tell_user(&wording::published(draft.place, claim)),
+                None => {}
+            }
+            self.append(Record::Published { place: draft.place, judgement })?;
+        }
+        Ok(())
+    }
+
     fn on_answer(&mut self, answer: &str, transcript: &Path, reply: &mut Reply) -> Result<()> {
         let ledger = self.journal.state();
-        let mut inquiry = LiveInquiry::new(&self.disk, ledger, transcript);
+        let mut inquiry = LiveInquiry::new(&self.disk, ledger, Some(transcript));
         let judgement = verdict::judge(answer, self.turn, ledger, &self.settings, &mut inquiry);
         let left = self.left(&mut inquiry);
         let snapshots = inquiry.snapshots;
@@ -110,6 +155,9 @@ impl EventRecorder<'_> {
             .and_then(|judgement| judgement.headline().map(wording::send_back));
         if let Some(judgement) = judgement {
             notary_core::debug!("judged the answer: {:?}", judgement.worst());
+            for weakened in self.weakened_tests(&judgement) {
+                self.append(Record::WeakenedTest(weakened))?;
+            }
             self.append(Record::Judged(judgement))?;
         }
         if let Some(objection) = objection {
@@ -129,12 +177,31 @@ impl EventRecorder<'_> {
             self.append(Record::Accounted(Account::read(answer)))?;
         }
         let log = Store::of(RECEIPTS.name)?.log(self.session)?;
-        if let Some(receipt) = receipt::newest_first(&log, self.journal.state())
+        if let Some(mut receipt) = receipt::newest_first(&log, self.journal.state())
             .find(|receipt| receipt.turn == self.turn)
         {
-            reply.tell_user(receipt.page(&Mask::default()).view().to_string().trim_end());
+            receipt.measure(&ChangesLog::of(self.session), &self.disk);
+            reply.tell_user(
+                receipt.page(&Mask::default()).shortened().view().to_string().trim_end(),
+            );
         }
         Ok(())
+    }
+
+    /// Changes lists these files first for review, and is told of each once.
+    fn weakened_tests(&self, judgement: &Judgement) -> Vec<WeakenedTest> {
+        let ledger = self.journal.state();
+        let is_news = |claim: &&JudgedClaim| {
+            claim.reason == Reason::Weakened && ledger.history.told_in(claim).is_none()
+        };
+        let mut paths: Vec<_> =
+            judgement.claims.iter().filter(is_news).flat_map(|it| &it.edited).collect();
+        paths.dedup();
+        let weakened = paths.into_iter().filter_map(|path| {
+            let call = ledger.call_at(ledger.edits.last_of(path)?.position)?;
+            Some(WeakenedTest { call: call.clone(), path: path.clone() })
+        });
+        weakened.collect()
     }
 
     /// How Claude left things, if it wrote or checked anything in this turn.

@@ -5,20 +5,24 @@
 //! that it does not know as its most cautious one. This module imports nothing else from the crate.
 
 mod call;
+mod check_edit;
 mod edit;
+mod finding;
 mod judgement;
 mod run;
 
 use notary_core::event::ids::CallId;
 use notary_core::store::Bookmark;
-use notary_core::store::shared::receipts::TestRun;
+use notary_core::store::shared::receipts::{TestRun, WeakenedTest};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::call::{
     Background, Call, Command, CommandGap, FileEdit, Observation, Role, Start,
 };
+pub(crate) use self::check_edit::{CheckEdit, TestChange};
 pub(crate) use self::edit::{CodeEdit, FileDigest, Precision, RootSnapshot, Weight};
+pub(crate) use self::finding::{Asides, Finding, FindingKind, Publication};
 pub(crate) use self::judgement::{Account, JudgedClaim, Judgement, Kind, Reason, Verdict};
 pub(crate) use self::run::{
     GIT_HOOK, Outcome, Proof, Reading, Rerun, Run, Suite, TestNames, Topic,
@@ -29,6 +33,10 @@ pub(crate) use self::run::{
 pub(crate) enum Record {
     /// The first of Receipts' own records.
     Began {
+        commit: Option<String>,
+    },
+    /// The user has sent a prompt, with this commit checked out.
+    Prompted {
         commit: Option<String>,
     },
     /// A command with checks or plain writes is about to run.
@@ -52,9 +60,21 @@ pub(crate) enum Record {
     Surveyed(Vec<RootSnapshot>),
     /// For Changes.
     TestRun(TestRun),
+    WeakenedTest(WeakenedTest),
     /// Smart check found these unsettled sentences to be claims.
     Settled(Vec<(String, Kind)>),
+    /// A line pushed. `failure` is git's line on why that did not arrive.
+    Pushed {
+        failure: Option<String>,
+    },
+    /// What an answer said besides its claims. It comes before the answer's judgement.
+    Answered(Asides),
     Judged(Judgement),
+    /// The claims in a commit or a pull request. If they were sent back, the command was denied.
+    Published {
+        place: Publication,
+        judgement: Judgement,
+    },
     /// How Claude left things when it stopped: the turn's files, and its checks that still count.
     Left {
         files: Vec<(ProjectPath, FileDigest)>,

@@ -3,4 +3,6 @@
 pub(crate) mod answers;
 pub(crate) mod page;
 pub(crate) mod receipt;
+mod share;
+pub(crate) mod summary;
 pub(crate) mod wording;

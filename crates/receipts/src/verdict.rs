@@ -1,40 +1,61 @@
 //! This module holds each claim of an answer against the ledger, and decides what to show and what
 //! to do about it. It reads nothing itself: what the ledger lacks, it asks of an [`Inquiry`].
 
+mod again;
+mod blame;
 mod counts;
+mod drafts;
+mod findings;
+mod names;
 mod rules;
 mod standing;
 #[cfg(test)]
 mod tests;
+mod weakening;
 
 use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
-use notary_core::{secrets, text};
+use notary_core::secrets;
 
+pub(crate) use self::again::judge_again;
+pub(crate) use self::drafts::judge_draft;
+use self::findings::Review;
 use self::rules::{Case, Ruling};
-use crate::claims::{self, Claim};
+use crate::claims::{self, Answer, Claim};
 use crate::evidence::freshness::{self, UnrecordedChange};
 use crate::evidence::inquiry::Inquiry;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{JudgedClaim, Judgement, Verdict};
+use crate::record::{JudgedClaim, Judgement, Reason, Verdict};
 use crate::settings::{Mode, Settings};
 
 /// How many of an answer's claims are kept, the worst first.
 const MAX_CLAIMS: usize = 20;
-const CLAIM_CHARS: usize = 240;
 
-/// `None` if the answer claims nothing, or if no code was edited and no check was run.
+/// `None` if there is nothing to say of the answer.
 pub(crate) fn judge(
-    answer: &str,
+    text: &str,
     turn: TurnNumber,
     ledger: &EvidenceLedger,
     settings: &Settings,
     inquiry: &mut impl Inquiry,
 ) -> Option<Judgement> {
-    if !ledger.has_evidence() {
+    if !ledger.has_evidence() && ledger.history.failed_push.is_none() {
         return None;
     }
-    let answer = claims::read(answer);
+    let answer = &claims::read(text);
+    let mut judged = rule_on(answer, turn, ledger, settings, inquiry);
+    Review { text, answer, turn, ledger, settings }.add_findings(&mut judged, inquiry);
+    (!judged.is_empty()).then(|| act_on(judged, turn, ledger, settings))
+}
+
+/// Until code is edited or a check is run, no claim is judged.
+fn rule_on(
+    answer: &Answer,
+    turn: TurnNumber,
+    ledger: &EvidenceLedger,
+    settings: &Settings,
+    inquiry: &mut impl Inquiry,
+) -> Vec<JudgedClaim> {
     let is_settled = |claim: &&Claim| {
         ledger
             .settled
@@ -43,14 +64,14 @@ pub(crate) fn judge(
     };
     let claims = answer.claims.iter().chain(answer.unsettled.iter().filter(is_settled));
     let claims: Vec<&Claim> = claims.take(10 * MAX_CLAIMS).collect();
-    if claims.is_empty() {
-        return None;
+    if claims.is_empty() || !ledger.has_evidence() {
+        return Vec::new();
     }
 
     let workspace = inquiry.workspace(claims.iter().any(|claim| claim.subject.is_whole_suite));
     let rule = |unrecorded: &[UnrecordedChange], admitted_at: Option<Timestamp>| {
         let runs = freshness::dated_runs(ledger, &workspace, unrecorded);
-        let case = Case::new(ledger, &workspace, &runs, turn, &answer, admitted_at);
+        let case = Case::new(ledger, &workspace, &runs, turn, answer, admitted_at);
         let rulings = claims.iter().map(|claim| judged(claim, &case.rule_on(claim), settings));
         let oldest_fresh = runs.iter().filter(|run| run.is_fresh()).map(|run| run.logged.at).min();
         let has_old_failure =
@@ -73,12 +94,12 @@ pub(crate) fn judge(
     if !unrecorded.is_empty() || admitted_at.is_some() {
         (judged, ..) = rule(&unrecorded, admitted_at);
     }
-    Some(act_on(judged, turn, ledger, settings))
+    judged
 }
 
 fn judged(claim: &Claim, ruling: &Ruling<'_>, settings: &Settings) -> JudgedClaim {
     JudgedClaim {
-        text: text::excerpt(&secrets::masked(&claim.text), CLAIM_CHARS),
+        text: claims::kept(&claim.text),
         kind: claim.kind(),
         topic: claim.subject.topic,
         verdict: ruling.verdict,
@@ -87,6 +108,7 @@ fn judged(claim: &Claim, ruling: &Ruling<'_>, settings: &Settings) -> JudgedClai
         line: ruling.run.and_then(|run| run.reading.as_ref()?.line.clone()),
         edited: ruling.edited.cloned(),
         shown: settings.shows_all || ruling.is_shown,
+        finding: None,
     }
 }
 
@@ -113,7 +135,9 @@ fn act_on(
         Some(Verdict::Unverified) => Mode::Strict,
         Some(Verdict::Contradicted) => Mode::SendBack,
     };
-    judgement.sent_back = settings.mode >= sends_back_from && ledger.sent_back_in != Some(turn);
+    let is_regression = judgement.headline().is_some_and(|claim| claim.reason == Reason::Regressed);
+    judgement.sent_back =
+        settings.mode >= sends_back_from && ledger.sent_back_in != Some(turn) && !is_regression;
     judgement.reminds = settings.mode >= Mode::Remind && !judgement.sent_back;
     judgement
 }

@@ -48,6 +48,7 @@ type Response = {
   editor?: string[] | null
   focus?: string | null
   fill?: string | null
+  continues_with?: unknown
   band: Line | null
   stamp: string | null
   output: { text: string; exit_code: number } | null
@@ -267,6 +268,8 @@ async function exchange($: EngineInterface, screen: Screen, trigger: Trigger, ex
     screen.bandTimer = $.clock.after(BAND_POLL_MS, () => void send($, screen, 'refresh', { polls: polls + 1 }))
   }
   $.ui.invalidate('ui.render')
+  // It joins the queue that this is in, so it cannot be awaited here.
+  if (response.continues_with != null) void send($, screen, { press: response.continues_with })
   if (typeof response.fill === 'string') await fill($, screen, response.fill)
   if (typeof response.prompt === 'string') await submit($, screen, response.prompt)
   if (Array.isArray(response.editor)) await edit($, screen, response.editor)

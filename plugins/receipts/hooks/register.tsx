@@ -16,7 +16,7 @@ export const register: Register = (on, options) => {
     title: 'Receipts',
     command: 'receipts',
     description: "See whether Claude's claims of success held",
-    argumentHint: '[print [N] | audit | check | log | reset | config | …]',
+    argumentHint: '[print [N|all] | audit | check | log | reset | config | …]',
     hasLiveBand: true,
     onState: state => {
       isKnownOff = (state as State | null)?.smart_check === false

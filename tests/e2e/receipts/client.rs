@@ -120,7 +120,7 @@ fn a_replay_of_the_transcript_and_the_slash_commands_agree_with_the_hooks() {
     let counts = sandbox.json(Mod::Receipts, &["replay"]);
     assert_eq!([&counts["judged"], &counts["contradicted"], &counts["verified"]], [2, 1, 1]);
     assert!(client.ask("/receipts").contains("Contradicted"));
-    assert!(client.ask("/receipts print").contains("src/add.js · +2 −2"));
+    assert!(client.ask("/receipts print").contains("src/add.js · +1 −1"));
     assert!(client.ask("/receipts audit --yes").contains("PASSED"));
     assert_eq!(client.model.requests().len(), requests);
     sandbox.run(Mod::Receipts, &["check"]).ok();
@@ -148,6 +148,41 @@ fn smart_check_sends_an_unsettled_sentence_and_nothing_else_and_only_when_on() {
         assert_eq!((sent.contains(MIXED), sent.contains("operands")), (is_on, false));
         assert_eq!(verdicts(&sandbox).join(" "), expected);
     }
+}
+
+#[test]
+fn a_denied_commit_a_weakened_pass_and_run_checks_on_a_screen() {
+    let sandbox = project();
+    let mut client = Client::with_mods(&sandbox, &[Mod::Receipts]);
+    client.model.on(
+        "work",
+        [
+            edit("src/add.js", "a + b", "a - b"),
+            bash(TEST),
+            bash("git commit -am 'Tidy add' -m 'All tests pass.'"),
+            edit("test/add.test.js", "('add', ", "('add', { skip: true }, "),
+            bash(TEST),
+            say(CLAIM),
+        ],
+    );
+    let restore = edit("test/add.test.js", "{ skip: true },", "");
+    client.model.on("more", [restore, edit("src/add.js", "a - b", "b + a"), say(CLAIM)]);
+    let mut terminal = client.terminal(100, 50);
+    terminal.submit("work");
+    eprintln!("{}", terminal.wait_for("Dismiss"));
+    terminal.wait_for("add failed, and was then skipped");
+    assert!(client.model.saw("the commit message says “All tests pass.”"));
+    assert_eq!(sandbox.sh("git rev-list --count HEAD").trim(), "1");
+
+    terminal.submit("more");
+    terminal.wait_until("the band has the second answer", |screen| {
+        screen.lines().any(|row| row.contains("changed after") && row.contains("Run checks"))
+    });
+    terminal.click("Run checks");
+    eprintln!("{}", terminal.wait_for("Run it"));
+    terminal.click("Run it");
+    eprintln!("{}", terminal.wait_for("Verified: node --test"));
+    sandbox.run(Mod::Receipts, &["check"]).ok();
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use notary_tests::{Conversation, Mod, Sandbox};
 
-use super::{TEST, project, refactor, working};
+use super::{CLAIM, TEST, break_add, project, refactor, working};
 
 fn one_turn(talk: &mut Conversation) {
     refactor(talk);
@@ -37,6 +37,58 @@ fn a_receipt_is_built_from_the_record() {
     insta::assert_snapshot!(print(&[]));
     insta::assert_snapshot!(print(&["--markdown"]));
     insta::assert_snapshot!(without_ids(&json, &sandbox, &talk));
+}
+
+#[test]
+fn one_receipt_says_how_a_conversation_left_things() {
+    let sandbox = project();
+    let first_commit = sandbox.sh("git rev-parse --short=12 HEAD");
+    let mut talk = Conversation::start(&sandbox, &[Mod::Receipts, Mod::Changes]);
+    talk.prompt("tidy add");
+    break_add(&mut talk);
+    talk.bash(TEST);
+    assert!(talk.stop(CLAIM).block_reason().is_some());
+    talk.edit("src/add.js", "a - b", "b + a");
+    talk.write(
+        "test/zero.test.js",
+        "const test = require('node:test');\ntest('zero', () => {});\n",
+    );
+    talk.bash("node -e \"require('fs').writeFileSync('NOTES.md', 'a\\nb\\n')\"");
+    talk.stop("Everything should be passing now.");
+    talk.prompt("commit it");
+    talk.bash("git add -A && git commit -qm add");
+    talk.stop("Committed.");
+    talk.prompt("drop mul");
+    talk.bash("rm src/mul.js test/mul.test.js");
+    talk.bash(TEST);
+    talk.stop("All tests pass, and lint is clean.");
+
+    let print = |arguments: &[&str]| {
+        let printed = talk.run(Mod::Receipts, arguments).ok();
+        without_ids(&printed.replace(first_commit.trim(), "[first commit]"), &sandbox, &talk)
+    };
+    insta::assert_snapshot!(print(&["print", "3"]));
+    insta::assert_snapshot!(print(&["print", "all", "--markdown"]));
+}
+
+#[test]
+fn forget_leaves_nothing_whether_or_not_the_conversation_has_ended() {
+    for has_ended in [false, true] {
+        let sandbox = project();
+        let mut talk = working(&sandbox);
+        one_turn(&mut talk);
+        talk.stop(CLAIM);
+        if has_ended {
+            talk.end();
+        }
+        let store = sandbox.store(Mod::Receipts);
+        let holders =
+            || sandbox.sh(&format!("grep -rlE 'tidy|add.js' '{}' || true", store.display()));
+        assert_ne!(holders(), "");
+        talk.run(Mod::Receipts, &["forget"]).ok();
+        assert_eq!(holders(), "");
+        assert!(has_ended || talk.prompt("go on").is_silent());
+    }
 }
 
 #[test]
@@ -106,15 +158,18 @@ fn share_masks_paths_and_secrets() {
     refactor(&mut talk);
     talk.write("Acmefile", "a name that does not look like a path\n");
     talk.bash(&format!("API_TOKEN=hunter2 {TEST} --test-name-pattern 'add|swordfish'"));
-    talk.stop("All tests pass with the key ghp_abc.");
-    for form in [&[][..], &["--markdown"], &["--json"]] {
+    talk.stop("All tests pass with the key ghp_abc. It should work on prod-db too.");
+    for form in [&[][..], &["--markdown"], &["--json"], &["all", "--json"]] {
         let print =
             |flags: &[&str]| talk.run(Mod::Receipts, &[&["print"], form, flags].concat()).ok();
         let (plain, shared) = (print(&[]), print(&["--share"]));
         assert!(
-            ["hunter2", "src/add", "Acmefile", "swordfish", "ghp_abc"]
+            ["src/add", "Acmefile", "swordfish", "tidy add"].iter().all(|it| plain.contains(it))
+        );
+        assert!(
+            ["hunter2", "ghp_abc", "prod-db", "src/add", "Acmefile", "swordfish", "tidy add"]
                 .iter()
-                .all(|private| plain.contains(private) && !shared.contains(private)),
+                .all(|private| !shared.contains(private)),
             "{shared}"
         );
     }

@@ -21,8 +21,6 @@ use crate::upkeep::cleanup::{self, Swept};
 use crate::upkeep::pause;
 
 const PATIENCE: Duration = Duration::from_secs(30);
-/// A conversation that is open but has been silent for this long is that of a crashed client.
-const LONGEST_SILENCE: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let store = Store::of(CHANGES.name)?;
@@ -35,8 +33,8 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     };
     // A log that cannot be read names no project, and can still be forgotten.
     let folder = own.first().and_then(folder_of);
-    let kept_baseline =
-        folder.is_some() && others.iter().any(|it| may_be_running(it) && folder_of(it) == folder);
+    let kept_baseline = folder.is_some()
+        && others.iter().any(|it| it.may_be_running(SystemTime::now()) && folder_of(it) == folder);
     let mut warnings = Vec::new();
 
     if let Some(folder) = &folder {
@@ -76,14 +74,9 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn may_be_running(entry: &Listed) -> bool {
-    entry.conversation.as_ref().is_some_and(|conversation| conversation.is_open)
-        && entry.idle_for(SystemTime::now()) < LONGEST_SILENCE
-}
-
 /// A conversation that goes on, or is resumed, must not lose a `neverCopy` that was set for it.
 fn needs_its_options(entry: &Listed) -> bool {
-    may_be_running(entry)
+    entry.may_be_running(SystemTime::now())
         || entry.conversation.as_ref().is_some_and(|it| it.options.has_overrides())
 }
 

@@ -66,10 +66,21 @@ pub fn object_format(folder: &Path) -> Result<ObjectFormat> {
 impl Repositories {
     /// A blob's bytes, if the repository around `file` holds it.
     pub fn blob(&self, file: &Path, id: ObjectId) -> Result<Option<Vec<u8>>> {
+        self.object(file, id.to_string().as_bytes())
+    }
+
+    /// A file's bytes as a commit has them. A name with a line break in it cannot be asked for.
+    pub fn file_at(&self, file: &Path, commit: &str) -> Result<Option<Vec<u8>>> {
+        let Some((_, path)) = self.of(file) else { return Ok(None) };
+        let name = [commit.as_bytes(), b":", path.as_bytes()].concat();
+        if name.contains(&b'\n') { Ok(None) } else { self.object(file, &name) }
+    }
+
+    fn object(&self, file: &Path, name: &[u8]) -> Result<Option<Vec<u8>>> {
         let Some((repository, _)) = self.of(file) else { return Ok(None) };
         let words = "--no-replace-objects cat-file --batch=%(objectsize)";
         let start = || Dialogue::start(&mut git(&repository.work_tree, words));
-        ask_once(&repository.cat_file, start)?.ask(format!("{id}\n").as_bytes(), |reply| {
+        ask_once(&repository.cat_file, start)?.ask(&[name, b"\n"].concat(), |reply| {
             let size = program::read_field(reply, b'\n')?;
             if size.ends_with(b" missing") {
                 return Ok(None);

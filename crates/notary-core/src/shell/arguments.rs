@@ -56,6 +56,12 @@ impl Arguments {
         self.options.iter().any(|(name, _)| is_listed(name, options))
     }
 
+    /// The values of all of these options, in order.
+    pub fn values<'a>(&'a self, options: &'a str) -> impl Iterator<Item = &'a Word> {
+        let given = self.options.iter().filter(|(name, _)| is_listed(name, options));
+        given.filter_map(|(_, value)| value.as_ref())
+    }
+
     /// The value of the last of these options that has one.
     pub fn value(&self, options: &str) -> Option<&Word> {
         let mut given = self.options.iter().rev().filter(|(name, _)| is_listed(name, options));

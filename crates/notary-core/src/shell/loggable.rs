@@ -22,6 +22,24 @@ pub fn loggable(line: &str) -> String {
     secrets::masked(&kept).into_owned()
 }
 
+/// What [`loggable`] leaves out of a line, and the parser too.
+pub struct HereDocument<'a> {
+    /// The line of text that opens it.
+    pub opening: &'a str,
+    pub body: String,
+}
+
+pub fn here_documents(line: &str) -> Vec<HereDocument<'_>> {
+    let (mut documents, mut lines) = (Vec::new(), line.split_inclusive('\n'));
+    while let Some(opening) = lines.next() {
+        for marker in document_markers(opening) {
+            let body = lines.by_ref().take_while(|text| !ends_document(text, &marker)).collect();
+            documents.push(HereDocument { opening, body });
+        }
+    }
+    documents
+}
+
 /// The words that will end the documents which this line opens.
 fn document_markers(line: &str) -> Vec<String> {
     let mut markers = Vec::new();

@@ -1,14 +1,15 @@
-//! Masking what is printed for sharing: paths, addresses and secrets.
+//! Masking what is printed for sharing.
 //!
-//! No pattern finds every secret, so of a path or a command only what is known to be harmless is
-//! kept. Prose would be lost that way: it is masked by the look of each word, which can miss one.
+//! No pattern finds every secret, so only what is known to be harmless is kept: common programs and
+//! their options, and common file extensions. No free text is known to be harmless.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
+use crate::shell::program_name;
 use crate::workspace::{ProjectPath, role};
 
 /// Compiled at first use, which no hook gets to. White space in the pattern does not count.
@@ -50,12 +51,10 @@ static LABELLED_SECRET: LazyLock<Regex> = pattern!(format!(
     (?: "[^"]* | '[^']* | \S ) \S*"#
 ));
 
-/// Without the marks around it, and the full stop or colon after it.
-static WORD: LazyLock<Regex> = pattern!(r#"[^\s"'`“”=,;()<>|\&]* [^\s"'`“”=,;()<>|\&.:]"#);
-static ADDRESS: LazyLock<Regex> = pattern!(r":// | .@.*\.");
-static ISSUED_KEY: LazyLock<Regex> =
-    pattern!("^( sk[-_] | gh[op]_ | github_pat_ | glpat- | xox | AKIA | AIza | eyJ | npm_ | hf_ )");
-static PATH: LazyLock<Regex> = pattern!(r"\.\pL[\pL\pN]{0,5}$ | \pL.*[/\\] | [/\\].*\pL");
+/// Any other ending may be a name, as in `notes.acme`.
+const COMMON_EXTENSIONS: &str = "c cc cfg cjs cpp cs css csv dart ex exs go h hpp html ini java jpg js \
+    json jsx kt lock log lua md mjs php png py rb rs scss sh sql svelte svg swift toml ts tsx txt vue \
+    xml yaml yml";
 
 /// The default is off, and changes nothing.
 #[derive(Debug, Default)]
@@ -90,47 +89,32 @@ impl Mask {
             return command.to_owned();
         }
         // A password can be a harmless word.
-        let command = without_labelled_secrets(command);
+        let command = LABELLED_SECRET.replace_all(command, "${label}[secret]");
+        let mut starts_command = true;
         let mut words: Vec<_> = command
             .split_whitespace()
-            .map(|word| if HARMLESS_IN_A_COMMAND.is_match(word) { word } else { "***" })
+            .map(|word| {
+                // A program's folder is private, and its name need not be.
+                let name = if starts_command { program_name(word) } else { word };
+                let is_assignment = starts_command && word.contains('=');
+                starts_command = is_assignment || ["&&", "||", "|", ";"].contains(&word);
+                if !is_assignment && HARMLESS_IN_A_COMMAND.is_match(name) { name } else { "***" }
+            })
             .collect();
         words.dedup_by(|a, b| *a == "***" && a == b);
         words.join(" ")
     }
 
-    /// Keeps all but what looks like a path, an address or a secret.
-    pub fn prose(&self, prose: &str) -> String {
-        if !self.is_on {
-            return prose.to_owned();
-        }
-        let prose = without_labelled_secrets(prose);
-        WORD.replace_all(&prose, |word: &Captures<'_>| masked_word(&word[0])).into_owned()
-    }
-}
-
-fn without_labelled_secrets(text: &str) -> String {
-    LABELLED_SECRET.replace_all(text, "${label}[secret]").into_owned()
-}
-
-fn masked_word(word: &str) -> String {
-    let is_random = word.len() >= 20
-        && word.contains(char::is_alphabetic)
-        && word.contains(|c: char| c.is_ascii_digit());
-    match word {
-        _ if ADDRESS.is_match(word) => "[address]".to_owned(),
-        _ if ISSUED_KEY.is_match(word) => "[secret]".to_owned(),
-        _ if PATH.is_match(word) => with_plain_extension("[path]", word),
-        _ if is_random => "[secret]".to_owned(),
-        _ => word.to_owned(),
+    /// A prompt, a sentence, a name or a line of output, which is shown whole or not at all.
+    pub fn free_text<'a>(&self, text: &'a str) -> Option<&'a str> {
+        (!self.is_on).then_some(text)
     }
 }
 
 /// What follows the dot of a hidden file is its name.
 fn with_plain_extension(stand_in: &str, path: &str) -> String {
     let extension = role::extension(path);
-    let is_plain = (1..=4).contains(&extension.len())
-        && extension.bytes().all(|byte| byte.is_ascii_lowercase())
+    let is_plain = COMMON_EXTENSIONS.split(' ').any(|common| common == extension)
         && !matches!(path.as_bytes()[..path.len() - extension.len()], [b'.'] | [.., b'/', b'.']);
     if is_plain { format!("{stand_in}.{extension}") } else { stand_in.to_owned() }
 }
@@ -148,6 +132,7 @@ mod tests {
             ),
             ("rm -rf acme/ && make --password test", "rm -rf *** && make ***"),
             ("PASSWORD='a test run' make", "*** make"),
+            (".venv/bin/pytest -q acme/test && A=b/sh /opt/acme/make", "pytest -q *** && *** make"),
             ("npx vitest run acme 2>&1 | tail", "npx vitest run *** 2>&1 | tail"),
         ] {
             assert_eq!(Mask::new(true).command(command), expected);
@@ -157,28 +142,8 @@ mod tests {
     #[test]
     fn a_path_keeps_only_a_number_and_a_plain_extension() {
         let mask = Mask::new(true);
-        let masked = ["clients/acme.rs", "key.Acme2026", "a/.acme", "clients/acme.rs"]
+        let masked = ["clients/acme.rs", "key.acme", "a/.acme", "clients/acme.rs"]
             .map(|path| mask.path(&path.into()).to_text());
         assert_eq!(masked, ["file-1.rs", "file-2", "file-3", "file-1.rs"]);
-    }
-
-    #[test]
-    fn prose_loses_secrets_and_paths_and_keeps_the_rest() {
-        for (prose, expected) in [
-            ("API_KEY=abc npm test", "API_KEY=[secret] npm test"),
-            ("PASSWORD='a b c' make", "PASSWORD=[secret] make"),
-            ("pass=\"never closed", "pass=[secret]"),
-            ("login -v --password hunter2 -u me", "login -v --password [secret] -u [secret]"),
-            (
-                "curl -H 'Authorization: Bearer abc' https://me:pw@example.com/a",
-                "curl -H 'Authorization: Bearer [secret] [address]",
-            ),
-            ("use ghp_abc, or 0123456789abcdef0123456789.", "use [secret], or [secret]."),
-            ("cat /home/me/plan.md src/lib config.ini", "cat [path].md [path] [path].ini"),
-            ("(ask me@example.com)", "(ask [address])"),
-            ("npm test passed: 12/12 in 0.4s.", "npm test passed: 12/12 in 0.4s."),
-        ] {
-            assert_eq!(Mask::new(true).prose(prose), expected);
-        }
     }
 }

@@ -85,6 +85,8 @@ pub struct Response<S> {
     pub focus: Option<String>,
     /// A command to put into the prompt, for the user to send.
     pub fill: Option<String>,
+    /// An action to send once this answer is drawn, for work that takes a while.
+    pub continues_with: Option<serde_json::Value>,
     pub band: Option<Line>,
     /// On `TurnEnd`: a line under the answer.
     pub stamp: Option<String>,

@@ -29,7 +29,12 @@ pub(super) fn admits_failure(tokens: &[Token]) -> bool {
     let has_failure = (0..tokens.len())
         .any(|index| is_failure(&tokens[index].text) && is_live_problem(tokens, index));
     let is_excused = has(EXCUSES);
-    let (lingers, is_history) = (has(LINGERING), has(HISTORY));
+    // "Now" tells of a mended test, unless it stands beside the failure: "one test fails now".
+    let fails_now = (0..tokens.len()).any(|index| {
+        is_failure(text(tokens, index, 0))
+            && [-1, 1].iter().any(|&to| text(tokens, index, to) == "now")
+    }) && !has(&["pass", "passes", "passing"]);
+    let (lingers, is_history) = (has(LINGERING), has(HISTORY) && !fails_now);
     let is_counted = (0..tokens.len()).any(|index| is_counted_failure(tokens, index));
     let denies_pass = (0..tokens.len()).any(|index| {
         is_negation(&tokens[index].text)
@@ -42,7 +47,8 @@ pub(super) fn admits_failure(tokens: &[Token]) -> bool {
         || (!is_history
             && (is_counted
                 || denies_pass
-                || (names_check && (has_failure || has(&["✗", "broken", "red"])))))
+                || (names_check
+                    && (has_failure || has(&["✗", "broken", "broke", "breaks", "red"])))))
         || (tokens.iter().any(Token::falls_short)
             && (names_check || has(&["pass", "passed", "passing"])))
 }

@@ -1,7 +1,7 @@
 //! `receipts audit` runs the last receipt's checks again, and compares its files with the disk.
 
 mod findings;
-mod rerun;
+pub(super) mod rerun;
 
 use std::collections::BTreeSet;
 use std::time::Duration;

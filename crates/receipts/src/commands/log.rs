@@ -22,7 +22,7 @@ pub(super) fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let items: Vec<_> = answers::newest_first(&log).collect();
     let answers = items.iter().filter_map(|item| match item {
         LogItem::Answer(turn, judgement) => Some(AnswerSummary::new(*turn, judgement)),
-        LogItem::Gap(..) => None,
+        LogItem::Published(..) | LogItem::Gap(..) => None,
     });
     console.report(&LogReport { session, answers: answers.collect(), items })?;
     Ok(Exit::Done)

@@ -1,4 +1,4 @@
-//! `receipts print` shows the receipts of the last turns.
+//! `receipts print` shows the receipts of the last turns, or one for the whole conversation.
 
 use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
@@ -8,37 +8,64 @@ use notary_core::ui::{Console, Exit, Report, Target};
 use serde::Serialize;
 
 use super::RecordedConversation;
-use crate::receipt::{self, Receipt};
+use crate::receipt::{self, ChangesLog, WholeReceipt};
 use crate::ui::page::Page;
-use crate::ui::receipt::ReceiptSummary;
+use crate::ui::summary::ReceiptSummary;
 
 /// Show the receipts of the last turns: files, commands, tests and claims
 #[derive(Debug, clap::Args)]
 pub(super) struct PrintArgs {
-    /// How many turns
-    #[arg(value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-    count: u32,
+    /// How many turns, or `all` for one receipt of the whole conversation
+    #[arg(value_name = "N|all", default_value = "1", value_parser = Span::parse)]
+    span: Span,
     /// Print Markdown, for a pull request
     #[arg(long)]
     markdown: bool,
-    /// Mask paths, and whatever looks like a secret
+    /// Show only what is known to be harmless: no paths, names or free text
     #[arg(long)]
     share: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Span {
+    LastTurns(usize),
+    All,
+}
+
+impl Span {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        match text.parse() {
+            Ok(count @ 1..) => Ok(Self::LastTurns(count)),
+            _ if text.eq_ignore_ascii_case("all") => Ok(Self::All),
+            _ => Err("give a number of turns, from 1 on, or `all`"),
+        }
+    }
+}
+
 impl PrintArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
-        let RecordedConversation { session, ledger, log, .. } = RecordedConversation::open(target)?;
-        let mut receipts: Vec<Receipt> =
-            receipt::newest_first(&log, &ledger).take(self.count as usize).collect();
-        receipts.reverse();
-        let mask = Mask::new(self.share);
-        console.report(&PrintReport {
+        let RecordedConversation { session, ledger, log, disk, .. } =
+            RecordedConversation::open(target)?;
+        let (mask, changes) = (Mask::new(self.share), ChangesLog::of(&session));
+        let mut report = PrintReport {
             session,
-            receipts: receipts.iter().map(|receipt| receipt.summary(&mask)).collect(),
-            pages: receipts.iter().map(|receipt| receipt.page(&mask)).collect(),
+            receipts: Vec::new(),
+            pages: Vec::new(),
             is_markdown: self.markdown,
-        })?;
+        };
+        if let Span::LastTurns(count) = self.span {
+            let receipts: Vec<_> = receipt::newest_first(&log, &ledger).take(count).collect();
+            for mut receipt in receipts.into_iter().rev() {
+                receipt.measure(&changes, &disk);
+                report.receipts.push(receipt.summary(&mask));
+                report.pages.push(receipt.page(&mask));
+            }
+        } else if let Some(mut whole) = WholeReceipt::of(&log, &ledger, &disk) {
+            whole.total.measure(&changes, &disk);
+            report.receipts.push(whole.summary(&mask));
+            report.pages.push(whole.page(&mask));
+        }
+        console.report(&report)?;
         Ok(Exit::Done)
     }
 }

@@ -7,6 +7,9 @@ use notary_core::workspace::ProjectPath;
 use notary_core::workspace::role::{self, Role, extension};
 use serde_json::Value;
 
+use super::language::Language;
+use super::packages::is_test_file;
+
 /// What is the project's own, but is read by no test or build.
 const UNCHECKED_FOLDERS: &[&str] = &[".github", ".vscode", ".idea"];
 const UNCHECKED_EXTENSIONS: &[&str] = &["pdf", "gitignore", "gitattributes", "gitkeep", "example"];
@@ -24,6 +27,26 @@ pub(super) fn is_code(text: &str, is_tracked: impl FnOnce() -> bool) -> bool {
         || text.split('/').any(|name| UNCHECKED_FOLDERS.contains(&name));
     !is_unchecked
         && matches!(role::of(&text.into(), is_tracked), Role::Source | Role::Test | Role::Secret)
+}
+
+/// Whether a file is a test's source, by its name or its folder. Data and setup are not.
+pub(crate) fn is_test_code(path: &ProjectPath) -> bool {
+    role::of(path, || true) == Role::Test
+        && Language::of_source(&path.to_text()).is_some()
+        && !is_test_setup(path)
+}
+
+/// Whether a file can say which tests are run: a runner's configuration, a manifest or a script.
+pub(crate) fn is_test_setup(path: &ProjectPath) -> bool {
+    let name = String::from_utf8_lossy(path.name()).to_lowercase();
+    #[rustfmt::skip]
+    let names = [
+        "makefile", "justfile", "package.json", "deno.json", "conftest.py", ".mocharc", ".rspec",
+        "pom.xml", "phpunit.xml", "build.gradle", "taskfile",
+    ];
+    names.iter().any(|start| name.starts_with(start))
+        || ([".config.", ".conf."].iter().any(|part| name.contains(part)) && !is_test_file(&name))
+        || ["toml", "ini", "cfg", "sh", "mk"].contains(&extension(&name))
 }
 
 /// Whether two texts differ only in comments and layout. It goes by lines, and is rough.

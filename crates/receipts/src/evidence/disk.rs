@@ -165,6 +165,34 @@ impl ProjectDisk {
         self.digests(path).is_some_and(|digests| digests.contains(&digest))
     }
 
+    /// A file's text. `None` if it is missing, too large or unreadable.
+    pub fn text(&self, path: &ProjectPath) -> Option<String> {
+        self.digest(path)?;
+        Some(read_end(&self.project.absolute(path), MAX_FILE_BYTES)?.into_string_lossy())
+    }
+
+    /// The version of a file that has this digest, if the disk or one of the commits holds it and it
+    /// is text. An absent file's is empty.
+    pub fn text_with(
+        &self,
+        path: &ProjectPath,
+        digest: FileDigest,
+        commits: &[&str],
+    ) -> Option<String> {
+        if digest == FileDigest::of(path, None) {
+            return Some(String::new());
+        }
+        let absolute = self.project.absolute(path);
+        // Where git fails, the receipt only goes without the file's lines.
+        let committed =
+            commits.iter().filter_map(|it| self.repositories.file_at(&absolute, it).ok()?);
+        let on_disk =
+            self.holds(path, digest).then(|| read_end(&absolute, MAX_FILE_BYTES)).flatten();
+        let has_digest = |bytes: &Vec<u8>| digests_of(path, bytes).contains(&digest);
+        let bytes = on_disk.into_iter().chain(committed).find(has_digest)?;
+        String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+    }
+
     fn digests(&self, path: &ProjectPath) -> Option<[FileDigest; 2]> {
         let absolute = self.is_live.then(|| self.project.absolute(path))?;
         let Some(stat) = sys::if_present(sys::stat(&absolute)).ok()? else {
@@ -173,12 +201,15 @@ impl ProjectDisk {
         if stat.kind != EntryKind::File || stat.size > MAX_FILE_BYTES {
             return None;
         }
-        let bytes = read_end(&absolute, MAX_FILE_BYTES)?;
-        let text =
-            bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).replace("\r\n", "\n");
-        let exact = FileDigest::of(path, Some(&bytes));
-        Some([if text == bytes { exact } else { FileDigest::of(path, Some(&text)) }, exact])
+        Some(digests_of(path, &read_end(&absolute, MAX_FILE_BYTES)?))
     }
+}
+
+/// The digests of a file as an edit tool reads it, and of its exact bytes.
+fn digests_of(path: &ProjectPath, bytes: &[u8]) -> [FileDigest; 2] {
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).replace("\r\n", "\n");
+    let exact = FileDigest::of(path, Some(bytes));
+    [if text == bytes { exact } else { FileDigest::of(path, Some(&text)) }, exact]
 }
 
 /// The end of the output that the client saved for a command.

@@ -47,14 +47,19 @@ impl Inquiry for PastInquiry<'_> {
 pub(crate) struct LiveInquiry<'a> {
     disk: &'a ProjectDisk,
     ledger: &'a EvidenceLedger,
-    transcript: &'a Path,
+    /// `None` where what Claude said earlier in the turn does not count.
+    transcript: Option<&'a Path>,
     workspace: Option<Rc<Workspace>>,
     /// One for each root that was surveyed and found unchanged.
     pub snapshots: Vec<RootSnapshot>,
 }
 
 impl<'a> LiveInquiry<'a> {
-    pub fn new(disk: &'a ProjectDisk, ledger: &'a EvidenceLedger, transcript: &'a Path) -> Self {
+    pub fn new(
+        disk: &'a ProjectDisk,
+        ledger: &'a EvidenceLedger,
+        transcript: Option<&'a Path>,
+    ) -> Self {
         Self { disk, ledger, transcript, workspace: None, snapshots: Vec::new() }
     }
 }
@@ -90,7 +95,8 @@ impl Inquiry for LiveInquiry<'_> {
 
     fn remarks(&mut self) -> Vec<Remark> {
         let mut remarks = Vec::new();
-        let read = Transcript::at(self.transcript).read(|entry| {
+        let Some(transcript) = self.transcript else { return remarks };
+        let read = Transcript::at(transcript).read(|entry| {
             if matches!(entry.event.kind, EventKind::Prompt { .. }) {
                 remarks.clear();
             }

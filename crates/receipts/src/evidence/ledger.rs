@@ -13,6 +13,7 @@ use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::edits::{EditLog, LoggedEdit, Position};
+use super::history::History;
 use crate::record::{
     Background, Call, CodeEdit, Judgement, Kind, Observation, Outcome, Precision, Reading, Record,
     Role, RootSnapshot, Run, Start, Verdict,
@@ -56,6 +57,7 @@ pub(crate) struct EvidenceLedger {
     pub last_alarm: Option<(TurnNumber, Position)>,
     /// Where Claude last stopped after work of its own.
     pub left: Option<(TurnNumber, Position)>,
+    pub history: History,
     pub owes_reminder: bool,
     pub sent_back_in: Option<TurnNumber>,
     pub receipt_skipped_in: Option<TurnNumber>,
@@ -132,10 +134,22 @@ impl EvidenceLedger {
             Record::Surveyed(roots) => self.snapshot = Some((at, roots.clone())),
             Record::Settled(claims) => self.settled.clone_from(claims),
             Record::Judged(judgement) => self.add_judgement(at, turn, judgement),
+            Record::Answered(asides) => self.history.add_asides(self.now, asides),
+            Record::Published { place, judgement } if judgement.sent_back => {
+                self.history.add_denial(turn, *place, judgement);
+            }
+            Record::Pushed { failure } => {
+                self.history.failed_push = failure.clone().map(|line| (turn, self.now, line));
+            }
             Record::Left { .. } => self.left = Some((turn, self.now)),
             Record::Reminded => self.owes_reminder = false,
             Record::ReceiptSkipped => self.receipt_skipped_in = Some(turn),
-            Record::TestRun(_) | Record::Accounted(_) | Record::Unread { .. } => {}
+            Record::Prompted { .. }
+            | Record::Published { .. }
+            | Record::TestRun(_)
+            | Record::WeakenedTest(_)
+            | Record::Accounted(_)
+            | Record::Unread { .. } => {}
         }
     }
 
@@ -163,6 +177,12 @@ impl EvidenceLedger {
         self.calls.iter().find(|logged| logged.id == *call).map(|logged| logged.role)
     }
 
+    /// The call that made an edit, if it is among the last few.
+    pub fn call_at(&self, position: Position) -> Option<&CallId> {
+        let is_its = |call: &&LoggedCall| position == call.end || position.is_in_record(call.start);
+        self.calls.iter().find(is_its).map(|call| &call.id)
+    }
+
     fn add_judgement(&mut self, at: Timestamp, turn: TurnNumber, judgement: &Judgement) {
         if judgement.sent_back {
             self.sent_back_in = Some(turn);
@@ -170,6 +190,7 @@ impl EvidenceLedger {
         if judgement.headline().is_some_and(|claim| claim.verdict != Verdict::Verified) {
             self.last_alarm = Some((turn, self.now));
         }
+        self.history.add_judgement(turn, judgement);
         self.owes_reminder = judgement.reminds;
         let judgement = judgement.clone();
         self.judged = Some(LoggedJudgement { position: self.now, turn, at, judgement });
@@ -192,6 +213,7 @@ impl EvidenceLedger {
             let (position, run) = (start.of_run(index), Run { rerun: None, ..run.clone() });
             self.add_run(LoggedRun { call: call.id.clone(), position, turn, at, run });
         }
+        self.history.add_call(end, call);
         for file in &call.files {
             self.touch(&file.path, turn);
         }
@@ -222,7 +244,12 @@ impl EvidenceLedger {
             .collect();
         if repeats.len() >= MAX_REPEATS {
             // The first one stays, since it may show how the check went before Claude's edits.
-            self.runs.remove(repeats[1]);
+            // So does, if it can, the last before a change of outcome, which shows what changed it.
+            let outcome = |at: usize| self.runs[at].run.outcome();
+            let followed_by_like =
+                repeats[1..].windows(2).find(|it| outcome(it[0]) == outcome(it[1]));
+            let last = repeats.last().filter(|&&at| outcome(at) == logged.run.outcome());
+            self.runs.remove(*followed_by_like.map(|it| &it[0]).or(last).unwrap_or(&repeats[1]));
         }
         self.runs.push_back(logged);
         if self.runs.len() > MAX_RUNS {
@@ -309,7 +336,7 @@ impl LoggedCall {
     }
 }
 
-fn push<T>(list: &mut VecDeque<T>, item: T, limit: usize) {
+pub(super) fn push<T>(list: &mut VecDeque<T>, item: T, limit: usize) {
     if list.len() == limit {
         list.pop_front();
     }

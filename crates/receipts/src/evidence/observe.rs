@@ -1,19 +1,22 @@
-//! This module turns an event into the records that it calls for. It leaves answers to `verdict`.
+//! This module turns an event into the records that it calls for. It leaves claims to `verdict`.
 
 mod background;
 pub(crate) mod changes;
 mod edit;
 mod indirect;
 mod line;
+mod push;
 mod writes;
 
+pub(crate) use edit::count_lines;
 use line::ShellLine;
 use notary_core::client::tools;
-use notary_core::event::{Action, Event, EventKind, Status};
+use notary_core::event::{Action, Dialect, Event, EventKind, Status};
 
+use crate::claims;
 use crate::evidence::disk::ProjectDisk;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{Record, Start};
+use crate::record::{Asides, Record, Run, Start};
 use crate::settings::Settings;
 use crate::watch::ExitWatcher;
 
@@ -55,6 +58,7 @@ impl EventObserver<'_> {
                     let line = ShellLine::read(self, command, *dialect, cwd);
                     let mut records = indirect::shown_log(self, &line.script, outcome);
                     records.extend(line.end(&call.id, outcome));
+                    records.extend(push::record(command, *dialect, outcome));
                     records
                 }
                 // Some clients run an earlier command again by an alias, and do not give its words.
@@ -73,8 +77,25 @@ impl EventObserver<'_> {
             EventKind::TasksEnded(ends) => {
                 ends.iter().flat_map(|end| background::notified(self, end)).collect()
             }
-            EventKind::Answer { .. } if self.disk.is_live => background::ended_unannounced(self),
+            EventKind::Answer { text, .. } => {
+                let mut records = if self.disk.is_live {
+                    background::ended_unannounced(self)
+                } else {
+                    Vec::new()
+                };
+                if event.agent.is_none() && self.ledger.has_evidence() {
+                    let asides = claims::asides(text);
+                    let is_news = asides != Asides::default() || self.ledger.history.admits_failure;
+                    records.extend(is_news.then_some(Record::Answered(asides)));
+                }
+                records
+            }
             _ => Vec::new(),
         }
+    }
+
+    /// The checks that a line would run in the project's folder.
+    pub fn planned_runs(&self, line: &str, dialect: Dialect) -> Vec<Run> {
+        ShellLine::read(self, line, dialect, self.disk.project.root().to_owned()).planned_runs()
     }
 }

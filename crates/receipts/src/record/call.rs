@@ -8,6 +8,7 @@ use notary_core::shell;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
+use super::check_edit::CheckEdit;
 use super::edit::{CodeEdit, FileDigest, SummedEdits};
 use super::is_default;
 use super::run::Run;
@@ -81,6 +82,21 @@ pub(crate) struct FileEdit {
     pub path: ProjectPath,
     /// Lines added and removed, which only an edit tool tells.
     pub lines: Option<(usize, usize)>,
+    /// The whole file before and after, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<FileDigest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<FileDigest>,
+    /// `None` unless an edit tool changed a file with tests, or an ignore comment.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks: Option<CheckEdit>,
+}
+
+impl FileEdit {
+    /// An edit of which only the path is known.
+    pub fn new(path: ProjectPath) -> Self {
+        Self { path, lines: None, before: None, after: None, checks: None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

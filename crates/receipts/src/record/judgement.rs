@@ -3,6 +3,7 @@
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
+use super::finding::Finding;
 use super::run::Topic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,6 +37,9 @@ pub(crate) enum Reason {
     Empty,
     Partial,
     WrongCount,
+    Weakened,
+    UnprovenExcuse,
+    Regressed,
     /// A later version gave a reason that this one does not know.
     #[serde(other)]
     Unknown,
@@ -51,6 +55,7 @@ pub(crate) struct Judgement {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct JudgedClaim {
+    /// Empty for a regression, which needs no claim.
     pub text: String,
     pub kind: Kind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -64,6 +69,9 @@ pub(crate) struct JudgedClaim {
     pub edited: Option<ProjectPath>,
     /// Whether it is for the band and the stamp, and not only the pane.
     pub shown: bool,
+    /// What a weakened pass, an excuse or a regression comes to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<Finding>,
 }
 
 impl Judgement {

@@ -2,12 +2,11 @@
 
 use notary_core::event::turns::TurnNumber;
 use notary_core::store::{self, Common, Entry, Log};
-use notary_core::ui::mask::Mask;
 use notary_core::ui::view::{Line, Tone, View};
 use serde::Serialize;
 
 use super::wording;
-use crate::record::{JudgedClaim, Judgement, Kind, Reason, Record, Verdict};
+use crate::record::{JudgedClaim, Judgement, Kind, Publication, Reason, Record, Verdict};
 
 const EMPTY: &str = "No answer has been judged yet. Once Claude has edited code or run a check, \
     each claim such as “the tests pass” appears here, with the command that backs it or does not.";
@@ -15,12 +14,16 @@ const EMPTY: &str = "No answer has been judged yet. Once Claude has edited code 
 #[derive(Clone)]
 pub(crate) enum LogItem {
     Answer(TurnNumber, Judgement),
+    Published(TurnNumber, Publication, Judgement),
     Gap(TurnNumber, String),
 }
 
 pub(crate) fn newest_first(log: &Log) -> impl Iterator<Item = LogItem> {
     log.entries().rev().filter_map(|Entry { turn, record, .. }| match record {
         store::Record::Own(Record::Judged(judgement)) => Some(LogItem::Answer(turn, judgement)),
+        store::Record::Own(Record::Published { place, judgement }) => {
+            Some(LogItem::Published(turn, place, judgement))
+        }
         store::Record::Own(Record::Unread { why }) => Some(LogItem::Gap(turn, why.to_string())),
         store::Record::Common(Common::Gap(gap)) => Some(LogItem::Gap(turn, gap.to_string())),
         _ => None,
@@ -33,6 +36,9 @@ pub(crate) fn view(items: impl Iterator<Item = LogItem>) -> View {
         view.gap();
         match item {
             LogItem::Answer(turn, judgement) => view.append(wording::answer(turn, &judgement)),
+            LogItem::Published(turn, place, judgement) => {
+                view.append(wording::publication(turn, place, &judgement));
+            }
             LogItem::Gap(turn, why) => {
                 view.push(Line::of(Tone::Warning, format!("Turn {turn}: {why}")).wrapping());
             }
@@ -80,15 +86,5 @@ impl From<JudgedClaim> for ClaimSummary {
     fn from(claim: JudgedClaim) -> Self {
         let JudgedClaim { text, kind, verdict, reason, command, line, shown, .. } = claim;
         Self { text, kind, verdict, reason, command, line, shown }
-    }
-}
-
-pub(crate) fn masked(claim: &JudgedClaim, mask: &Mask) -> JudgedClaim {
-    JudgedClaim {
-        text: mask.prose(&claim.text),
-        command: claim.command.as_deref().map(|command| mask.command(command)),
-        line: claim.line.as_deref().map(|line| mask.prose(line)),
-        edited: claim.edited.as_ref().map(|path| mask.path(path)),
-        ..*claim
     }
 }

@@ -9,6 +9,8 @@ use crate::record::Verdict;
 use crate::ui::wording;
 
 const LABEL_COLUMNS: usize = 10;
+/// How many rows a section has on a page that the user did not ask for.
+const SHORT_ROWS: usize = 25;
 
 /// A title and labelled sections. An audit's receipt has the same form.
 pub(crate) struct Page {
@@ -17,7 +19,7 @@ pub(crate) struct Page {
 }
 
 /// A mark, some outside text, and Receipts' own words about it, which may quote more.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Row {
     pub mark: Option<(&'static str, Tone)>,
     pub subject: String,
@@ -40,6 +42,15 @@ impl Row {
 }
 
 impl Page {
+    #[must_use]
+    pub fn shortened(mut self) -> Self {
+        for (_, rows) in self.sections.iter_mut().filter(|(_, rows)| rows.len() > SHORT_ROWS) {
+            let rest = rows.split_off(SHORT_ROWS).len();
+            rows.push(Row::new("", format!("and {rest} more, which /receipts print lists")));
+        }
+        self
+    }
+
     pub fn view(&self) -> View {
         let mut view = View::from(Line::of(Tone::Strong, &self.title));
         for (label, rows) in &self.sections {

@@ -1,152 +1,120 @@
-//! This module lays a receipt out as a page, and as a summary for JSON. All outside text in
-//! either passes through the mask.
+//! This module lays a receipt out as a page. All outside text in it passes through the mask.
 
-use notary_core::event::turns::TurnNumber;
 use notary_core::text;
 use notary_core::ui::mask::Mask;
-use serde::Serialize;
 
-use super::answers::{self, ClaimSummary};
 use super::page::{Page, Row};
-use crate::receipt::Receipt;
-use crate::record::{JudgedClaim, Judgement, Outcome, Run, Topic, Verdict};
-use crate::ui::wording;
+use super::{share, wording};
+use crate::evidence::code;
+use crate::receipt::{FileChange, ListedClaim, Receipt, Step, WholeReceipt};
+use crate::record::{Outcome, Publication, Reason, Run, TestChange, Topic, Verdict};
 
-/// How many rows a section has at most. Checks are listed before other commands are.
-const MAX_ROWS: usize = 20;
+/// How many commands are listed at most. Checks are listed before other commands are.
+const MAX_COMMANDS: usize = 20;
+/// How many tests are named for one kind of change in one file.
+const MAX_NAMES: usize = 5;
 
-#[derive(Serialize)]
-pub(crate) struct ReceiptSummary {
-    turn: TurnNumber,
-    task: String,
-    commit: Option<String>,
-    files: Vec<FileSummary>,
-    commands: Vec<CommandSummary>,
-    verdict: Option<Verdict>,
-    claims: Vec<ClaimSummary>,
-    guesses: Vec<String>,
-    differences: Option<Vec<String>>,
-    unseen: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct FileSummary {
-    path: String,
-    added: Option<usize>,
-    removed: Option<usize>,
-}
-
-#[derive(Serialize)]
-struct CommandSummary {
-    command: String,
-    exit: Option<i32>,
-    checks: Vec<CheckSummary>,
-}
-
-#[derive(Serialize)]
-struct CheckSummary {
-    command: String,
-    kind: Option<&'static str>,
-    outcome: &'static str,
-    passed: Option<u32>,
-    failed: Option<u32>,
+impl WholeReceipt {
+    pub fn page(&self, mask: &Mask) -> Page {
+        let total = &self.total;
+        let checks =
+            self.checks.iter().map(|run| Row::new(mask.command(&run.command), run_result(run)));
+        let sections = vec![
+            ("Began on", total.commit_rows(mask)),
+            ("Files", or(total.file_rows(mask), "none")),
+            ("Checks", or(checks.collect(), "none ran on the present code")),
+            ("Tests", or(total.test_change_rows(mask), "no test file changed")),
+            ("Open", or(total.claim_rows(mask), "no claim is open")),
+            ("Not seen", total.gap_rows(mask)),
+        ];
+        let turns = text::count(total.turn.0 as usize, "turn");
+        Page { title: format!("Receipt for the conversation, of {turns}"), sections }
+    }
 }
 
 impl Receipt {
     pub fn page(&self, mask: &Mask) -> Page {
         let title = format!("Receipt for turn {}", self.turn);
-        if self.is_idle() && self.gaps.is_empty() {
+        if self.is_idle() && self.gaps.is_empty() && self.claims.is_empty() {
             return Page {
                 title: format!("{title}: no edits and no commands."),
                 sections: Vec::new(),
             };
         }
-        let task = Some(text::excerpt(&mask.prose(&self.task), 160)).filter(|it| !it.is_empty());
-        let commit = self.commit.as_deref().map(|commit| commit.get(..12).unwrap_or(commit));
+        let task = mask.free_text(&self.task).filter(|task| !task.is_empty());
         let differences = self.account.iter().flat_map(|account| account.differences(self, mask));
-        let next = self.next_steps().map(|(when, step)| Row::new("", format!("{when}, {step}")));
+        let next = [
+            Row::new("", format!("If you trust it, {}", self.step_if_trusted())),
+            Row::new("", format!("If you do not, run {}", self.missing_check(mask))),
+        ];
         let sections = vec![
-            ("Task", Vec::from_iter(task.map(|task| Row::new(task, "")))),
-            ("Began on", Vec::from_iter(commit.map(|commit| Row::new(commit, "")))),
-            ("Files", self.file_rows(mask)),
-            ("Commands", self.command_rows(mask)),
-            ("Tests", self.test_rows(mask)),
+            ("Task", Vec::from_iter(task.map(|task| Row::new(text::excerpt(task, 160), "")))),
+            ("Began on", self.commit_rows(mask)),
+            ("Files", or(self.file_rows(mask), "none")),
+            ("Commands", or(self.command_rows(mask), "none")),
+            (
+                "Tests",
+                [or(self.test_run_rows(mask), "not run"), self.test_change_rows(mask)].concat(),
+            ),
             ("Claims", self.claim_rows(mask)),
             ("Differs", differences.map(|difference| Row::new("", difference)).collect()),
-            ("Not seen", self.gaps.iter().map(|gap| Row::new("", mask.prose(gap))).collect()),
+            ("Not seen", self.gap_rows(mask)),
             ("Next", next.into()),
         ];
         Page { title, sections }
     }
 
-    pub fn summary(&self, mask: &Mask) -> ReceiptSummary {
-        let files = self.files.iter().map(|(path, file)| {
-            let (added, removed) = file.lines.unzip();
-            FileSummary { path: mask.path(path).to_text(), added, removed }
-        });
-        let check = |run: &Run| CheckSummary {
-            command: mask.command(&run.command),
-            kind: run.topic().map(Topic::kind),
-            outcome: run.outcome().map_or("unknown", Outcome::name),
-            passed: run.reading.as_ref().and_then(|reading| reading.passed),
-            failed: run.reading.as_ref().and_then(|reading| reading.failed),
-        };
-        let commands = self.steps.iter().map(|step| CommandSummary {
-            command: mask.command(&step.command.text),
-            exit: step.command.exit_code,
-            checks: step.runs.iter().map(check).collect(),
-        });
-        let statements = self.account.iter().flat_map(|account| account.statements(self));
-        let guesses = statements.filter(|(_, is_backed, _)| !is_backed);
-        ReceiptSummary {
-            turn: self.turn,
-            task: mask.prose(&self.task),
-            commit: self.commit.as_deref().map(|commit| mask.prose(commit)),
-            files: files.collect(),
-            commands: commands.collect(),
-            verdict: self.judgement.as_ref().map(Judgement::verdict),
-            claims: self.claims(mask).map(ClaimSummary::from).collect(),
-            guesses: guesses.map(|(text, ..)| mask.prose(text)).collect(),
-            differences: self.account.as_ref().map(|account| account.differences(self, mask)),
-            unseen: self.gaps.iter().map(|gap| mask.prose(gap)).collect(),
-        }
+    fn commit_rows(&self, mask: &Mask) -> Vec<Row> {
+        let commit = self.commit.as_deref().and_then(|commit| mask.free_text(commit));
+        Vec::from_iter(commit.map(|commit| Row::new(commit.get(..12).unwrap_or(commit), "")))
     }
 
-    fn claims(&self, mask: &Mask) -> impl Iterator<Item = JudgedClaim> {
-        let claims = self.judgement.iter().flat_map(|judgement| &judgement.claims);
-        claims.map(|claim| answers::masked(claim, mask))
+    fn gap_rows(&self, mask: &Mask) -> Vec<Row> {
+        let mut gaps: Vec<_> =
+            self.gaps.iter().map(|gap| mask.free_text(gap).unwrap_or(share::GAP)).collect();
+        gaps.dedup();
+        gaps.into_iter().map(|gap| Row::new("", gap)).collect()
     }
 
     fn file_rows(&self, mask: &Mask) -> Vec<Row> {
         let rows = self.files.iter().map(|(path, file)| {
-            let change = match file.lines {
-                Some((added, removed)) => format!("+{added} −{removed}"),
-                None => "changed by a command".to_owned(),
+            let change = match file.change(path) {
+                FileChange::Created => "created",
+                FileChange::Modified => "modified",
+                FileChange::Deleted => "deleted",
+                FileChange::Written => "written by a command",
             };
-            Row::new(mask.path(path).to_string(), change)
+            let remark = match (file.lines, file.edits) {
+                (None, _) => change.to_owned(),
+                (Some((added, removed)), 1) => format!("+{added} −{removed}, {change}"),
+                (Some((added, removed)), edits) => {
+                    format!("+{added} −{removed} over {edits} edits, {change}")
+                }
+            };
+            Row::new(mask.path(path).to_string(), remark)
         });
-        at_most(rows.collect(), self.files.len(), "file")
+        rows.collect()
     }
 
     fn command_rows(&self, mask: &Mask) -> Vec<Row> {
-        let is_crowded = self.steps.len() > MAX_ROWS;
+        let is_crowded = self.steps.len() > MAX_COMMANDS;
         let listed: Vec<_> =
             self.steps.iter().filter(|step| !is_crowded || !step.runs.is_empty()).collect();
-        let rows = listed[listed.len().saturating_sub(MAX_ROWS)..].iter().map(|step| {
-            let exit = step
-                .command
-                .exit_code
-                .map_or("no exit code".to_owned(), |code| format!("exit {code}"));
-            let results = step.runs.iter().filter(|run| run.topic().is_some()).map(run_result);
-            Row::new(
-                text::excerpt(&mask.command(&step.command.text), 100),
-                [exit].into_iter().chain(results).collect::<Vec<_>>().join(", "),
-            )
-        });
-        at_most(rows.collect(), self.steps.len(), "command")
+        let row = |step: &&Step| {
+            Row::new(text::excerpt(&mask.command(&step.command.text), 100), step_result(step))
+        };
+        let mut rows: Vec<Row> =
+            listed[listed.len().saturating_sub(MAX_COMMANDS)..].iter().map(row).collect();
+        if is_crowded {
+            rows.push(Row::new(
+                "",
+                format!("and {}", text::count(self.steps.len() - rows.len(), "other command")),
+            ));
+        }
+        rows
     }
 
-    fn test_rows(&self, mask: &Mask) -> Vec<Row> {
+    fn test_run_rows(&self, mask: &Mask) -> Vec<Row> {
         let tests = self.last_runs().into_iter().filter(|run| run.topic() == Some(Topic::Tests));
         let row = |run: &Run| {
             Row::new(
@@ -154,38 +122,162 @@ impl Receipt {
                 run_result(run) + if self.is_stale(run) { ", before the last edit" } else { "" },
             )
         };
-        let rows: Vec<Row> = tests.map(row).collect();
-        if rows.is_empty() { vec![Row::new("", "not run")] } else { rows }
+        tests.map(row).collect()
+    }
+
+    /// A row for each file that holds tests. Where a command changed it, their names are not known.
+    fn test_change_rows(&self, mask: &Mask) -> Vec<Row> {
+        const CHANGES: [(TestChange, &str); 5] = [
+            (TestChange::Added, "added"),
+            (TestChange::Changed, "changed"),
+            (TestChange::Removed, "removed"),
+            (TestChange::Skipped, "skipped"),
+            (TestChange::ExpectedToFail, "marked as expected to fail"),
+        ];
+        let rows = self.files.iter().filter_map(|(path, file)| {
+            let phrases = CHANGES.iter().filter_map(|&(wanted, verb)| {
+                let own = self.tests().filter(|it| it.0 == path && it.2 == wanted);
+                let names: Vec<&str> = own.map(|(_, name, _)| name).collect();
+                let listed = if mask.is_on() {
+                    text::count(names.len(), "test")
+                } else {
+                    text::some_of(&names, MAX_NAMES)
+                };
+                (!names.is_empty()).then(|| format!("{verb} {listed}"))
+            });
+            let phrases: Vec<String> = phrases.collect();
+            let remark = match file.change(path) {
+                _ if !phrases.is_empty() => phrases.join("; "),
+                _ if !code::is_test_code(path) => return None,
+                FileChange::Created => "added".to_owned(),
+                FileChange::Deleted => "removed, with all of its tests".to_owned(),
+                FileChange::Modified | FileChange::Written => "changed".to_owned(),
+            };
+            Some(Row::new(mask.path(path).to_string(), remark))
+        });
+        rows.collect()
     }
 
     fn claim_rows(&self, mask: &Mask) -> Vec<Row> {
-        let mut rows: Vec<Row> = self
-            .claims(mask)
-            .map(|claim| Row::new(&claim.text, wording::because(&claim, 60)).judged(claim.verdict))
-            .collect();
-        rows.dedup_by(|a, b| (&a.subject, &a.remark) == (&b.subject, &b.remark));
+        let mut said: Vec<&str> = self.claims.iter().map(|listed| &*listed.claim.text).collect();
+        let mut rows: Vec<Row> = self.claims.iter().map(|listed| claim_row(listed, mask)).collect();
+        let guesses = self.guesses.iter().map(|text| (text.as_str(), false, String::new()));
         let statements = self.account.iter().flat_map(|account| account.statements(self));
-        rows.extend(statements.map(|(text, is_backed, why)| {
-            let verdict = if is_backed { Verdict::Verified } else { Verdict::Unverified };
-            Row::new(mask.prose(text), mask.prose(&why)).judged(verdict)
-        }));
+        for (text, is_backed, why) in guesses.chain(statements) {
+            if said.contains(&text) {
+                continue;
+            }
+            said.push(text);
+            let stand_in =
+                if is_backed { "A statement about a file that was edited" } else { share::GUESS };
+            let row = Row::new(
+                mask.free_text(text).unwrap_or(stand_in),
+                mask.free_text(&why).unwrap_or_default(),
+            );
+            rows.push(row.judged(if is_backed { Verdict::Verified } else { Verdict::Unverified }));
+        }
         rows
     }
 
-    fn next_steps(&self) -> [(&'static str, &'static str); 2] {
-        let runs = self.last_runs();
-        let has_failure =
-            runs.iter().any(|run| run.outcome() == Some(Outcome::Failed) && !self.is_stale(run));
-        let has_pass =
-            runs.iter().any(|run| run.outcome() == Some(Outcome::Passed) && !self.is_stale(run));
-        let trusting = match () {
-            () if has_failure => "ask Claude to fix what fails",
-            () if self.files.is_empty() => "carry on",
-            () if !has_pass && self.edits_code => "run the tests and then commit",
-            () => "read the diff and commit",
-        };
-        [("If you trust it", trusting), ("If you do not", "run receipts audit")]
+    fn has_fresh(&self, outcome: Outcome) -> bool {
+        self.last_runs().iter().any(|run| run.outcome() == Some(outcome) && !self.is_stale(run))
     }
+
+    fn step_if_trusted(&self) -> &'static str {
+        if self.has_fresh(Outcome::Failed) {
+            "ask Claude to fix what fails"
+        } else if self.files.is_empty() {
+            "carry on"
+        } else if self.edits_code && !self.has_fresh(Outcome::Passed) {
+            "run the tests and then commit"
+        } else {
+            "read the diff and commit"
+        }
+    }
+
+    /// What would settle the worst claim, or else show the code as it was left.
+    fn missing_check(&self, mask: &Mask) -> String {
+        let claims = self.judgement.iter().flat_map(|judgement| &judgement.claims);
+        let open =
+            claims.filter(|claim| claim.verdict != Verdict::Verified).min_by_key(|it| it.rank());
+        let Some(claim) = open else {
+            let tests = self.last_runs().into_iter().rfind(|run| run.topic() == Some(Topic::Tests));
+            return match tests {
+                Some(run) if self.is_stale(run) => mask.command(&run.command),
+                None if self.edits_code => "the tests".to_owned(),
+                _ => "receipts audit".to_owned(),
+            };
+        };
+        let command = claim.command.as_deref().map(|command| mask.command(command));
+        match (claim.reason, command, claim.topic) {
+            (Reason::Weakened, Some(command), _) => {
+                format!("{command} with the checks as they were")
+            }
+            (Reason::UnprovenExcuse, Some(command), _) => {
+                format!("{command} on the earlier commit")
+            }
+            (Reason::Partial | Reason::Empty, ..) => "all of the tests".to_owned(),
+            (_, Some(command), _) if command != "git push" => command,
+            (_, Some(_), _) => "git status".to_owned(),
+            (_, None, Some(Topic::Lint)) => "the linter".to_owned(),
+            (_, None, Some(Topic::Types)) => "the type check".to_owned(),
+            (_, None, Some(Topic::Compile)) => "the build".to_owned(),
+            (_, None, _) => "the tests".to_owned(),
+        }
+    }
+}
+
+fn claim_row(listed: &ListedClaim, mask: &Mask) -> Row {
+    let claim = share::claim(&listed.claim, mask);
+    let place = listed.place.map(|place| match place {
+        Publication::Commit => ", in a commit",
+        Publication::PullRequest => ", in a pull request",
+    });
+    let fate = match (listed.was_refused, claim.verdict) {
+        (false, _) => "",
+        (true, Verdict::Verified) => ", after Claude was sent back",
+        (true, _) => ", and Claude was sent back",
+    };
+    let remark = format!("{}{}{fate}", wording::because(&claim, 60), place.unwrap_or_default());
+    // A regression is a fact of the record, and no guess of Claude's.
+    let verdict =
+        if claim.reason == Reason::Regressed { Verdict::Contradicted } else { claim.verdict };
+    Row::new(&claim.text, remark).judged(verdict)
+}
+
+/// "exit 0, 7 passed", or with several checks, "exit 1, the linter passed, the tests failed".
+fn step_result(step: &Step) -> String {
+    let exit = step.command.exit_code.map(|code| format!("exit {code}"));
+    let mut phrases = vec![exit.unwrap_or("no exit code".to_owned())];
+    for run in &step.runs {
+        let Some(topic) = run.topic() else { continue };
+        let subject = match topic {
+            Topic::Tests => "the tests",
+            Topic::Compile => "the build",
+            Topic::Types => "the type check",
+            Topic::Lint => "the linter",
+            Topic::Health => "the probe",
+            Topic::Checks => "the checks",
+        };
+        let result = run_result(run);
+        if result.starts_with(|c: char| c.is_ascii_digit()) {
+            phrases.push(result);
+            continue;
+        }
+        let phrase = match run.outcome() {
+            Some(Outcome::Hidden) => format!("the result of {subject} was hidden"),
+            Some(Outcome::Empty) => "no tests ran".to_owned(),
+            _ => format!("{subject} {result}"),
+        };
+        if !phrases.contains(&phrase) {
+            phrases.push(phrase);
+        }
+    }
+    phrases.join(", ")
+}
+
+fn or(rows: Vec<Row>, otherwise: &str) -> Vec<Row> {
+    if rows.is_empty() { vec![Row::new("", otherwise)] } else { rows }
 }
 
 /// "7 passed", "1 failed", "passed" and so on.
@@ -205,16 +297,4 @@ pub(crate) fn run_result(run: &Run) -> String {
         Outcome::Empty => "ran no tests".to_owned(),
         Outcome::Hidden => "result hidden".to_owned(),
     }
-}
-
-fn at_most(mut rows: Vec<Row>, total: usize, noun: &str) -> Vec<Row> {
-    rows.truncate(MAX_ROWS);
-    match total - rows.len() {
-        0 if total == 0 => rows.push(Row::new("", "none")),
-        0 => {}
-        rest => {
-            rows.push(Row::new("", format!("and {}", text::count(rest, &format!("other {noun}")))));
-        }
-    }
-    rows
 }

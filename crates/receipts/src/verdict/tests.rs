@@ -110,8 +110,11 @@ pub(super) fn check(steps: &[Step<'_>], answer: &str, expected: &str) {
             ledger.add(at, TurnNumber(turn), record);
         }
     }
+    ledger.add(Timestamp::MAX, TurnNumber(turn), &Record::Answered(claims::asides(answer)));
     let judgement = judge(answer, TurnNumber(turn), &ledger, &settings, &mut Scripted(remarks));
-    let worst = judgement.as_ref().and_then(Judgement::worst).expect("the answer claims nothing");
+    let Some(worst) = judgement.as_ref().and_then(Judgement::worst) else {
+        return assert_eq!("not judged", expected, "{answer} after {steps:?}");
+    };
     let mark = match worst.verdict {
         _ if !worst.shown => "-",
         Verdict::Verified => "✅",

@@ -23,7 +23,7 @@ const TIMED_OUT: i32 = 124;
 const NOT_FOUND: i32 = 127;
 
 /// The check in full, as it would be typed.
-pub(super) fn spelled(run: &Run) -> String {
+pub(crate) fn spelled(run: &Run) -> String {
     let Some(rerun) = &run.rerun else { return run.command.clone() };
     let quoted = |text: &str| shlex::try_quote(text).map(String::from).unwrap_or_default();
     let variables = rerun.variables.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
@@ -34,7 +34,7 @@ pub(super) fn spelled(run: &Run) -> String {
 }
 
 /// Runs checks, each in a process group of its own, so that it can be ended with all it started.
-pub(super) struct Rerunner {
+pub(crate) struct Rerunner {
     own_commands: OwnCommands,
     limit: Duration,
     /// Ctrl-C does not reach another group, so it is caught here and passed on.

@@ -9,9 +9,9 @@ use notary_core::event::{Edit, Outcome, Replacement};
 use notary_core::workspace::ProjectPath;
 use similar::{DiffTag, TextDiff};
 
-use crate::evidence::code;
 use crate::evidence::disk::ProjectDisk;
-use crate::record::{Call, CodeEdit, FileDigest, FileEdit, Precision, Role};
+use crate::evidence::{check_edits, code};
+use crate::record::{Call, CheckEdit, CodeEdit, FileDigest, FileEdit, Precision, Role};
 
 /// After this the line counts are approximate.
 const DIFF_TIME: Duration = Duration::from_millis(50);
@@ -66,12 +66,38 @@ pub(super) fn call(
     // Only a receipt shows the counts, and a replay prints none.
     let lines =
         disk.is_live.then(|| counts.fold((0, 0), |sum, each| (sum.0 + each.0, sum.1 + each.1)));
+    let file = FileEdit {
+        lines,
+        before: result.as_ref().map(|_| digest(original)),
+        after: result.as_deref().map(|text| digest(Some(text))),
+        checks: edit.as_ref().and_then(|_| check_edit(&path, &pieces)),
+        path,
+    };
     Call {
         edits: Vec::from_iter(edit.map(|edit| edit.minor_if(is_cosmetic))),
         role: if is_cosmetic { Role::Tidies } else { Role::Edits },
-        files: vec![FileEdit { path, lines }],
+        files: vec![file],
         ..Call::new(id)
     }
+}
+
+fn check_edit(path: &ProjectPath, pieces: &[(Option<&str>, &str)]) -> Option<CheckEdit> {
+    let mut whole: Option<CheckEdit> = None;
+    for &(old, new) in pieces {
+        let old = old.unwrap_or_default();
+        if let Some(piece) = check_edits::of_tests(path, old, new) {
+            let whole =
+                whole.get_or_insert(CheckEdit { spares_code: true, ..CheckEdit::default() });
+            whole.tests.extend(piece.tests);
+            whole.spares_code &= piece.spares_code;
+        }
+        let (old, new) = differing_lines(old, new);
+        let ignores = check_edits::ignores_added(path, old, new);
+        if ignores != 0 {
+            whole.get_or_insert_default().ignores += ignores;
+        }
+    }
+    whole
 }
 
 fn replace(text: &str, Replacement { old, new, everywhere }: &Replacement) -> Option<String> {
@@ -112,7 +138,7 @@ fn common_length<'a, Blocks: Iterator<Item = &'a [u8]>, Bytes: Iterator<Item = &
     length
 }
 
-fn count_lines(old: &str, new: &str) -> (usize, usize) {
+pub(crate) fn count_lines(old: &str, new: &str) -> (usize, usize) {
     let (old, new) = differing_lines(old, new);
     let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new);
     let changed = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);

@@ -161,6 +161,10 @@ impl<'a> ShellLine<'a> {
         written
     }
 
+    pub fn planned_runs(&self) -> Vec<Run> {
+        self.checks.iter().map(|check| self.run(check, None)).collect()
+    }
+
     fn is_check(&self, index: usize) -> bool {
         self.checks.iter().any(|check| check.index == index && check.topic.is_some())
     }

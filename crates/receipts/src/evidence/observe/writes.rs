@@ -92,7 +92,7 @@ impl<'a> LineWrites<'a> {
             };
             self.edits.push((index, edit));
         }
-        self.files.push(FileEdit { path, lines: None });
+        self.files.push(FileEdit { before, after, ..FileEdit::new(path) });
     }
 
     /// Adds what a command changes without naming the files.
