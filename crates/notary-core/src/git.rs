@@ -34,14 +34,14 @@ use crate::sys::{self, Stat};
 use crate::workspace::{ProjectPath, real_path};
 
 /// The entry at the top of a work tree that holds its repository, or points to it.
-pub const FOLDER: &str = ".git";
+pub const DOT_GIT: &str = ".git";
 /// Where a main checkout keeps its HEAD.
 pub const HEAD_FILE: &str = ".git/HEAD";
 
 /// The nearest work tree, from this folder up. One that cannot be read counts, and git says why.
 pub fn root(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| match folder.join(".git").metadata() {
-        Ok(found) if found.is_dir() => folder.join(".git/HEAD").try_exists().unwrap_or(true),
+    folder.ancestors().find(|folder| match folder.join(DOT_GIT).metadata() {
+        Ok(found) if found.is_dir() => folder.join(HEAD_FILE).try_exists().unwrap_or(true),
         Ok(found) => found.is_file() && found.len() > 0,
         Err(_) => false,
     })
@@ -49,7 +49,8 @@ pub fn root(folder: &Path) -> Option<&Path> {
 
 /// Whether this very folder is a work tree that `git worktree add` made.
 pub fn is_linked_worktree(folder: &Path) -> bool {
-    folder.join(".git").is_file() && git_dir(folder).is_ok_and(|own| own.join("commondir").exists())
+    folder.join(DOT_GIT).is_file()
+        && git_dir(folder).is_ok_and(|own| own.join("commondir").exists())
 }
 
 /// The folder that all the work trees of one repository share, which tells that they belong together.
@@ -122,7 +123,7 @@ fn ask_once<T>(answer: &Answer<T>, ask: impl FnOnce() -> Result<T>) -> Result<&T
 
 /// The work tree's own part of its repository, which for a worktree or a submodule is elsewhere.
 fn git_dir(work_tree: &Path) -> Result<PathBuf> {
-    let dot_git = work_tree.join(".git");
+    let dot_git = work_tree.join(DOT_GIT);
     if dot_git.is_dir() { Ok(dot_git) } else { follow(&dot_git, "gitdir: ") }
 }
 

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use notary_core::debug;
 use notary_core::error::Result;
-use notary_core::git::{self, Repositories};
+use notary_core::git::{self, DOT_GIT, Repositories};
 use notary_core::store::shared::changes::{ContentHash, FileState, FolderChange, Unknown};
 use notary_core::sys::{self, EntryKind, Stat};
 use notary_core::workspace::ProjectPath;
@@ -150,7 +150,7 @@ impl Held {
         // A repository that was replaced went whole, though the new one has the same folders.
         let lost_repositories: Vec<_> = (settlement.files.iter().map(|(it, _)| &it.path))
             .filter(|path| path.name() == b"HEAD")
-            .filter_map(|head| head.ancestors().next().filter(|it| it.name() == b".git"))
+            .filter_map(|head| head.ancestors().next().filter(|it| it.name() == DOT_GIT.as_bytes()))
             .collect();
         let gone = self.folders.extract_if(.., |(path, _)| {
             !context.project.absolute(path).is_dir()
@@ -240,7 +240,8 @@ fn list_newborn(
         let Ok(stat) = sys::stat(&absolute) else { continue };
         match stat.kind {
             EntryKind::Special => {}
-            EntryKind::Folder if path.name() == b".git" || is_remade(&path, context) => {}
+            EntryKind::Folder if path.name() == DOT_GIT.as_bytes() || is_remade(&path, context) => {
+            }
             EntryKind::Folder => match survey::entries(&path, context) {
                 Ok(entries) => {
                     pending.extend(entries);

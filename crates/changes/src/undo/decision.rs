@@ -2,6 +2,7 @@
 
 use notary_core::client::tools::EDIT_TOOLS;
 use notary_core::git;
+use notary_core::git::DOT_GIT;
 use notary_core::store::shared::changes::{FileState, Unknown};
 use notary_core::sys::{self, EntryKind};
 use notary_core::workspace::ProjectPath;
@@ -114,7 +115,8 @@ impl FileJudge<'_> {
             Ok(new) if new.state == present => Ok(FileDecision::Already),
             Ok(_) if !can_save => Err(Refusal::Unsavable),
             Ok(new)
-                if goal.path.name() == b".git" && git::is_dangling_pointer(&file, &new.bytes) =>
+                if goal.path.name() == DOT_GIT.as_bytes()
+                    && git::is_dangling_pointer(&file, &new.bytes) =>
             {
                 Ok(FileDecision::Leave(LeftOut::DanglingPointer))
             }

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
+use notary_core::git::DOT_GIT;
 use notary_core::store::shared::changes::{FileState, Step};
 use notary_core::sys::{self, EntryKind, Stat};
 use notary_core::workspace::{Project, ProjectPath, real_path};
@@ -66,7 +67,7 @@ pub(super) fn check_path(
         let name = String::from_utf8_lossy(name).to_lowercase();
         matches!(
             name.split(':').next().unwrap_or_default().trim_end_matches(['.', ' ']),
-            ".git" | "git~1"
+            DOT_GIT | "git~1"
         )
     };
     let is_plain = path.to_path().components().all(|it| {
@@ -76,7 +77,7 @@ pub(super) fn check_path(
         .is_ok_and(|home| project.absolute(path).starts_with(real_path(&home)));
     let is_allowed = is_plain
         && !path.name().is_empty()
-        && path.components().all(|name| !is_git(name) || (reach.git && name == b".git"))
+        && path.components().all(|name| !is_git(name) || (reach.git && name == DOT_GIT.as_bytes()))
         && !is_in_store
         && (reach.outside || !path.is_outside());
     if is_allowed { Ok(()) } else { Err(Refusal::Forbidden) }
@@ -84,7 +85,11 @@ pub(super) fn check_path(
 
 /// The outermost `.git` that the path is, or lies in.
 pub(super) fn dot_git_of(path: &ProjectPath) -> Option<ProjectPath> {
-    [path.clone()].into_iter().chain(path.ancestors()).filter(|it| it.name() == b".git").last()
+    [path.clone()]
+        .into_iter()
+        .chain(path.ancestors())
+        .filter(|it| it.name() == DOT_GIT.as_bytes())
+        .last()
 }
 
 /// Whether the path is in a `.git` that is surely not there, which alone may be brought back.

@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use super::glob::{self, NamePattern};
 use super::{Access, Extent, FindFilter, Target};
 use crate::error::Result;
-use crate::git::{self, Repositories, Status};
+use crate::git::{self, DOT_GIT, Repositories, Status};
 use crate::sys;
 use crate::workspace::{ProjectPath, real_path};
 
@@ -151,7 +151,7 @@ fn untracked(start: &Path, unignored: bool, ignored: bool, folders: bool) -> Res
             Status::Staged | Status::Unstaged => false,
         };
         // Git leaves other repositories alone.
-        if !is_wanted || !path.starts_with(start) || path.join(".git").exists() {
+        if !is_wanted || !path.starts_with(start) || path.join(DOT_GIT).exists() {
             continue;
         }
         let parent = path.parent().unwrap_or(start);

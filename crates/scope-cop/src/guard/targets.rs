@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use notary_core::event::Action;
-use notary_core::git;
+use notary_core::git::DOT_GIT;
 use notary_core::shell::{self, Access, Extent, Script, Target, TargetExpander};
 use notary_core::workspace::{Project, ProjectPath};
 
@@ -85,7 +85,7 @@ fn outside_in(
 ) -> Vec<ProjectPath> {
     let mut found: Vec<ProjectPath> = Vec::new();
     files::visit_all(project, &project.absolute(folder), depth, |path| {
-        let is_content = path != *folder && !path.is_within(&git::FOLDER.into());
+        let is_content = path != *folder && !path.is_within(&DOT_GIT.into());
         if is_content
             && !found.last().is_some_and(|last| path.is_within(last))
             && rules.is_outside(&path)

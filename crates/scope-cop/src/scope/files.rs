@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use ignore::{DirEntry, WalkBuilder};
 use notary_core::client::layout;
-use notary_core::git;
+use notary_core::git::DOT_GIT;
 use notary_core::workspace::{Project, ProjectPath};
 
 const LIMIT: Limit = Limit { entries: 500_000, time: Duration::from_secs(3) };
@@ -36,7 +36,7 @@ fn visit_within(
     let mut walk = WalkBuilder::new(start);
     walk.hidden(false).require_git(false).filter_entry(|entry| {
         let is_named = |name| entry.file_name() == name;
-        !(is_named(git::FOLDER)
+        !(is_named(DOT_GIT)
             || is_named("node_modules")
             || entry.path().ends_with(layout::WORKTREES))
     });

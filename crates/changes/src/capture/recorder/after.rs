@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use notary_core::error::Result;
+use notary_core::git::DOT_GIT;
 use notary_core::store::shared::changes::{FileState, FolderChange, GapKind};
 use notary_core::workspace::ProjectPath;
 use notary_core::{sys, text};
@@ -145,7 +146,8 @@ impl Recorder<'_> {
             let needed: BTreeSet<_> =
                 scan.files.iter().flat_map(|it| it.path.ancestors()).collect();
             scan.folders.retain(|it| !it.path().is_within(worktree) || needed.contains(it.path()));
-            scan.uncovered_losses.retain(|it| it != worktree && *it != worktree.join(b".git"));
+            scan.uncovered_losses
+                .retain(|it| it != worktree && *it != worktree.join(DOT_GIT.as_bytes()));
         }
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use notary_core::client;
+use notary_core::git::DOT_GIT;
 use notary_core::sys::{self, EntryKind, Stat};
 use notary_core::workspace::role::{self, FOLDER_MARKERS, Role};
 use notary_core::workspace::{Location, ProjectPath, TemporaryFolders, real_path};
@@ -138,7 +139,7 @@ impl<'a> Survey<'a> {
             }
             Err(error) => return Err(error),
         };
-        if path.name() == b".git" && threat != Threat::Removes {
+        if path.name() == DOT_GIT.as_bytes() && threat != Threat::Removes {
             return Ok(Vec::new());
         }
         if stat.kind != EntryKind::Folder {
@@ -209,7 +210,7 @@ impl<'a> Survey<'a> {
             || is_own_folder(&absolute)
             || path
                 .ancestors()
-                .any(|folder| folder.name() == b".git" || is_uncovered_by_name(&folder))
+                .any(|folder| folder.name() == DOT_GIT.as_bytes() || is_uncovered_by_name(&folder))
     }
 }
 
@@ -241,7 +242,7 @@ pub fn is_remade(folder: &ProjectPath, context: &ProjectContext) -> bool {
 }
 
 pub(super) fn is_in_git_folder(path: &ProjectPath) -> bool {
-    path.components().any(|name| name == b".git")
+    path.components().any(|name| name == DOT_GIT.as_bytes())
 }
 
 pub(super) fn entries(

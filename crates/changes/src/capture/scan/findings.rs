@@ -1,5 +1,6 @@
 //! Each folder of a walk yields findings, which are added up here. No file has been read yet.
 
+use notary_core::git::DOT_GIT;
 use notary_core::store::shared::changes::{FolderChange, GapKind};
 use notary_core::sys::Stat;
 use notary_core::workspace::ProjectPath;
@@ -47,7 +48,7 @@ impl Findings<'_> {
     pub fn bury(&mut self, mut folder: FolderEntry, parent: &ProjectPath) {
         let path = parent.join(&folder.name.0);
         if folder.has_git {
-            self.uncovered_losses.push(path.join(b".git"));
+            self.uncovered_losses.push(path.join(DOT_GIT.as_bytes()));
         }
         if folder.reach != Reach::All || folder.listing == Listing::Failed {
             self.uncovered_losses.extend(coverage::is_worth_missing(&path).then(|| path.clone()));

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use notary_core::git::{IndexStamp, ObjectId};
+use notary_core::git::{DOT_GIT, IndexStamp, ObjectId};
 use notary_core::store::shared::changes::{ContentHash, FileState, Unknown};
 use notary_core::sys::{self, EntryKind, Stat};
 use notary_core::workspace::ProjectPath;
@@ -138,7 +138,10 @@ impl Manifest {
         self.deepest_folder(path).is_some_and(|(folder, depth)| match &folder.reach {
             _ if folder.listing == Listing::Failed => false,
             Reach::Apart => false,
-            Reach::All => path.components().nth(depth) != Some(b".git") || path.name() == b".git",
+            Reach::All => {
+                path.components().nth(depth) != Some(DOT_GIT.as_bytes())
+                    || path.name() == DOT_GIT.as_bytes()
+            }
             Reach::Only(names) => {
                 names.iter().any(|name| path.components().nth(depth) == Some(&name.0))
             }
@@ -202,7 +205,7 @@ impl FolderEntry {
 
     pub fn known_names(&self) -> Vec<Name> {
         let files = self.files.get().into_owned().into_iter().map(|file| file.name);
-        let git = self.has_git.then(|| Name(".git".into()));
+        let git = self.has_git.then(|| Name(DOT_GIT.into()));
         let mut names: Vec<_> =
             files.chain(self.folders.iter().map(|child| child.name.clone())).chain(git).collect();
         names.sort();

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use bstr::ByteSlice;
 use notary_core::error::Error;
-use notary_core::git::{self, Repositories};
+use notary_core::git::{self, DOT_GIT, Repositories};
 use notary_core::store::shared::changes::{FolderChange, GapKind, Unknown};
 use notary_core::sys::{self, EntryKind, Stat, TEMPORARY_PREFIX};
 use notary_core::workspace::ProjectPath;
@@ -111,9 +111,9 @@ impl Walk<'_> {
         self.count(entries.len())?;
 
         let had_git =
-            mem::replace(&mut folder.has_git, entries.iter().any(|(name, _)| name.0 == ".git"));
+            mem::replace(&mut folder.has_git, entries.iter().any(|(name, _)| name.0 == DOT_GIT));
         if had_git && !folder.has_git {
-            findings.uncovered_losses.push(path.join(b".git"));
+            findings.uncovered_losses.push(path.join(DOT_GIT.as_bytes()));
         }
         entries.retain(|(name, stat)| self.is_covered(path, name, stat));
         let (folders, files): (Entries, Entries) =
@@ -255,7 +255,7 @@ impl Walk<'_> {
     fn is_covered(&self, folder: &ProjectPath, name: &Name, stat: &Stat) -> bool {
         match stat.kind {
             EntryKind::Special => false,
-            _ if name.0 == ".git" || name.0.starts_with(TEMPORARY_PREFIX.as_bytes()) => false,
+            _ if name.0 == DOT_GIT || name.0.starts_with(TEMPORARY_PREFIX.as_bytes()) => false,
             EntryKind::Folder => {
                 self.excluded.is_empty() || !self.excluded.contains(&folder.join(&name.0))
             }
