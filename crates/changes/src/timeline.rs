@@ -4,9 +4,9 @@ mod file;
 pub mod green;
 mod load;
 mod marks;
-mod moves;
 mod net;
 mod rename;
+mod round_trips;
 mod span;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -20,8 +20,8 @@ use notary_core::workspace::ProjectPath;
 
 pub use self::file::{ChangeKind, FileChange, HunkStandings, parts_of};
 pub use self::marks::ReviewMarks;
-pub use self::moves::without_round_trips;
 pub use self::net::{Footing, NetChange};
+pub use self::round_trips::without_round_trips;
 pub use self::span::Span;
 use crate::copies::Copies;
 use crate::record::{Oversight, Rewrite, RewriteKind};

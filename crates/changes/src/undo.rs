@@ -4,7 +4,6 @@
 //! timeline ─ goals ─▶ Undo ─ plan, from the disk ─▶ Plan or refusals ─ carry out ─▶ Rewrite
 //! ```
 
-mod aftermath;
 mod database;
 mod decision;
 mod folders;

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::marks::HunkRevert;
 use super::net::Edit;
-use super::{ChangePiece, NetChange, moves};
+use super::{ChangePiece, NetChange, round_trips};
 use crate::copies::Copies;
 use crate::diff::Comparison;
 use crate::record::{HunkName, Part};
@@ -67,7 +67,7 @@ impl<'a> FileChange<'a> {
 
     /// A pull between two of Claude's edits is like anyone else's edit, and hides neither of them.
     pub(super) fn across_turns(mut pieces: Vec<ChangePiece<'a>>) -> Option<Self> {
-        let at_home = moves::without_round_trips(&pieces, |piece| piece.change);
+        let at_home = round_trips::without_round_trips(&pieces, |piece| piece.change);
         if at_home.iter().any(|piece| !piece.change.by_git) {
             pieces = at_home;
         }
@@ -82,7 +82,7 @@ impl<'a> FileChange<'a> {
         if pieces.iter().any(|piece| !piece.marks.is_undone) {
             pieces.retain(|piece| !piece.marks.is_undone);
         }
-        let mut pieces = moves::on_one_branch(pieces);
+        let mut pieces = round_trips::on_one_branch(pieces);
         // A file that Claude made and removed is still lost, if someone else wrote to it in between.
         if pieces.first()?.change.before == FileState::Absent
             && pieces.last()?.change.after == FileState::Absent

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use bstr::ByteSlice;
-use notary_core::store::shared::changes::FileState;
+use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
 
-use super::{ChangeKind, FileChange};
+use super::{ChangeKind, FileChange, Timeline};
 use crate::copies::Copies;
 use crate::diff;
 
@@ -115,6 +115,29 @@ fn pair(files: &mut [FileChange<'_>], old: usize, new: usize) {
     files[new].renamed_from = Some(files[old].path);
     let edits = files[old].edits.clone();
     files[new].edits_under_old_name = edits;
+}
+
+impl Timeline {
+    /// Each file's new name, by the place in the log of the step that renamed it and its old name.
+    pub fn renames(&self) -> HashMap<(usize, &ProjectPath), &ProjectPath> {
+        let mut renames = HashMap::new();
+        for step in &self.steps {
+            let changes = &step.record.changes;
+            if !changes.iter().any(|change| change.after == FileState::Absent) {
+                continue;
+            }
+            let of_change = |change: &Change| {
+                let piece = self.history(&change.path).find(|it| it.step.position == step.position);
+                FileChange::new(Vec::from_iter(piece))
+            };
+            let mut files: Vec<_> = changes.iter().filter_map(of_change).collect();
+            pair_identical(&mut files);
+            for file in files {
+                renames.extend(file.renamed_from.map(|old| ((step.position, old), file.path)));
+            }
+        }
+        renames
+    }
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 //!
 //! Each file is decided by itself first. Then come the checks that concern several files at once.
 
+mod aftermath;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
@@ -11,7 +13,7 @@ use notary_core::store::shared::changes::{Change, ContentHash, FileState};
 use notary_core::sys::EntryKind;
 use notary_core::workspace::ProjectPath;
 
-use super::aftermath::DiskAfterPlan;
+use self::aftermath::DiskAfterPlan;
 use super::database::Database;
 use super::decision::{FileDecision, FileJudge, LeftOut};
 use super::goal::{Goal, Wanted};

@@ -7,11 +7,11 @@ use notary_core::store::shared::changes::{ContentHash, FileState, Step};
 use notary_core::sys::{self, EntryKind};
 use notary_core::workspace::ProjectPath;
 
-use super::last_copy::Aftermath;
-use super::plan::PlannedWrite;
-use super::write_target::{self, WriteTarget};
+use super::PlannedWrite;
 use crate::context::ProjectContext;
 use crate::timeline::Logged;
+use crate::undo::last_copy::Aftermath;
+use crate::undo::write_target::{self, WriteTarget};
 
 /// Whatever cannot be read counts as keeping nothing, so a failure keeps a file and removes none.
 pub(super) struct DiskAfterPlan<'a> {

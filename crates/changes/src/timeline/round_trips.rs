@@ -1,34 +1,8 @@
-//! Two kinds of step change a path and yet destroy nothing: a rename, and a trip to another branch.
+//! A trip to another branch and back changes files, and yet destroys nothing.
 
-use std::collections::HashMap;
+use notary_core::store::shared::changes::Change;
 
-use notary_core::store::shared::changes::{Change, FileState};
-use notary_core::workspace::ProjectPath;
-
-use super::{ChangePiece, FileChange, Timeline, rename};
-
-impl Timeline {
-    /// Each file's new name, by the place in the log of the step that renamed it and its old name.
-    pub fn renames(&self) -> HashMap<(usize, &ProjectPath), &ProjectPath> {
-        let mut renames = HashMap::new();
-        for step in &self.steps {
-            let changes = &step.record.changes;
-            if !changes.iter().any(|change| change.after == FileState::Absent) {
-                continue;
-            }
-            let of_change = |change: &Change| {
-                let piece = self.history(&change.path).find(|it| it.step.position == step.position);
-                FileChange::new(Vec::from_iter(piece))
-            };
-            let mut files: Vec<_> = changes.iter().filter_map(of_change).collect();
-            rename::pair_identical(&mut files);
-            for file in files {
-                renames.extend(file.renamed_from.map(|old| ((step.position, old), file.path)));
-            }
-        }
-        renames
-    }
-}
+use super::ChangePiece;
 
 /// Drops each stretch of a file's history that git began, and ended by putting back what it had
 /// taken away. What happened to the file in between happened on another branch.
