@@ -25,8 +25,10 @@ fn listing(sandbox: &Sandbox) -> String {
 #[test]
 fn the_last_copy_is_left_out_until_forced() {
     for (setup, commands, path) in [
+        ("echo mine >> a; git stash -q", &["git stash pop -q"][..], "a"),
         ("echo mine > notes", &["cp notes backup", "rm notes"], "backup"),
         ("mkdir d; echo mine > d/notes", &["tar czf d.tgz d", "rm -r d"], "d.tgz"),
+        ("echo mine > notes; tar cf n.tar notes; rm notes", &["tar xf n.tar", "rm n.tar"], "notes"),
     ] {
         let (sandbox, talk) = after(setup, commands);
         let held = sandbox.read_bytes(path);

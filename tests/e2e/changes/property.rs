@@ -1,6 +1,8 @@
 //! Over random histories: a revert writes exactly the earlier state or nothing, a redo undoes it,
 //! and no bytes of the user's are ever lost.
 
+mod commands;
+
 use std::collections::BTreeMap;
 
 use notary_tests::{Conversation, Sandbox};

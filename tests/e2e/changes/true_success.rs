@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use notary_tests::Sandbox;
 
-use super::{assert_refused, begin, changes, start};
+use super::{assert_refused, begin, changes, next_turn, start, tree};
 
 fn sql(statements: &str) -> String {
     let connect = "import sqlite3; db = sqlite3.connect('app.db', isolation_level=None)";
@@ -71,4 +71,62 @@ fn another_hard_link_and_a_staged_change_are_mentioned() {
     A change is still staged in git, until you run `git add` on: new, staged.
     `changes redo` takes this back.
     ");
+}
+
+#[test]
+fn one_revert_across_roots_and_outside_them_is_all_or_nothing() {
+    let (sandbox, mut talk) = start(&[("a", "1\n"), ("../neighbour/notes", "mine\n")]);
+    sandbox.commit();
+    sandbox.sh("git worktree add -q ../other; mkdir ../neighbour/empty");
+    let all = || [".", "../other", "../neighbour"].map(|folder| tree(&sandbox.path(folder)));
+    let before = all();
+    talk.bash("echo 2 > a; rm -r ../neighbour; (cd ../other && echo 3 > a && mkdir made)");
+    sandbox.write("../other/a", "the user's\n");
+    let edited = all();
+    assert_refused(&talk, "revert 1", "edited-since");
+    assert_eq!(all(), edited);
+    sandbox.write("../other/a", "3\n");
+    changes(&talk, "revert 1 --yes").ok();
+    assert_eq!(all(), before);
+}
+
+#[test]
+fn a_large_file_that_was_saved_first_comes_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("big", vec![1; 6 << 20]);
+    let before = tree(sandbox.project());
+    let mut talk = begin(&sandbox);
+    for (turn, command) in (1..).zip(["rm big", "head -c 7000000 /dev/zero > big"]) {
+        talk.bash(command);
+        changes(&talk, &format!("revert {turn} --yes")).ok();
+        assert!(tree(sandbox.project()) == before, "{command}");
+        next_turn(&mut talk);
+    }
+}
+
+#[test]
+fn a_repository_comes_back_only_where_none_stands() {
+    let (sandbox, mut talk) = start(&[("a", "1\n")]);
+    sandbox.commit();
+    let old = tree(&sandbox.path(".git"));
+    talk.bash("rm -rf .git; git init -q");
+    let new = tree(&sandbox.path(".git"));
+    assert!(changes(&talk, "restore --force --yes").exits(1).stdout.contains("Left out .git:"));
+    assert!(tree(&sandbox.path(".git")) == new);
+
+    sandbox.sh("rm -rf .git");
+    changes(&talk, "restore --yes").ok();
+    assert!(tree(&sandbox.path(".git")) == old);
+    changes(&talk, "redo --yes").ok();
+    assert!(tree(&sandbox.path(".git")) == old);
+}
+
+#[test]
+fn a_discarded_worktrees_files_come_back_without_its_dead_pointer() {
+    let (sandbox, mut talk) = start(&[("a", "1\n")]);
+    sandbox.commit();
+    sandbox.sh("git worktree add -q ../other; echo work > ../other/new");
+    talk.bash("git worktree remove --force ../other");
+    changes(&talk, "restore --yes").ok();
+    assert!(sandbox.read("../other/new") == "work\n" && !sandbox.exists("../other/.git"));
 }

@@ -152,20 +152,16 @@ impl FileJudge<'_> {
     }
 
     /// What Claude left. If that was too large to read, it can still be known to be what is there
-    /// now: the step moved those very bytes, or changed a file that has not been touched since.
+    /// now, if the file has not been touched since. A new file of that size stays all the same.
     fn left_state(&self, goal: &Goal<'_>, present: FileState) -> FileState {
         let Some(last) = goal.pieces.last() else { return goal.left };
         if goal.left != FileState::Unknown(Unknown::TooLarge) || present.hash().is_none() {
             return goal.left;
         }
-        let was_moved =
-            last.step.record.changes.iter().any(|other| {
-                other.after == FileState::Absent && other.before.hash() == present.hash()
-            });
         let is_untouched = sys::stat(&self.context.project.absolute(goal.path))
             .is_ok_and(|stat| !write_target::is_after(stat.changed, last.step));
         let replaces_a_copy = goal.wanted_state().hash().is_some();
-        if was_moved || (replaces_a_copy && is_untouched) { present } else { goal.left }
+        if replaces_a_copy && is_untouched { present } else { goal.left }
     }
 
     fn new_content(

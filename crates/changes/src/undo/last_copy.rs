@@ -3,6 +3,7 @@
 //! not count, since it expires.
 //!
 //! Content is *found* if a step met it at a path where no step had left it: it is the user's.
+//! So may that of an uncertain change be.
 //! Content is *carried in* if a command moved, unpacked or mounted it. Any other content is
 //! Claude's own, but it may hold what it was made from. So the check walks back through the steps,
 //! and each walk ends at content that stays, at nothing, or at a loss:
@@ -37,6 +38,8 @@ pub enum LastCopy {
 pub(super) trait Aftermath {
     /// Whether the plan puts this content in some file, as it is or merged with other edits.
     fn brings_back(&self, content: ContentHash) -> bool;
+    /// Whether the plan replaces what is in this file. For an uncertain one, the user has said so.
+    fn replaces(&self, path: &ProjectPath) -> bool;
     /// Whether a file that the plan leaves alone has this content.
     fn leaves(&self, path: &ProjectPath, content: ContentHash) -> bool;
     /// Whether a folder is there, or a file that has not been written since the step.
@@ -128,6 +131,9 @@ impl<'a> Lineage<'a> {
 
     fn loss_of_origins(&mut self, link: Link<'a>) -> Option<LastCopy> {
         let Link { step, change } = link;
+        if change.uncertain && !self.aftermath.replaces(&change.path) {
+            return Some(LastCopy::Of(change.path.clone()));
+        }
         let (left, replaced) = self.changes_with(change.after);
         let elsewhere = |other: &&Link<'_>| other.change.path != change.path;
 

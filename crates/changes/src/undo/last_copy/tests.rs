@@ -12,7 +12,7 @@ use serde_json::json;
 use super::*;
 use crate::copies::disk::Snapshot;
 
-/// Each fact is `back content`, `git content`, `disk path content` or `stands path`.
+/// Each fact is `back content`, `git content`, `disk path content`, `replaces path` or `stands path`.
 struct Facts {
     facts: Vec<Vec<&'static str>>,
     history: &'static str,
@@ -43,6 +43,10 @@ impl Aftermath for Facts {
         self.says(&["back"], content)
     }
 
+    fn replaces(&self, path: &ProjectPath) -> bool {
+        self.facts.iter().any(|fact| *fact == ["replaces", &path.to_text()])
+    }
+
     fn leaves(&self, path: &ProjectPath, content: ContentHash) -> bool {
         self.says(&["disk", &path.to_text()], content)
     }
@@ -63,11 +67,12 @@ impl Aftermath for Facts {
 fn step((position, text): (usize, &str)) -> Logged<Step> {
     let change = |text: &str| {
         let words: Vec<_> = text.split(' ').collect();
-        let origin = words.get(3).filter(|way| **way != "moved_in");
+        let origin = words.get(3).filter(|way| !["moved_in", "uncertain"].contains(*way));
         json!({
             "path": words[0],
             "before": state(words[1]),
             "after": state(words[2]),
+            "uncertain": words.contains(&"uncertain"),
             "origin": origin.map(|way| json!({ "way": way, "source": words.get(4) })),
         })
     };
@@ -152,6 +157,12 @@ fn what_came_in_from_elsewhere_stays_unless_it_is_still_there() {
     check("a old mine unstashed", "a", "back old, git mine", "");
     check("a mine old; a old mine unstashed", "a", "back old", "carried");
     check("a - mine mounted /nas/a", "a", "disk /nas/a mine, git mine", "carried");
+}
+
+#[test]
+fn an_uncertain_change_goes_only_under_the_name_that_the_user_gave() {
+    check("a old old+save uncertain", "a", "back old, replaces a", "");
+    check("a old old+save uncertain; a old+save -, b - old+save", "b", "back old, replaces b", "a");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The disk, git and the store, as they answer the check for a last copy.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use notary_core::git::Repositories;
 use notary_core::store::shared::changes::{ContentHash, FileState, Step};
@@ -17,7 +17,8 @@ use crate::undo::write_target::{self, WriteTarget};
 pub(super) struct DiskAfterPlan<'a> {
     context: &'a ProjectContext,
     repositories: &'a Repositories,
-    written: HashSet<&'a ProjectPath>,
+    /// What each file that the plan writes holds now.
+    written: HashMap<&'a ProjectPath, FileState>,
     brought_back: HashSet<ContentHash>,
 }
 
@@ -33,7 +34,7 @@ impl<'a> DiskAfterPlan<'a> {
             // A merge keeps what was there before each run, though with other edits around it.
             brought_back.extend(write.goal.runs().filter_map(|run| run[0].change.before.hash()));
         }
-        let written = writes.iter().map(|write| write.goal.path).collect();
+        let written = writes.iter().map(|write| (write.goal.path, write.change.before)).collect();
         Self { context, repositories, written, brought_back }
     }
 }
@@ -43,9 +44,13 @@ impl Aftermath for DiskAfterPlan<'_> {
         self.brought_back.contains(&content)
     }
 
+    fn replaces(&self, path: &ProjectPath) -> bool {
+        self.written.get(path).is_some_and(|present| *present != FileState::Absent)
+    }
+
     fn leaves(&self, path: &ProjectPath, content: ContentHash) -> bool {
         let project = &self.context.project;
-        !self.written.contains(path)
+        !self.written.contains_key(path)
             && WriteTarget::at(project, path).found.state.hash() == Some(content)
     }
 
