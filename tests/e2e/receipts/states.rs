@@ -120,9 +120,11 @@ fn a_run_on_stashed_code_is_not_a_run_on_this_code() {
 #[test]
 fn a_failing_partial_run_does_not_overturn_a_full_pass() {
     let sandbox = project();
+    let fragile = "require('node:assert')(!require('node:fs').existsSync('broken.log'));\n";
+    sandbox.write("test/fragile.test.js", fragile);
     let mut talk = green(&sandbox, ALONE);
-    sandbox.write("src/add.js", "broken where no hook can see");
-    assert_eq!(talk.bash(&format!("{TEST} test/add.test.js")).exit_code, Some(1));
+    sandbox.write("broken.log", "a cause that is not code");
+    assert_eq!(talk.bash(&format!("{TEST} test/fragile.test.js")).exit_code, Some(1));
     assert_eq!(ruling(&mut talk, CLAIM), "verified passed shown");
 }
 
