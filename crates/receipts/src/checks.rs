@@ -1,6 +1,7 @@
 //! A check is a command that tests, builds or lints the code. This module finds the checks in a
 //! command line, and reads how each of them went. It knows nothing of edits or of claims.
 
+mod banner;
 mod clues;
 mod exit;
 mod invocation;
@@ -56,6 +57,8 @@ pub(crate) struct Check {
     pub denies_warnings: bool,
     /// Whether it goes on after a package has failed, and does not say so at its end.
     pub hides_earlier_parts: bool,
+    /// Whether it is a package script that exits 0 if there is no such script.
+    pub may_be_missing: bool,
 }
 
 pub(crate) fn find(script: &Script, own: &OwnCommands) -> Vec<Check> {

@@ -3,7 +3,7 @@
 
 use notary_core::shell::{Command, ExitReach, Script, WordKind};
 
-use super::{Check, Ending, view};
+use super::{Check, Ending, banner, view};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exit {
@@ -33,8 +33,9 @@ pub(super) fn of(script: &Script, check: &Check, ending: Ending<'_>, lines: &[&s
         Some(code) => Exit::Own(code),
         None => by_line(script, check.index, ending.exit_code),
     };
-    // A runner that loses its reader dies in its own way, whether or not its tests pass.
     match exit {
+        Exit::Zero if banner::succeeds_regardless(check, lines) => Exit::Hidden,
+        // A runner that loses its reader dies in its own way, whether or not its tests pass.
         Exit::Own(BROKEN_PIPE) => Exit::Hidden,
         Exit::Own(_) if view::may_close_early(script, check.index, lines) => Exit::Hidden,
         exit => exit,

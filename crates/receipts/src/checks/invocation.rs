@@ -41,6 +41,7 @@ pub(super) fn recognise(command: &Command, own: &OwnCommands) -> Option<Check> {
         selection::add_packages(&mut check.suite, &texts);
     }
     check.hides_earlier_parts |= check.suite.all_packages && texts.contains(&"npm");
+    check.may_be_missing |= texts.contains(&"--if-present");
     Some(check)
 }
 

@@ -189,6 +189,24 @@ fn no_tests_is_no_pass() {
 }
 
 #[test]
+fn a_package_script_that_cannot_fail_proves_nothing_by_its_exit_code() {
+    for (line, output, expected) in [
+        ("npm run test:unit --if-present", "", Hidden),
+        ("pnpm run --if-present build", "", Hidden),
+        ("npm run build --if-present", "> shop@1.0.0 build\n> tsc", Passed),
+        ("npm test --if-present", "8 passed in 0.10s", Passed),
+        ("npm run e2e", "> e2e\n> echo 'to do' && exit 0\n\nto do", Hidden),
+        ("npm test", "> a@1.0.0 test\n> true\n\n> b@1.0.0 test\n> ./suite", Passed),
+        ("pnpm build", "> @shop/web@1.0.0 build /p\n> tsc || true", Hidden),
+        ("npm test", "> test\n> pytest || true\n\n1 failed in 0.10s", Failed),
+        ("npm test", "> test\n> pytest || true\n\n8 passed in 0.10s", Passed),
+        ("npm run build", "> prebuild\n> echo go\n\ngo\n\n> build\n> rm -r out; tsc", Passed),
+    ] {
+        check(line, 0, output, &[expected]);
+    }
+}
+
+#[test]
 fn a_failure_is_laid_on_the_check_that_failed() {
     let both = " 9 pass\n 0 fail\n  × The file is not formatted\nFound 1 error.";
     check("bun run test && bun run lint", 1, both, &[Passed, Failed]);
