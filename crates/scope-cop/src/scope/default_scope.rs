@@ -51,10 +51,17 @@ pub fn read_text(project: &Project) -> Result<String> {
 pub fn parse(text: &str, project: &Project) -> Result<Patterns> {
     let reader = PatternReader::of_settings(project);
     let (mut patterns, mut bullets) = (Vec::new(), Vec::new());
-    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+    let lines = || text.lines().flat_map(|line| line.split('\r'));
+    let includes = |line: &&str| {
+        let item = without_bullets(without_comment(line), &mut Vec::new());
+        !item.is_empty() && !item.starts_with('!')
+    };
+    let is_list = lines().filter(includes).count() > 1;
+    for (number, line) in (1..).zip(lines()) {
         let on_line = |flaw: &str| format!("line {number} of {PATH}: {flaw}");
         let item = without_bullets(without_comment(line), &mut bullets);
-        patterns.extend(read_item(item, &bullets, &reader).map_err(|it| it.reworded(on_line))?);
+        let read = read_item(item, &bullets, is_list, &reader);
+        patterns.extend(read.map_err(|it| it.reworded(on_line))?);
         if patterns.len() > MAX_PATTERNS {
             return Err(too_long());
         }
@@ -100,9 +107,15 @@ fn without_bullets<'a>(mut line: &'a str, used: &mut Vec<&'a str>) -> &'a str {
     line
 }
 
-fn read_item(item: &str, bullets: &[&str], reader: &PatternReader) -> Result<Vec<Pattern>> {
+/// `is_list` says whether more than one line of the file puts paths in the scope.
+fn read_item(
+    item: &str,
+    bullets: &[&str],
+    is_list: bool,
+    reader: &PatternReader,
+) -> Result<Vec<Pattern>> {
     let patterns: Vec<_> = reader.each(item).take(MAX_PATTERNS + 1).collect::<Result<_>>()?;
-    match doubt(item, &patterns, bullets, reader) {
+    match doubt(item, &patterns, bullets, is_list, reader) {
         None => Ok(patterns),
         Some((meanings, cure)) => {
             let item = text::excerpt(item, 80);
@@ -116,6 +129,7 @@ fn doubt(
     item: &str,
     patterns: &[Pattern],
     bullets: &[&str],
+    is_list: bool,
     reader: &PatternReader,
 ) -> Option<(&'static str, &'static str)> {
     if bullets.contains(&"+") && bullets.contains(&"-") {
@@ -128,7 +142,9 @@ fn doubt(
         return None;
     }
     let is_wildcard = |word: &str| !word.is_empty() && word.chars().all(|c| matches!(c, '*' | '/'));
-    let is_alone = patterns.len() == 1 && (item != "*" || bullets.is_empty());
+    // An empty bullet, or the end of a comment, would make the other lines pointless.
+    let is_stray = (item == "*" || item.ends_with("*/")) && (is_list || !bullets.is_empty());
+    let is_alone = patterns.len() == 1 && !is_stray;
     if item.split([' ', ',']).any(is_wildcard) && !is_alone {
         return Some((
             "every file, or a stray mark",
@@ -137,6 +153,12 @@ fn doubt(
     }
     if item.starts_with("**") && item.ends_with("**") && !item.starts_with("**/") && item != "**" {
         return Some(("a glob, or a name in bold", "Leave out the stars around a name."));
+    }
+    if item.strip_prefix('-').is_some_and(|path| !path.is_empty() && reader.exists(path)) {
+        return Some((
+            "an item of a list, or a path that `-` takes away",
+            "Put a space after a bullet, and ! before a path to leave it out.",
+        ));
     }
     if item.starts_with("[ ]") {
         return Some(("in the scope, or not ticked yet", "Leave out the box, or the whole line."));

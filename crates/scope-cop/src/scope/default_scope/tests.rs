@@ -29,6 +29,7 @@ fn bullets_and_comments_are_no_patterns() {
 fn what_only_looks_like_a_mark_stays_a_pattern() {
     for (text, expected) in [
         ("*", "*"),
+        ("*\n!docs", "*, !docs/**"),
         ("* *.md", "*.md"),
         ("**\n- !docs", "**, !docs/**"),
         ("src/c#\n\"a #1\"", "src/c#, \"a #1\""),
@@ -44,6 +45,9 @@ fn a_line_that_could_mean_two_things_is_refused_by_its_number() {
     for (text, meaning) in [
         ("+ src\n- src/auth", "`-` takes away"),
         ("* src\n*", "every file"),
+        ("docs\n* ", "every file"),
+        ("/**\n */\ndocs", "every file"),
+        ("src\n-src/auth", "`-` takes away"),
         ("docs\nsrc/auth *", "every file"),
         ("docs\n/* the login\n*/", "every file"),
         ("docs\n**src/auth**", "in bold"),
