@@ -81,7 +81,9 @@ impl StatusReport {
         let Findings { mut paths, gaps } = Findings::fold(records.entries(), &rules);
         // Whoever put a file back, and by whatever means, it is no longer outside.
         paths.retain(|finding| {
-            let is_restored = |original| fingerprints::take(log, &finding.path) == original;
+            let is_restored = |original| {
+                fingerprints::are_alike(&original, &fingerprints::take(log, &finding.path))
+            };
             finding.standing == FileStanding::Blocked
                 || !finding.original.clone().is_some_and(is_restored)
         });

@@ -203,7 +203,8 @@ fn changed(log: &ScopeLog, watch: &CallWatch) -> Vec<(ProjectPath, Fingerprint)>
     let changed = watch.paths.iter().filter(|(path, before)| {
         let after = fingerprints::take(log, path);
         let is_folder = fingerprints::is_folder(before) || fingerprints::is_folder(&after);
-        after != *before && !(is_folder && !path.is_outside() && log.has_changes())
+        !fingerprints::are_alike(before, &after)
+            && !(is_folder && !path.is_outside() && log.has_changes())
     });
     changed.cloned().collect()
 }
