@@ -29,6 +29,13 @@ fn the_last_copy_is_left_out_until_forced() {
         ("echo mine > notes", &["cp notes backup", "rm notes"], "backup"),
         ("mkdir d; echo mine > d/notes", &["tar czf d.tgz d", "rm -r d"], "d.tgz"),
         ("echo mine > notes; tar cf n.tar notes; rm notes", &["tar xf n.tar", "rm n.tar"], "notes"),
+        ("echo mine > notes", &["sort notes a > all", "rm notes"], "all"),
+        (
+            "echo mine >> a; git stash -q",
+            &["git checkout stash@{0} -- a; git reset -q", "git stash drop"],
+            "a",
+        ),
+        ("echo mine >> a; git diff > p; git checkout -q a", &["git apply p", "rm p"], "a"),
     ] {
         let (sandbox, talk) = after(setup, commands);
         let held = sandbox.read_bytes(path);
@@ -42,6 +49,34 @@ fn the_last_copy_is_left_out_until_forced() {
         }
         changes(&talk, "revert 1 --force --yes").ok();
         assert!(!sandbox.exists(path) || sandbox.read_bytes(path) != held, "{commands:?}");
+    }
+}
+
+#[test]
+fn what_was_poured_out_of_a_file_goes_only_while_that_file_is_there() {
+    for (setup, command) in [
+        ("echo mine > ../source", "cat ../source > a"),
+        ("echo mine | gzip > ../source", "gunzip -c < ../source > a"),
+        ("echo mine > a; git diff > ../source; git checkout -q a", "git apply ../source"),
+    ] {
+        let (sandbox, talk) = after(setup, &[command]);
+        changes(&talk, "revert 1 --yes").ok();
+        changes(&talk, "redo --yes").ok();
+        sandbox.sh("rm ../source");
+        changes(&talk, "revert 1 --yes").exits(1);
+        assert_eq!(sandbox.read("a"), "mine\n", "{command}");
+    }
+}
+
+#[test]
+fn a_revert_says_what_stays_as_the_command_left_it() {
+    for (setup, command, words) in [
+        ("mkdir ../d; echo mine > ../d/a; tar cf a.tar a", "tar xf a.tar -C ../d", "does not look"),
+        ("true", "rm -rf .git && git init -q", "only where none does"),
+    ] {
+        let (_sandbox, talk) = after(setup, &[command]);
+        let said = changes(&talk, "revert 1 --yes").stdout;
+        assert!(said.contains(words), "{command}: {said}");
     }
 }
 

@@ -4,9 +4,10 @@
 //! not tell, as in a script, the file's own time does, because moving and unpacking preserve it.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use jiff::Timestamp;
-use notary_core::shell::{Access, Effect, EffectKind, Target};
+use notary_core::shell::{Access, Command, Effect, EffectKind, Extent, Target};
 use notary_core::store::shared::changes::{Arrival, FileState, Origin};
 use notary_core::workspace::{Project, ProjectPath};
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,19 @@ pub struct RouteMap(BTreeMap<ProjectPath, Origin>);
 
 impl Routes {
     /// `targets` are the effect's, with their patterns expanded.
-    pub fn add(&mut self, effect: &Effect, targets: &[Target], project: &Project) {
+    pub fn add(
+        &mut self,
+        command: &Command,
+        effect: &Effect,
+        targets: &[Target],
+        project: &Project,
+    ) {
+        if let Some((way, source)) = sole_supplier(command, effect) {
+            let origin = Origin { way, source: source.map(|source| project.locate(&source)) };
+            let written = targets.iter().filter(|target| target.access == Access::Write);
+            self.0.extend(written.map(|it| (project.locate_entry(&it.path), origin.clone())));
+            return;
+        }
         let way = match effect.kind {
             EffectKind::Moves => Arrival::Moved,
             EffectKind::Copies => Arrival::Copied,
@@ -63,6 +76,41 @@ impl Routes {
         let moves = self.0.iter().filter(|(_, origin)| origin.way == Arrival::Moved);
         moves.filter_map(|(_, origin)| origin.source.as_ref())
     }
+}
+
+/// The stash, patch or poured-out file from which a command takes all that it writes. A file that
+/// the line itself has yet to make holds nothing of the user's.
+fn sole_supplier(command: &Command, effect: &Effect) -> Option<(Arrival, Option<PathBuf>)> {
+    const DECOMPRESSORS: [&str; 8] =
+        ["zcat", "bzcat", "xzcat", "zstdcat", "gunzip", "bunzip2", "unxz", "unzstd"];
+    if let Some(git) = command.git()
+        && ["checkout", "restore", "show"].contains(&git.subcommand)
+        && git.args.iter().take_while(|word| word.text != "--").any(|word| is_stash(&word.text))
+    {
+        return Some((Arrival::Unstashed, None));
+    }
+    if let [Target { extent: Extent::Patched { patch, .. }, .. }] = effect.targets.as_slice() {
+        return Some((Arrival::Unpacked, Some(patch.clone())));
+    }
+    let has_no_other_target = effect.targets.len() == command.redirects.len();
+    if command.redirects.is_empty() || !has_no_other_target {
+        return None;
+    }
+    let way = match command.program() {
+        "cat" => Arrival::Copied,
+        program if DECOMPRESSORS.contains(&program) => Arrival::Unpacked,
+        _ => return None,
+    };
+    let operands = command.args().iter().filter(|word| !word.text.starts_with('-'));
+    let [file] = operands.chain(&command.input).collect::<Vec<_>>()[..] else { return None };
+    let file = file.resolve(effect.dir.as_deref())?;
+    file.is_file().then_some((way, Some(file)))
+}
+
+/// As in `stash`, `stash@{1}`, `stash:a.py` or `--source=stash^3`.
+fn is_stash(argument: &str) -> bool {
+    let revision = argument.strip_prefix("--source=").unwrap_or(argument);
+    revision.split(['@', ':', '^']).next() == Some("stash")
 }
 
 impl RouteMap {

@@ -37,6 +37,8 @@ pub enum LeftOut {
     DanglingPointer,
     #[error("Changes never writes there")]
     Forbidden,
+    #[error("a repository stands there, and Changes brings one back only where none does")]
+    StandingRepository,
 }
 
 pub(super) enum FileDecision {

@@ -14,6 +14,7 @@
 //!
 //! This module reads neither the disk nor the store. It asks an [`Aftermath`].
 
+mod dropped_text;
 #[cfg(test)]
 mod tests;
 
@@ -22,6 +23,7 @@ use std::collections::HashMap;
 use notary_core::store::shared::changes::{Arrival, Change, ContentHash, FileState, Origin, Step};
 use notary_core::workspace::ProjectPath;
 
+use self::dropped_text::DroppedText;
 use super::likeness;
 use crate::timeline::Logged;
 
@@ -67,6 +69,7 @@ pub(super) struct Lineage<'a> {
     on_disk: HashMap<ContentHash, bool>,
     losses: HashMap<(usize, &'a ProjectPath), Option<LastCopy>>,
     destroyed: HashMap<usize, Vec<(Link<'a>, LastCopy)>>,
+    dropped_text: Option<DroppedText<'a>>,
 }
 
 impl<'a> Lineage<'a> {
@@ -80,6 +83,7 @@ impl<'a> Lineage<'a> {
             on_disk: HashMap::new(),
             losses: HashMap::new(),
             destroyed: HashMap::new(),
+            dropped_text: None,
         };
         for link in steps.iter().flat_map(links_of) {
             lineage.by_path.entry(&link.change.path).or_default().push(link);
@@ -100,7 +104,9 @@ impl<'a> Lineage<'a> {
             return Some(LastCopy::CarriedIn);
         }
         let link = Link { step, change };
-        self.loss_of_left(link).or_else(|| self.loss_of_archive(link))
+        self.loss_of_left(link)
+            .or_else(|| self.loss_of_archive(link))
+            .or_else(|| self.loss_of_gained_text(link))
     }
 
     fn loss_of_left(&mut self, link: Link<'a>) -> Option<LastCopy> {
@@ -194,6 +200,36 @@ impl<'a> Lineage<'a> {
         let mut later = self.steps_from(link.step).iter();
         let loss = later.find_map(|step| self.loss_among_destroyed(link, step, |_| true));
         loss.filter(|_| !self.is_in_git(path, *after))
+    }
+
+    /// The lines that go with this content may be ones that another file has lost, at any time.
+    fn loss_of_gained_text(&mut self, link: Link<'a>) -> Option<LastCopy> {
+        let Change { path, after, .. } = link.change;
+        if self.is_on_disk(*after) {
+            return None;
+        }
+        let mut first = link;
+        while !self.is_on_disk(first.change.before)
+            && let Some(maker) = self.maker_of_replaced(first)
+        {
+            first = maker;
+        }
+        let dropped = self.dropped_text.take().unwrap_or_else(|| self.read_dropped_text());
+        let mut sources = dropped.gained(first.change.before, *after, self.aftermath);
+        self.dropped_text = Some(dropped);
+        sources.retain(|source| source.change.path != *path);
+        let loss = sources.into_iter().find_map(|source| self.loss_of_replaced(source));
+        loss.filter(|_| !self.is_in_git(path, *after))
+    }
+
+    fn read_dropped_text(&mut self) -> DroppedText<'a> {
+        let mut dropped = DroppedText::default();
+        for link in self.steps.iter().flat_map(links_of) {
+            if DroppedText::is_worth_reading(link) && !self.is_on_disk(link.change.before) {
+                dropped.add(link, self.aftermath);
+            }
+        }
+        dropped
     }
 
     /// The first loss that `link`'s content may hold, among the files that a step destroyed.

@@ -111,7 +111,10 @@ impl Plan {
                 Ok(FileDecision::Already) => self.already.push(path),
                 // One line tells of a whole repository.
                 Ok(FileDecision::Leave(why @ LeftOut::Forbidden)) => {
-                    self.left_out.push((write_target::dot_git_of(&path).unwrap_or(path), why));
+                    self.left_out.push(match write_target::dot_git_of(&path) {
+                        Some(dot_git) => (dot_git, LeftOut::StandingRepository),
+                        None => (path, why),
+                    });
                 }
                 Ok(FileDecision::Leave(why)) => self.left_out.push((path, why)),
                 Ok(FileDecision::Write { present, new, obstacle }) => {

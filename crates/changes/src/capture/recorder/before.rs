@@ -115,9 +115,16 @@ impl Recorder<'_> {
                 let is_covered = view.covers(&path);
                 if target.is_plain() && (is_covered || !is_attended) && self.is_of_concern(&path) {
                     watch.targets.push((path, is_covered));
+                } else if effect.kind == EffectKind::Unpacks
+                    && target.path.is_dir()
+                    && !view.covers_inside(&path)
+                    && self.is_of_concern(&path)
+                {
+                    // Only the archive knows which of the folder's files it overwrites.
+                    watch.targets.push((path, false));
                 }
             }
-            watch.routes.add(&effect, &all_files, project);
+            watch.routes.add(command, &effect, &all_files, project);
             let new_folder =
                 effect.dir.as_deref().filter(|it| !effect.kind.spares_source() && !it.exists());
             watch.new_folders.extend(

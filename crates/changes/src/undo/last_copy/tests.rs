@@ -135,6 +135,27 @@ fn what_was_made_from_a_file_that_is_gone_stays() {
 }
 
 #[test]
+fn text_that_went_to_another_file_in_another_step_stays() {
+    let merged = "all - title+one+two; a one -, b two -";
+    check(merged, "all", "", "a");
+    check(merged, "all", "git one", "b");
+    check(merged, "all", "back one, git two", "");
+    check("a one+two -; b - one+two+more", "b", "", "a");
+    check("b old old+mine; b old+mine old+mine+more; a mine -", "b", "back old", "a");
+    check("b - f+g+h; a d+e+f+g+h d+e", "b", "", "a");
+    check("b - f+g+h; a d+e+f+g+h d+e", "b", "back d+e+f+g+h", "");
+}
+
+#[test]
+fn lines_that_are_claudes_or_stay_or_are_shared_by_chance_keep_no_file() {
+    check("a - draft; b - draft+more; a draft -", "b", "", "");
+    check("b mine+x mine+x+more; a mine -", "b", "back mine+x", "");
+    check("b - import; a import+d+e+f -", "b", "", "");
+    check("b - import; a import+d d", "b", "", "");
+    check("b - {+}+new; a {+}+mine -", "b", "", "");
+}
+
+#[test]
 fn an_archive_and_its_files_keep_each_other() {
     check("a mine -, a.gz - gz1 packed a", "a.gz", "", "a");
     check("a mine -, a.gz - gz1 packed a", "a.gz", "back mine", "");
