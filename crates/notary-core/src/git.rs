@@ -69,6 +69,19 @@ pub fn main_checkout(work_tree: &Path) -> Result<Option<PathBuf>> {
     Ok(shared.parent().filter(|folder| root(folder) == Some(folder)).map(Path::to_owned))
 }
 
+/// The one linked worktree whose path ends in these folders, which is how git lets one be named.
+pub fn worktree_ending_in(work_tree: &Path, ending: &Path) -> Result<Option<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs_err::read_dir(shared_dir(work_tree)?.join("worktrees"))? {
+        let mut folder = real_path(&follow(&entry?.path().join("gitdir"), "")?);
+        folder.pop();
+        if folder.ends_with(ending) {
+            found.push(folder);
+        }
+    }
+    Ok(if found.len() == 1 { found.pop() } else { None })
+}
+
 /// Answers questions about the files of any number of repositories. It keeps what git has said,
 /// failures too, so it is for one scan or one command. Making one costs nothing.
 #[derive(Default)]

@@ -135,7 +135,9 @@ impl Hook {
         match &event.kind {
             EventKind::FolderAdded(folder) => journal.add_root(&real_path(folder), turn),
             EventKind::CallStart(call) => {
-                let places = places::written(event, call, self.script());
+                let mut places = places::written(event, call, self.script());
+                let roots = &journal.conversation().roots;
+                places.extend(places::named_in(roots, event, self.script()));
                 places.iter().try_for_each(|place| journal.follow_work_to(place, turn))
             }
             _ => Ok(()),

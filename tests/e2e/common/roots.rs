@@ -32,7 +32,12 @@ fn added_roots(sandbox: &Sandbox, talk: &Conversation) -> Vec<String> {
 #[test]
 fn a_root_is_where_claude_writes() {
     let sandbox = surroundings();
-    let cases: [(&str, &[&str]); 10] = [
+    let cases: [(&str, &[&str]); 15] = [
+        ("make -C ../lib clean", &["lib"]),
+        ("npm run clean --prefix=../lib", &["lib"]),
+        ("grep -C ../lib x src/a.js > found", &[]),
+        (r#"node -e "fs.rmSync('trees/job/src/a.js')""#, &["job"]),
+        ("node -e 1 ../lib/src/data", &[]),
         ("touch src/b vendor/dep/b", &[]),
         ("cat ../exp/src/a.js; cd ../lib && ls", &[]),
         ("touch ../exp/b", &["exp"]),
@@ -73,6 +78,19 @@ fn a_folder_that_the_user_adds_is_a_root_and_the_commands_work_from_there() {
         in_root.args([command, "--json"]).current_dir(given.join("deep"));
         assert_eq!(Output::of(&mut in_root).json(), talk.json(which, &[command]));
     }
+}
+
+#[test]
+fn what_a_worktree_held_comes_back_when_it_was_removed_by_its_name() {
+    let sandbox = surroundings();
+    sandbox.write("../exp/notes.txt", "mine");
+    let mut talk = Conversation::start(&sandbox, &[Mod::Changes]);
+    talk.prompt("go");
+    talk.bash("git worktree remove --force exp");
+    talk.stop("Done.");
+    assert!(!sandbox.root().join("exp").exists());
+    talk.run(Mod::Changes, &["restore", "--yes"]).ok();
+    assert_eq!(sandbox.read(sandbox.root().join("exp/notes.txt")), "mine");
 }
 
 #[test]

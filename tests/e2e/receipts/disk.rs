@@ -118,6 +118,31 @@ fn a_claim_is_about_the_worktree_that_the_turn_edited() {
 }
 
 #[test]
+fn a_run_counts_for_the_root_that_its_option_picks() {
+    let (sandbox, mut talk) = tested(true);
+    sandbox.sh("git worktree add -q ../beside");
+    sandbox.write("../beside/package.json", r#"{"scripts": {"test": "node --test"}}"#);
+    talk.bash("echo 'exports.one = 1;' > src/one.js");
+    talk.bash("npm --prefix ../beside test");
+    assert!(ruling(&mut talk, CLAIM).starts_with("unverified"));
+    talk.prompt("now in the worktree");
+    talk.bash("echo 'exports.one = 1;' > ../beside/src/one.js");
+    talk.bash("npm --prefix ../beside test");
+    assert_eq!(ruling(&mut talk, CLAIM), "verified passed shown");
+}
+
+#[test]
+fn a_claim_is_not_about_a_worktree_that_has_served_and_is_gone() {
+    let (sandbox, mut talk) = tested(true);
+    sandbox.sh("git worktree add -q ../beside");
+    talk.bash("echo 'exports.one = 1;' > ../beside/src/one.js");
+    talk.bash("git -C ../beside add src/one.js && git -C ../beside commit -qm one");
+    talk.bash("git merge -q beside && git worktree remove ../beside");
+    talk.bash(TEST);
+    assert_eq!(ruling(&mut talk, CLAIM), "verified passed shown");
+}
+
+#[test]
 fn an_audit_with_nothing_to_run_passes_no_claim() {
     let mut talk = working(&project());
     refactor(&mut talk);

@@ -13,7 +13,9 @@ pub(super) fn written(event: &Event, call: &Call, script: Option<&Script>) -> Ve
         (Action::Edit { path, .. }, _) => places.push(event.cwd.join(path)),
         (Action::Unknown, _) => places.push(event.cwd.clone()),
         (_, Some(script)) => {
-            for effect in script.effects().filter(|effect| effect.kind != EffectKind::Reads) {
+            let effects = script.commands.iter().zip(script.effects());
+            for (command, effect) in effects.filter(|(_, it)| it.kind != EffectKind::Reads) {
+                places.extend(command.picked_project());
                 places.push(effect.dir.unwrap_or_else(|| event.cwd.clone()));
                 places.extend(effect.targets.into_iter().map(|Target { path, .. }| path));
             }
@@ -24,6 +26,16 @@ pub(super) fn written(event: &Event, call: &Call, script: Option<&Script>) -> Ve
     places.sort();
     places.dedup();
     places.iter().map(|place| real_path(place)).collect()
+}
+
+/// The paths in known roots that a line with an unknown program names. One may lie in a worktree
+/// that is not a root yet, which the scan of the root around it leaves out.
+pub(super) fn named_in(roots: &Roots, event: &Event, script: Option<&Script>) -> Vec<PathBuf> {
+    let Some(script) = script else { return Vec::new() };
+    if script.effects().all(|effect| effect.kind != EffectKind::Unknown) {
+        return Vec::new();
+    }
+    named_paths(script, &event.cwd).filter(|path| roots.around(path).is_some()).collect()
 }
 
 /// The roots that a call can reach: those in which it writes, those inside a folder that it

@@ -7,6 +7,7 @@
 mod find;
 mod git;
 mod operands;
+mod project_folder;
 mod table;
 mod tasks;
 #[cfg(test)]

@@ -181,6 +181,10 @@ fn is_peripheral(root: &ProjectPath, path: &ProjectPath) -> bool {
 
 /// An empty list stands for all of the root, which is also the answer where a name is not understood.
 fn checked_folders(run: &Run, workspace: &Workspace) -> Vec<ProjectPath> {
+    // An option pointed the run at another root, so its own folder tells nothing.
+    if !run.folder.is_within(&run.root) {
+        return Vec::new();
+    }
     let at = |operand: &str| {
         let path = without_dots(&run.folder.to_path().join(Path::new(operand)));
         workspace.package_of(&ProjectPath::from_path(&path))

@@ -112,9 +112,22 @@ impl ProjectDisk {
         Some(worktree.map_or(root, |folder| self.project.relative(folder)))
     }
 
+    /// Whether a folder lies above the first root, in the same work tree.
+    pub fn holds_first_root(&self, folder: &Path) -> bool {
+        let (first, folder) = (self.project.root(), self.project.absolute(&self.locate(folder)));
+        self.is_live && first.starts_with(&folder) && git::root(first) == git::root(&folder)
+    }
+
+    /// Whether a root is gone whole, as a worktree is once it has served.
+    pub fn is_removed(&self, root: &ProjectPath) -> bool {
+        let is_added = self.is_live && *root != ProjectPath::default();
+        is_added && matches!(self.project.absolute(root).try_exists(), Ok(false))
+    }
+
     /// The root of a file, if a change to the file could change how a check goes there.
     pub fn root_of_code(&self, path: &ProjectPath) -> Option<ProjectPath> {
-        let (root, text) = (self.root_of(path)?, path.to_text());
+        let root = self.root_of(path).filter(|root| !self.is_removed(root))?;
+        let text = path.to_text();
         let inside = text.strip_prefix(&root.to_text())?.trim_start_matches('/');
         // Where git cannot say what it tracks, the file's name decides.
         let is_tracked = || self.repositories.tracks(&self.project.absolute(path)).unwrap_or(false);

@@ -1,6 +1,7 @@
 //! An inquiry fetches what a verdict may need beyond the ledger. Each thing costs time, so the
 //! verdict asks for it only once its outcome depends on it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -122,6 +123,10 @@ fn workspace(disk: &ProjectDisk, ledger: &EvidenceLedger, needs_test_files: bool
     folders.dedup();
     let is_needed = needs_test_files || folders.iter().any(|folder| disk.has_manifest(folder));
     let mut workspace = if is_needed { Workspace::read(disk, &roots) } else { Workspace::single() };
+
+    let edited_roots: BTreeSet<&ProjectPath> = edits().map(|edit| &edit.root).collect();
+    workspace.removed_roots =
+        edited_roots.into_iter().filter(|root| disk.is_removed(root)).cloned().collect();
 
     let first_run = ledger.checks().map(|logged| logged.position).min();
     for logged in ledger.edits.iter().filter(|it| first_run.is_some_and(|run| it.position > run)) {

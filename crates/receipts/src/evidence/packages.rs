@@ -26,6 +26,8 @@ pub(crate) struct Workspace {
     pub test_files: Option<Vec<ProjectPath>>,
     /// The edited files that lie in a folder which git ignores.
     pub ignored: Vec<ProjectPath>,
+    /// The edited roots that are gone whole.
+    pub removed_roots: Vec<ProjectPath>,
     /// False in a replay, which has no manifests to read.
     pub is_known: bool,
 }

@@ -83,7 +83,16 @@ impl<'a> Case<'a> {
         let last_turn = ledger.edits.last_substantial().map(|logged| logged.turn);
         let net = ledger.edits.net(|logged| Some(logged.turn) == last_turn);
         let work = net.iter().filter(|net| net.weight() == Weight::Substantial);
-        let work = work.map(|net| net.last).collect();
+        let mut work: Vec<&LoggedEdit> = work.map(|net| net.last).collect();
+        // What was done in a worktree that is gone was merged or dropped, if the work went on.
+        let remains = |logged: &&LoggedEdit| !workspace.removed_roots.contains(&logged.edit.root);
+        let was_checked_elsewhere = runs.last().is_some_and(|last| {
+            !workspace.removed_roots.contains(&last.run.root)
+                && work.iter().all(|logged| logged.position < last.logged.position)
+        });
+        if was_checked_elsewhere || work.iter().any(remains) {
+            work.retain(remains);
+        }
         Self { ledger, workspace, runs, turn, work, answer, admitted_at }
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Call;
+use crate::git;
 use crate::shell::Access::{Remove, Write};
 use crate::shell::EffectKind::{DiscardsGitWork, LeavesFiles};
 use crate::shell::{Command, Extent, Word};
@@ -96,6 +97,19 @@ pub(super) fn clean(call: &mut Call<'_>) {
     };
     arguments.operands.extend(arguments.operands.is_empty().then(|| Word::literal(".")));
     call.add_operands(0, Remove, &extent);
+}
+
+/// Git takes the last folders of a worktree's path for its name, which only the repository can
+/// resolve. Where that cannot be read, the operand is taken for a path.
+pub(super) fn worktree_removed(call: &mut Call<'_>) {
+    if let Some(work_tree) = call.effect.dir.as_deref().and_then(git::root)
+        && let [name] = &mut call.arguments.operands[..]
+        && name.resolve(call.effect.dir.as_deref()).is_some_and(|it| !git::is_linked_worktree(&it))
+        && let Ok(Some(folder)) = git::worktree_ending_in(work_tree, Path::new(&name.text))
+    {
+        *name = Word::literal(folder.to_string_lossy());
+    }
+    super::operands::removed(call);
 }
 
 /// The operands of the old `git stash save` are a message.

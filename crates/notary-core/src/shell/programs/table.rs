@@ -101,8 +101,8 @@ pub(super) static ROWS: &[Row] = &[
     row(Patches, "git apply").when("--apply").valued("-p --directory").targets(git::apply),
     row(Patches, "git apply|am").unless("--check --stat --numstat --summary --cached")
         .valued("-p --directory --exclude --include").targets(git::apply),
-    row(DiscardsGitWork, "git worktree remove").when("-f --force").targets(by::removed),
-    row(Removes, "git worktree remove").targets(by::removed),
+    row(DiscardsGitWork, "git worktree remove").when("-f --force").targets(git::worktree_removed),
+    row(Removes, "git worktree remove").targets(git::worktree_removed),
     row(Moves, "git worktree move").targets(by::transfer),
 
     // Formatters, and linters that can fix

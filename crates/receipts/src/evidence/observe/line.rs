@@ -6,6 +6,7 @@ use notary_core::event::ids::CallId;
 use notary_core::event::{Dialect, Outcome, Status};
 use notary_core::shell::{self, Effect, EffectKind, Gap, Script, WordKind};
 use notary_core::store::shared::receipts::TestRun;
+use notary_core::workspace::ProjectPath;
 use notary_core::{secrets, text};
 
 use super::EventObserver;
@@ -195,7 +196,8 @@ impl<'a> ShellLine<'a> {
 
     fn run(&self, check: &Check, reading: Option<Reading>) -> Run {
         let (command, disk) = (&self.script.commands[check.index], self.observer.disk);
-        let root = disk.root_of_folder(command.dir.as_deref().unwrap_or(&self.cwd));
+        let started_in = disk.root_of_folder(command.dir.as_deref().unwrap_or(&self.cwd));
+        let root = self.checked_root(check, command);
         let folder = command.dir.as_deref().map(|dir| disk.locate(dir));
         let pushes = || command.words.iter().any(|word| word.text == "push");
         Run {
@@ -207,7 +209,7 @@ impl<'a> ShellLine<'a> {
             suite: check.suite.clone(),
             is_elsewhere: root.is_none(),
             folder: folder
-                .filter(|it| root.as_ref().is_some_and(|root| it.is_within(root)))
+                .filter(|it| started_in.as_ref().is_some_and(|root| it.is_within(root)))
                 .unwrap_or_default(),
             root: root.unwrap_or_default(),
             reading,
@@ -216,6 +218,20 @@ impl<'a> ShellLine<'a> {
             // A replay is never audited.
             rerun: (disk.is_live && can_run_alone(check, command)).then(|| self.rerun(command)),
         }
+    }
+
+    /// The root whose code a check runs on, if it is one of the conversation's.
+    fn checked_root(&self, check: &Check, command: &shell::Command) -> Option<ProjectPath> {
+        let (disk, picked) = (self.observer.disk, command.picked_project());
+        let folder = picked.as_deref().or(command.dir.as_deref()).unwrap_or(&self.cwd);
+        let root = disk.root_of_folder(folder)?;
+        // A whole run at a monorepo's top makes that a root, but is there for the work in the first.
+        let is_whole = check.suite.package.is_none() && check.suite.selection.is_empty();
+        let is_edited = || self.observer.ledger.edits.iter().any(|it| it.edit.root == root);
+        if is_whole && root.is_outside() && disk.holds_first_root(folder) && !is_edited() {
+            return Some(ProjectPath::default());
+        }
+        Some(root)
     }
 
     fn rerun(&self, command: &shell::Command) -> Rerun {
