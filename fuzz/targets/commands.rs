@@ -4,9 +4,9 @@
 
 use std::path::Path;
 
-use notary_core::event::{Dialect};
-use notary_core::workspace::{Project};
+use notary_core::event::Dialect;
 use notary_core::shell::{self, MAX_COMMANDS, WordKind};
+use notary_core::workspace::Project;
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
     let project = Project::unresolved("/project".into());

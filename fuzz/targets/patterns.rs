@@ -5,8 +5,8 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use notary_core::{sys};
-use notary_core::workspace::{Project};
+use notary_core::sys;
+use notary_core::workspace::Project;
 
 /// What a pattern means depends on what is on the disk.
 static PROJECT: LazyLock<Project> = LazyLock::new(|| {

@@ -4,12 +4,12 @@
 
 use std::{env, fs};
 
-use notary_core::client::hook::{Input};
-use notary_core::event::ids::{SessionId};
-use notary_core::workspace::{Project};
-use notary_core::store::{Common, Fold, Journal, Store};
-use notary_core::sys::{write_atomically};
+use notary_core::client::hook::Input;
+use notary_core::event::ids::SessionId;
 use notary_core::event::turns::{TurnNumber, Turns};
+use notary_core::store::{Common, Fold, Journal, Store};
+use notary_core::sys::write_atomically;
+use notary_core::workspace::Project;
 use serde_json::Value;
 
 // rustfmt cannot read this form of the macro, so the code stands outside it.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use notary_core::client::transcript::{self, Entry, Facts, Transcript};
-use notary_core::event::turns::{Turns};
+use notary_core::event::turns::Turns;
 
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap().keep();

@@ -16,3 +16,13 @@ pub(crate) mod observe;
 pub(crate) mod packages;
 pub(crate) mod publications;
 pub(crate) mod survey;
+
+use std::collections::VecDeque;
+
+/// Adds to a list that forgets its oldest item once it is at its limit.
+fn push<T>(list: &mut VecDeque<T>, item: T, limit: usize) {
+    if list.len() == limit {
+        list.pop_front();
+    }
+    list.push_back(item);
+}

@@ -269,7 +269,7 @@ async function exchange($: EngineInterface, screen: Screen, trigger: Trigger, ex
   }
   $.ui.invalidate('ui.render')
   // It joins the queue that this is in, so it cannot be awaited here.
-  if (response.continues_with != null) void send($, screen, { press: response.continues_with })
+  if ((response.continues_with ?? null) !== null) void send($, screen, { press: response.continues_with })
   if (typeof response.fill === 'string') await fill($, screen, response.fill)
   if (typeof response.prompt === 'string') await submit($, screen, response.prompt)
   if (Array.isArray(response.editor)) await edit($, screen, response.editor)

@@ -8,7 +8,6 @@ use notary_core::workspace::role::{self, Role, extension};
 use serde_json::Value;
 
 use super::language::Language;
-use super::packages::is_test_file;
 
 /// What is the project's own, but is read by no test or build.
 const UNCHECKED_FOLDERS: &[&str] = &[".github", ".vscode", ".idea"];
@@ -135,6 +134,12 @@ fn without_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
     let comment = |marker| line.match_indices(marker).take(8).map(|it| it.0).find(starts_comment);
     let present = markers.iter().filter(|marker| line.contains(*marker));
     &line[..present.filter_map(comment).min().unwrap_or(line.len())]
+}
+
+pub(crate) fn is_test_file(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    role::tested_name(stem).is_some() && Language::of_source(name).is_some()
 }
 
 #[cfg(test)]

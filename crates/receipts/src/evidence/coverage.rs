@@ -5,8 +5,9 @@ use std::path::Path;
 use notary_core::workspace::role::{self, extension};
 use notary_core::workspace::{ProjectPath, without_dots};
 
+use super::code::is_test_file;
 use super::language::Language;
-use super::packages::{Workspace, is_test_file};
+use super::packages::Workspace;
 use crate::record::{GIT_HOOK, Run, Topic};
 
 /// The files that can set a compiler or a linter up.

@@ -8,7 +8,7 @@ use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::edits::Position;
-use super::ledger::push;
+use super::push;
 use crate::record::{
     Asides, Call, CheckEdit, Finding, FindingKind, JudgedClaim, Judgement, Publication, Reason,
     Verdict,

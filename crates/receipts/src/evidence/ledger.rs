@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::edits::{EditLog, LoggedEdit, Position};
 use super::history::History;
+use super::push;
 use crate::record::{
     Background, Call, CodeEdit, Judgement, Kind, Observation, Outcome, Precision, Reading, Record,
     Role, RootSnapshot, Run, Start, Verdict,
@@ -334,11 +335,4 @@ impl LoggedCall {
             && guess.edit.precision != Precision::Bracket
             && (was_watched || seen.edits.iter().any(|edit| edit.path == guess.edit.path))
     }
-}
-
-pub(super) fn push<T>(list: &mut VecDeque<T>, item: T, limit: usize) {
-    if list.len() == limit {
-        list.pop_front();
-    }
-    list.push_back(item);
 }

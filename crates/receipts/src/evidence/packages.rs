@@ -9,8 +9,9 @@ use std::path::Path;
 
 use bstr::ByteVec;
 use notary_core::sys;
-use notary_core::workspace::{ProjectPath, role};
+use notary_core::workspace::ProjectPath;
 
+use super::code::is_test_file;
 use super::disk::ProjectDisk;
 use super::language::Language;
 
@@ -149,12 +150,6 @@ fn declared_name(manifest: &str) -> Option<&str> {
         };
         value.split(['"', '\'', '<', ' ']).find(|word| !word.is_empty())
     })
-}
-
-pub(crate) fn is_test_file(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    role::tested_name(stem).is_some() && Language::of_source(name).is_some()
 }
 
 /// A manifest that cannot be read still marks a package, though one without a name.

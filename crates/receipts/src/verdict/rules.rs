@@ -13,12 +13,13 @@ use notary_core::workspace::ProjectPath;
 use super::counts;
 use super::standing::{Standing, covers, failed_alike, is_full, standing};
 use crate::claims::{Answer, Claim, Subject};
+use crate::evidence::code::is_test_file;
 use crate::evidence::coverage::Relation;
 use crate::evidence::edits::{LoggedEdit, Position};
 use crate::evidence::freshness::DatedRun;
 use crate::evidence::language::Language;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::evidence::packages::{Workspace, is_test_file};
+use crate::evidence::packages::Workspace;
 use crate::record::{Outcome, Reason, Run, Topic, Verdict, Weight};
 
 /// Words for tests that a project's usual suite does not hold.

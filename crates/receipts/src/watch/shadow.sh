@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154,SC2329
+# shellcheck shell=bash disable=SC2015,SC2154,SC2329
 # Bash or zsh reads this before a command that is to be watched. It keeps to what bash 3.2 has,
 # and works under `set -eu`.
 

@@ -4,7 +4,6 @@
 //! Only its topic is remembered. Its words are made again at each request, so they follow a keep or
 //! a revert, and the band goes when its topic has nothing left to say.
 
-use jiff::Timestamp;
 use notary_core::client::tools::EDIT_TOOLS;
 use notary_core::error::Result;
 use notary_core::event::turns::TurnNumber;
@@ -13,10 +12,9 @@ use notary_core::text;
 use notary_core::ui::pane::Trigger;
 use notary_core::ui::view::{Button, Line, Tone};
 use notary_core::workspace::role;
-use serde::{Deserialize, Serialize};
 
 use super::review::SHORT_LIST;
-use super::state::PaneAction;
+use super::state::{BandState, PaneAction, Topic};
 use crate::context::ProjectContext;
 use crate::session::Session;
 use crate::timeline::{ChangeKind, FileChange, Span, Timeline};
@@ -24,24 +22,6 @@ use crate::ui::present::{Standing, Standings};
 
 /// How many turns with changes are looked through for news. A late subagent's turn is an old one.
 const RECENT_TURNS: usize = 10;
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct BandState {
-    topic: Option<Topic>,
-    /// When the newest step that the band has considered was logged.
-    announced: Option<Timestamp>,
-    /// Asking git about each deleted file is slow, so the last answer is kept with its question:
-    /// the turn, and how many of its deletions were open.
-    beyond_git: Option<((TurnNumber, usize), usize)>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Topic {
-    Turn(TurnNumber),
-    Unreviewed,
-    /// The conversation is back to before this turn.
-    Rewound(TurnNumber),
-}
 
 pub fn update(
     trigger: &Trigger<PaneAction>,

@@ -5,35 +5,17 @@ use notary_core::text;
 use notary_core::ui::pane::PaneSize;
 use notary_core::ui::view::{Button, Field, Line, Tone, View};
 use notary_core::workspace::ProjectPath;
-use serde::{Deserialize, Serialize};
 
 use super::Sessions;
 use super::diff_window::DiffWindow;
 use super::layout::{Drawing, pointer};
-use super::question::Question;
-use super::state::{Cursor, PaneAction, Screen};
+use super::state::{CommentDraft, Compose, Cursor, PaneAction, Screen};
 use crate::comments;
 use crate::diff::ShownLine;
 use crate::record::Comment;
 
 const FIELD: &str = "field";
 const MOST_OFFERED_LINES: usize = 100;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Compose {
-    Comment(CommentDraft),
-    Reason(Question),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CommentDraft {
-    path: ProjectPath,
-    /// Whether the lines are one hunk's. If not, they are those that were on the screen.
-    is_on_hunk: bool,
-    lines: Vec<ShownLine>,
-    /// The index of the one line that the comment is narrowed to.
-    picked: Option<usize>,
-}
 
 impl Compose {
     pub(super) fn comment(path: &ProjectPath, window: &DiffWindow<'_>, cursor: &Cursor) -> Self {

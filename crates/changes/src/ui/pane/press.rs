@@ -5,11 +5,10 @@ use notary_core::text;
 use notary_core::ui::pane::Response;
 use notary_core::ui::view::{Line, Tone, View};
 
-use super::compose::Compose;
 use super::diff_window::DiffWindow;
-use super::question::{self, Proposal};
+use super::question;
 use super::review::{self, Review, ReviewEntry};
-use super::state::{Cursor, PaneAction, PaneState, Place, ReviewAction, Screen};
+use super::state::{Compose, Cursor, PaneAction, PaneState, Place, Proposal, ReviewAction, Screen};
 use super::{PaneRequest, Sessions, editor};
 use crate::comments;
 use crate::diff::Comparison;

@@ -4,15 +4,13 @@
 use std::collections::BTreeSet;
 
 use notary_core::error::Result;
-use notary_core::store::shared::changes::ContentHash;
 use notary_core::text;
 use notary_core::ui::view::{Button, Line, Tone, View};
 use notary_core::workspace::role;
-use serde::{Deserialize, Serialize};
 
 use super::Sessions;
 use super::layout::{Drawing, button};
-use super::state::{PaneAction, Place, Screen};
+use super::state::{PaneAction, Place, Proposal, Question, Screen};
 use crate::capture::activity::Activity;
 use crate::session::Session;
 use crate::timeline::Span;
@@ -23,25 +21,6 @@ use crate::undo::{self, Plan, Refusal, RefusedFiles, Selection, UndoManner, Undo
 const LISTED_FILES: usize = 8;
 /// The most of the lines to be written that is shown, in characters. A merge must show whole.
 const PREVIEW_LIMIT: usize = 25_000;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Proposal {
-    request: UndoRequest,
-    manner: UndoManner,
-    /// The words after `Confirm`.
-    name: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Question {
-    proposal: Proposal,
-    /// Of the plan that is shown, or `None` if the proposal was refused.
-    fingerprint: Option<ContentHash>,
-    /// The other proposals that a refusal leaves, each with its hotkey and label.
-    instead: Vec<(char, String, Proposal)>,
-    view: View,
-    pub(super) reason: Option<String>,
-}
 
 impl Proposal {
     /// `span` is what the button names, since a selection of open changes has no turns of its own.

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
+use jiff::Timestamp;
 use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
+use notary_core::store::shared::changes::ContentHash;
 use notary_core::ui::view::View;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
-use super::band::BandState;
-use super::compose::Compose;
-use super::question::{Proposal, Question};
+use crate::diff::ShownLine;
 use crate::timeline::Span;
-use crate::undo::Selection;
+use crate::undo::{Selection, UndoManner, UndoRequest};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -139,4 +139,57 @@ impl Cursor {
     pub fn on(file: &ProjectPath) -> Self {
         Self { file: Some(file.clone()), ..Self::default() }
     }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct BandState {
+    pub(super) topic: Option<Topic>,
+    /// When the newest step that the band has considered was logged.
+    pub(super) announced: Option<Timestamp>,
+    /// Asking git about each deleted file is slow, so the last answer is kept with its question:
+    /// the turn, and how many of its deletions were open.
+    pub(super) beyond_git: Option<((TurnNumber, usize), usize)>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Topic {
+    Turn(TurnNumber),
+    Unreviewed,
+    /// The conversation is back to before this turn.
+    Rewound(TurnNumber),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Proposal {
+    pub(super) request: UndoRequest,
+    pub(super) manner: UndoManner,
+    /// The words after `Confirm`.
+    pub(super) name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Question {
+    pub(super) proposal: Proposal,
+    /// Of the plan that is shown, or `None` if the proposal was refused.
+    pub(super) fingerprint: Option<ContentHash>,
+    /// The other proposals that a refusal leaves, each with its hotkey and label.
+    pub(super) instead: Vec<(char, String, Proposal)>,
+    pub(super) view: View,
+    pub(super) reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Compose {
+    Comment(CommentDraft),
+    Reason(Question),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CommentDraft {
+    pub(super) path: ProjectPath,
+    /// Whether the lines are one hunk's. If not, they are those that were on the screen.
+    pub(super) is_on_hunk: bool,
+    pub(super) lines: Vec<ShownLine>,
+    /// The index of the one line that the comment is narrowed to.
+    pub(super) picked: Option<usize>,
 }

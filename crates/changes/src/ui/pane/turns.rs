@@ -7,8 +7,8 @@ use notary_core::ui::pane::PaneSize;
 use notary_core::ui::view::{Button, Line, Tone, View};
 
 use super::layout::{self, Drawing, button, pointer};
-use super::question::{self, Proposal};
-use super::state::PaneAction;
+use super::question;
+use super::state::{PaneAction, Proposal};
 use crate::session::Session;
 use crate::timeline::green::TestRuns;
 use crate::timeline::{Span, Timeline};
