@@ -203,8 +203,8 @@ fn changed(log: &ScopeLog, watch: &CallWatch) -> Vec<(ProjectPath, Fingerprint)>
     let changed = watch.paths.iter().filter(|(path, before)| {
         let after = fingerprints::take(log, path);
         let is_folder = fingerprints::is_folder(before) || fingerprints::is_folder(&after);
-        !fingerprints::are_alike(before, &after)
-            && !(is_folder && !path.is_outside() && log.has_changes())
+        let is_left_to_changes = || is_folder && !path.is_outside() && log.has_changes();
+        !fingerprints::are_alike(before, &after) && !is_left_to_changes()
     });
     changed.cloned().collect()
 }

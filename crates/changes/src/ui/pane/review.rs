@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use notary_core::event::ids::CallId;
+use notary_core::git::DOT_GIT;
 use notary_core::git::Repositories;
 use notary_core::store::shared::{receipts, scope_cop};
 use notary_core::store::{Bookmark, Log};
@@ -74,7 +75,8 @@ impl<'a> Review<'a> {
 
         let (mut entries, mut listed_folders) = (Vec::new(), HashSet::new());
         for file in files {
-            let git_folder = file.path.ancestors().filter(|it| it.name() == b".git").last();
+            let git_folder =
+                file.path.ancestors().filter(|it| it.name() == DOT_GIT.as_bytes()).last();
             if git_folder.as_ref().is_some_and(|folder| !listed_folders.insert(folder.clone())) {
                 continue;
             }
