@@ -78,7 +78,7 @@ pub(crate) struct RootSnapshot {
     pub names: Option<FileDigest>,
 }
 
-/// What version 0.1 stored in place of a call's edits: the sum of them all, and of the substantial ones.
+/// What versions up to 0.1.1 stored in place of a call's edits: the sum of them all, and of the substantial ones.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 pub(crate) struct SummedEdits {
     exact: FileDigest,

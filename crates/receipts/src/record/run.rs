@@ -85,7 +85,7 @@ pub(crate) struct Suite {
 impl Suite {
     pub fn files(&self) -> Vec<&str> {
         if self.files.is_empty() && self.filters.is_empty() && self.packages.is_empty() {
-            // A run that 0.1.2 recorded has only its selection.
+            // A run that 0.1.1 recorded has only its selection.
             let selection = self.selection.iter().map(String::as_str);
             return selection.filter(|it| it.contains(['/', '.'])).collect();
         }
