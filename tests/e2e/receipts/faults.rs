@@ -40,9 +40,9 @@ fn after_killed_hooks_the_log_is_whole_and_the_next_turn_is_judged_right() {
     for round in 0..240 {
         let call = json!({
             "tool_name": "Bash",
-            "tool_input": { "command": format!("pytest -k n{}", round / 6) },
+            "tool_input": { "command": format!("npx jest -t n{}", round / 6) },
             "tool_use_id": format!("call{}", round / 6),
-            "tool_response": { "stdout": "1 passed in 0.10s" },
+            "tool_response": { "stdout": "Tests:       1 passed, 1 total" },
             "prompt": "go on",
             "last_assistant_message": CLAIM,
         });

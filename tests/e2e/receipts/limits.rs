@@ -101,7 +101,7 @@ fn a_saved_output_or_a_target_that_is_a_fifo_is_not_waited_on() {
     let mut talk = edited(&sandbox);
     let response = json!({ "stdout": "", "persistedOutputPath": sandbox.path("src/pipe.js") });
     pretend(&mut talk, &format!("echo > src/pipe.js; {TEST} | cat"), response);
-    assert_eq!(ruling(&mut talk, CLAIM), "unverified hidden shown");
+    assert_eq!(ruling(&mut talk, CLAIM), "unverified hidden quiet");
 }
 
 #[test]
@@ -136,8 +136,9 @@ fn the_state_that_a_hook_loads_stops_growing() {
     let sandbox = project();
     let talk = working(&sandbox);
     let checkpoint = log_path(&sandbox, &talk, Mod::Receipts).with_extension("checkpoint");
-    let sizes = [100, 200].map(|first| {
-        for number in first..first + 70 {
+    // The first round fills every list to its limit.
+    let sizes = [100, 300].map(|first| {
+        for number in first..first + 140 {
             let mut call =
                 talk.begin(Tool::bash(&format!("echo > f{number}.js; pytest -k n{number}")));
             sandbox.write(format!("f{number}.js"), "");
