@@ -164,3 +164,15 @@ fn files_that_missed_a_scans_budget_are_copied_in_the_background() {
     let _talk = super::begin(&sandbox);
     wait_until("all are copied", || copy_path(&sandbox, &content(43)).exists());
 }
+
+#[test]
+fn a_folder_named_target_outside_any_project_is_saved() {
+    let sandbox = Sandbox::new();
+    sandbox.write("../plans/target/goals.md", "mine");
+    let mut talk = Conversation::start(&sandbox, &[Mod::Changes]);
+    talk.prompt("go");
+    talk.bash("rm -rf ../plans");
+    talk.stop("Done.");
+    talk.run(Mod::Changes, &["revert", "1", "--yes"]).ok();
+    assert_eq!(sandbox.read("../plans/target/goals.md"), "mine");
+}

@@ -234,7 +234,8 @@ pub fn is_remade(folder: &ProjectPath, context: &ProjectContext) -> bool {
     let is_in_root = matches!(context.roots.locate(folder), Location::In(..));
     let by_name = role::of_folder(folder).is_some_and(|it| match it.role {
         Role::Dependencies | Role::Cache => it.is_certain || is_in_root,
-        Role::BuildOutput => it.is_certain,
+        // Outside a project, `target` is an ordinary word. Cargo's own has a marker.
+        Role::BuildOutput => it.is_certain && (is_in_root || folder.name() != b"target"),
         _ => false,
     });
     let absolute = context.project.absolute(folder);
