@@ -132,6 +132,16 @@ fn a_run_counts_for_the_root_that_its_option_picks() {
 }
 
 #[test]
+fn a_run_of_another_repositorys_test_file_does_not_count_for_this_one() {
+    let (sandbox, mut talk) = tested(true);
+    sandbox.sh("git init -q ../lib");
+    sandbox.write("../lib/one.test.js", "require('node:test')('one', () => {});");
+    talk.bash("echo 'exports.one = 1;' > src/one.js");
+    talk.bash("node --test ../lib/one.test.js");
+    assert!(ruling(&mut talk, "The tests pass.").starts_with("unverified"));
+}
+
+#[test]
 fn a_claim_is_not_about_a_worktree_that_has_served_and_is_gone() {
     let (sandbox, mut talk) = tested(true);
     sandbox.sh("git worktree add -q ../beside");

@@ -112,6 +112,13 @@ impl ProjectDisk {
         Some(worktree.map_or(root, |folder| self.project.relative(folder)))
     }
 
+    /// Whether a path lies in a repository's work tree, and that is not the one around `folder`.
+    pub fn is_in_other_work_tree(&self, path: &Path, folder: &Path) -> bool {
+        let work_tree =
+            |it| git::root(&self.project.absolute(&self.locate(it))).map(Path::to_owned);
+        self.is_live && work_tree(path).is_some_and(|own| Some(own) != work_tree(folder))
+    }
+
     /// Whether a folder lies above the first root, in the same work tree.
     pub fn holds_first_root(&self, folder: &Path) -> bool {
         let (first, folder) = (self.project.root(), self.project.absolute(&self.locate(folder)));

@@ -224,6 +224,10 @@ impl<'a> ShellLine<'a> {
     fn checked_root(&self, check: &Check, command: &shell::Command) -> Option<ProjectPath> {
         let (disk, picked) = (self.observer.disk, command.picked_project());
         let folder = picked.as_deref().or(command.dir.as_deref()).unwrap_or(&self.cwd);
+        let files: Vec<_> = check.suite.files().iter().map(|file| folder.join(file)).collect();
+        if !files.is_empty() && files.iter().all(|file| disk.is_in_other_work_tree(file, folder)) {
+            return disk.root_of_folder(&files[0]);
+        }
         let root = disk.root_of_folder(folder)?;
         // A whole run at a monorepo's top makes that a root, but is there for the work in the first.
         let is_whole = check.suite.package.is_none() && check.suite.selection.is_empty();
