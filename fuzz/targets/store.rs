@@ -4,7 +4,7 @@
 
 use std::{env, fs};
 
-use notary_core::client::hook::Input;
+use notary_core::client::HookInput;
 use notary_core::event::ids::SessionId;
 use notary_core::event::turns::{TurnNumber, Turns};
 use notary_core::store::{Common, Fold, Journal, Store};
@@ -29,7 +29,9 @@ fn check(bytes: &[u8]) {
 
 fn hook_inputs(bytes: &[u8]) {
     let mut turns = Turns::default();
-    for input in bytes.split(|&byte| byte == b'\n').filter_map(|line| Input::parse(line).ok()?) {
+    for input in
+        bytes.split(|&byte| byte == b'\n').filter_map(|line| HookInput::parse(line).ok()?)
+    {
         assert!(turns.observe(&input.event).0 <= turns.newest());
         let store = Store::of("fuzz").unwrap();
         if let Ok(path) = store.log_path(&input.session) {
