@@ -185,11 +185,15 @@ answer_hook() {
   printf '{"systemMessage":"%s"}\n' "$json"
 }
 
+# Other agents drop a hook's arguments, and would take exit code 2 as a denial.
+is_another_agents_hook() {
+  [ ! -t 0 ] && case $(cat) in *'{'*) ;; *) false ;; esac
+}
+
 case ${1-} in
   --build-from-source) build_from_source ;;
   hook) answer_hook; exit 0 ;;
-  # Other agents drop a hook's arguments, and would take exit code 2 as a denial.
-  '') diagnose; printf '%s\n' "$message" >&2; [ ! -t 0 ] || exit 2 ;;
+  '') is_another_agents_hook && exit 0; diagnose; printf '%s\n' "$message" >&2; exit 2 ;;
   doctor) diagnose retry; printf '%s\n' "$message"; exit 1 ;;
   *) diagnose; printf '%s\n' "$message" >&2; exit 2 ;;
 esac
