@@ -107,3 +107,18 @@ fn past_the_limit_on_roots_the_turn_says_once_what_is_not_covered() {
     assert_eq!(unseen.as_array().unwrap().len(), 1, "{unseen}");
     assert!(unseen.to_string().contains("folder-32 is not covered"), "{unseen}");
 }
+
+#[test]
+fn removing_a_clean_worktree_is_within_any_scope() {
+    let sandbox = surroundings();
+    let mut talk = Conversation::start(&sandbox, &Mod::ALL);
+    talk.run(Mod::ScopeCop, &["set", "docs"]).ok();
+    talk.run(Mod::ScopeCop, &["config", "mode", "block"]).ok();
+    talk.prompt("go");
+    assert!(talk.bash("git worktree remove --force ../exp").pre.deny_reason().is_some());
+    talk.bash("git worktree remove ../exp");
+    talk.stop("Done.");
+    assert!(!sandbox.exists("../exp"));
+    let outside = talk.json(Mod::ScopeCop, &["status"])["outside"].to_string();
+    assert!(!outside.contains("flagged"), "{outside}");
+}

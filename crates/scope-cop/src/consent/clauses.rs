@@ -68,11 +68,20 @@ fn as_markdown(text: &str) -> String {
         let is_number = bullet.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u8>().is_ok());
         if is_number || matches!(bullet, "-" | "*" | "+" | "•" | "|") {
             markdown.extend(["- ", item, "\n\n"]);
-        } else if !line.starts_with("    ") && !line.starts_with('\t') {
+        } else if !line.starts_with("    ") && !line.starts_with('\t') && !is_diagnostic(trimmed) {
             markdown.extend([trimmed, "\n\n"]);
         }
     }
     markdown.replace('\\', "/").replace('<', "\\<").replace("](", "] (")
+}
+
+/// Whether a line opens as a program's message does: `error:`, `[WARN]`, `npm ERR!`, `TypeError:`.
+fn is_diagnostic(line: &str) -> bool {
+    const LEVELS: [&str; 8] = ["error", "err", "warning", "warn", "fatal", "hint", "help", "info"];
+    line.split_whitespace().take(2).any(|word| {
+        let label = word.strip_suffix([':', '!', ']']).unwrap_or_default().to_lowercase();
+        LEVELS.iter().any(|level| label.ends_with(level))
+    })
 }
 
 #[derive(Default)]

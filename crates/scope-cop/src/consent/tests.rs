@@ -360,6 +360,9 @@ fn a_prompt_that_only_speaks_of_a_file_approves_nothing() {
         config.ini
         read config.ini
         look at config.ini and fix the login
+        error: please update config.ini
+        npm ERR! update config.ini
+        [WARN] edit config.ini
         explain config.ini
         how do I change config.ini?
         why did you change config.ini

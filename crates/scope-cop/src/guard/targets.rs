@@ -54,7 +54,10 @@ fn written_by(script: &Script, project: &Project, rules: &ScopeRules) -> Vec<Pro
     }
     let mut expander = TargetExpander::default();
     // An empty folder changes nothing, and `mkdir -p` names folders that are there already.
-    let targets = script.effects().flat_map(|effect| effect.targets);
+    let effects = script.commands.iter().zip(script.effects());
+    let judged =
+        effects.filter(|(command, _)| rules.scope.is_read_only() || !drops_clean_worktree(command));
+    let targets = judged.flat_map(|(_, effect)| effect.targets);
     for target in targets.filter(|target| target.access != Access::MakeFolder) {
         // If git cannot say which files are meant, any of them may be.
         let files = expander.expand(&target).unwrap_or_else(|_| vec![target]);
@@ -74,6 +77,14 @@ fn written_by(script: &Script, project: &Project, rules: &ScopeRules) -> Vec<Pro
         }
     }
     written
+}
+
+/// Without `--force`, git removes a worktree only if none of its files has changed.
+fn drops_clean_worktree(command: &shell::Command) -> bool {
+    command.git().filter(|git| git.subcommand == "worktree").is_some_and(|git| {
+        let removes = git.args.first().is_some_and(|word| word.text == "remove");
+        removes && !shell::Arguments::parse(git.args, "").has("-f --force")
+    })
 }
 
 /// The topmost paths in a folder that are outside the scope.
