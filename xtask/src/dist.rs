@@ -35,7 +35,8 @@ pub fn run(args: &Args) -> Result<()> {
     let archive = format!("notary-{}.tar.gz", env!("CARGO_PKG_VERSION"));
     command("tar").args(["-czf", &archive, "notary"]).current_dir(&out).run()?;
     let digest = Sha256::digest(fs_err::read(out.join(&archive))?);
-    fs_err::write(out.join("SHA256SUMS"), format!("{digest:x}  {archive}\n"))?;
+    let digest = digest.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().concat();
+    fs_err::write(out.join("SHA256SUMS"), format!("{digest}  {archive}\n"))?;
     println!("Wrote notary/, {archive} and SHA256SUMS in {}", out.display());
     Ok(())
 }

@@ -41,6 +41,8 @@ enum Step {
     Shell,
     /// actionlint, on the GitHub workflow
     Workflow,
+    /// cargo deny, on the licences, sources and duplicates of crates
+    Dependencies,
     /// Strict tsc and oxlint
     Typescript,
     /// claude plugin validate --strict, and claude plugin test
@@ -92,6 +94,9 @@ impl Step {
             Self::Tidy => tidy::check(),
             Self::Shell => tools::shellcheck()?.args(SCRIPTS).run(),
             Self::Workflow => tools::program("actionlint")?.arg(".github/workflows/ci.yml").run(),
+            Self::Dependencies => {
+                tools::program("cargo-deny")?.args(["check", "licenses", "bans", "sources"]).run()
+            }
             Self::Typescript => typescript::check(),
             Self::Plugins => check_plugins(tests),
             Self::Clippy => clippy(),
