@@ -39,19 +39,17 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # An older Linux, so that the binaries ask for an older glibc.
-          - { platform: linux-x86_64, runner: ubuntu-22.04 }
-          - { platform: linux-aarch64, runner: ubuntu-22.04-arm }
-          - { platform: macos-aarch64, runner: macos-15 }
-          - { platform: macos-x86_64, runner: macos-15-intel }
-          - { platform: windows-x86_64, runner: windows-2022, rustflags: -Ctarget-feature=+crt-static }
+          # The C library is linked in, so that the binaries run on any distribution.
+          - { platform: linux-x86_64, runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu, static: true }
+          - { platform: linux-aarch64, runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, static: true }
+          - { platform: macos-aarch64, runner: macos-15, target: aarch64-apple-darwin }
+          - { platform: macos-x86_64, runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { platform: windows-x86_64, runner: windows-2022, target: x86_64-pc-windows-msvc, static: true }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 90
     defaults:
       run:
         shell: bash
-    env:
-      RUSTFLAGS: ${{ matrix.rustflags }}
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
@@ -60,16 +58,24 @@ jobs:
       - run: cargo test --locked
       # These tests need a Unix, and are empty on Windows.
       - run: cargo test --locked --package notary-tests --test e2e -- --skip client
-      - run: cargo build --locked --release
+      - run: cargo build --locked --release --target ${{ matrix.target }}
+        env:
+          RUSTFLAGS: ${{ matrix.static && '-Ctarget-feature=+crt-static' || '' }}
+      - name: Start on musl and on glibc 2.26
+        if: runner.os == 'Linux'
+        run: |
+          for image in alpine:3 amazonlinux:2; do
+            docker run --rm -v "$PWD/target/${{ matrix.target }}/release:/mods" "$image" /mods/changes --version
+          done
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
           if-no-files-found: error
           path: |
-            target/release/changes
-            target/release/receipts
-            target/release/scope-cop
-            target/release/*.exe
+            target/${{ matrix.target }}/release/changes
+            target/${{ matrix.target }}/release/receipts
+            target/${{ matrix.target }}/release/scope-cop
+            target/${{ matrix.target }}/release/*.exe
 
   publish:
     if: startsWith(github.ref, 'refs/tags/v')

@@ -48,7 +48,7 @@ pub use chain::rechained;
 pub use client::{Client, Key, OLDEST_CLIENT, PINNED_CLIENT, Terminal, client_types};
 pub use conversation::{Agent, Call, Conversation, Replies, Task};
 pub use model::{Model, script};
-pub use mods::{Mod, cache_dir, checkout, xtask};
+pub use mods::{Build, Mod, cache_dir, checkout, xtask};
 pub use process::{Output, Running};
 pub use sandbox::Sandbox;
 pub use tool::Tool;

@@ -4,9 +4,38 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-static IS_RELEASE: AtomicBool = AtomicBool::new(!cfg!(debug_assertions));
+static BUILD: OnceLock<Build> = OnceLock::new();
+
+/// How the binaries are built.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Build {
+    Debug,
+    /// Optimised, for this machine.
+    Release,
+    /// As they are published. On Linux the C library is linked in, so that any distribution will do.
+    Portable,
+}
+
+impl Build {
+    /// Makes [`Mod::binary`] this kind of build. It must come before the first binary is asked for.
+    pub fn choose(self) {
+        assert_eq!(*BUILD.get_or_init(|| self), self, "binaries of another build are in use");
+    }
+
+    fn options(self) -> Vec<String> {
+        match self {
+            Self::Debug => Vec::new(),
+            // With a target named, the flag spares procedural macros, which cannot be static.
+            Self::Portable if cfg!(target_os = "linux") => vec![
+                "--release".into(),
+                format!("--target={}-unknown-linux-gnu", env::consts::ARCH),
+                "--config=build.rustflags=['-Ctarget-feature=+crt-static']".into(),
+            ],
+            Self::Release | Self::Portable => vec!["--release".into()],
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mod {
@@ -35,18 +64,14 @@ impl Mod {
         self.plugin_dir().join("libexec").join(self.name())
     }
 
-    /// The binary in `NOTARY_BIN_DIR`, or else one built on first use in this program's profile.
+    /// The binary in `NOTARY_BIN_DIR`, or else one built on first use. Unless a [`Build`] was
+    /// chosen, that is in this program's profile.
     pub fn binary(self) -> &'static Path {
         static BINARIES: [OnceLock<PathBuf>; 3] = [const { OnceLock::new() }; 3];
         BINARIES[self as usize].get_or_init(|| match env::var_os("NOTARY_BIN_DIR") {
             Some(folder) => checkout().join(folder).join(self.file_name()),
             None => build(&["--bin", self.name()]),
         })
-    }
-
-    /// Makes [`Self::binary`] a release build, even in a program that is not one.
-    pub fn build_for_release() {
-        IS_RELEASE.store(true, Ordering::Relaxed);
     }
 
     fn file_name(self) -> String {
@@ -61,9 +86,10 @@ pub fn xtask() -> &'static Path {
 }
 
 fn build(selection: &[&str]) -> PathBuf {
-    let profile = if IS_RELEASE.load(Ordering::Relaxed) { "release" } else { "dev" };
+    let usual = if cfg!(debug_assertions) { Build::Debug } else { Build::Release };
     let output = Command::new(env!("CARGO"))
-        .args(["build", "--message-format=json-render-diagnostics", "--profile", profile])
+        .args(["build", "--message-format=json-render-diagnostics"])
+        .args(BUILD.get_or_init(|| usual).options())
         .args(selection)
         .current_dir(checkout())
         .output()

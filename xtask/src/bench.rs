@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use notary_tests::{Mod, checkout};
+use notary_tests::{Build, Mod, checkout};
 
 use self::figure::Figure;
 use self::trees::Tree;
@@ -51,7 +51,7 @@ enum Row {
 
 pub fn run(args: &Args) -> Result<()> {
     let marketplace = checkout().join("target/bench");
-    dist::assemble(&marketplace, &dist::build(&Mod::ALL))?;
+    dist::assemble(&marketplace, &dist::build(Build::Portable))?;
 
     for row in if args.rows.is_empty() { Row::value_variants() } else { &args.rows } {
         let measure = |size| {

@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
-use notary_tests::Mod;
+use notary_tests::{Build, Mod};
 
 use self::scene::{Scene, Spans, Victim};
 
@@ -37,7 +37,7 @@ struct Tally {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    Mod::build_for_release();
+    Build::Portable.choose();
     Mod::Changes.binary();
     let (tally, start) = (Mutex::new(Tally::default()), Instant::now());
     thread::scope(|scope| {

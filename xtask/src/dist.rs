@@ -4,7 +4,7 @@ use std::env::consts::{ARCH, OS};
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use notary_tests::{Mod, checkout};
+use notary_tests::{Build, Mod, checkout};
 use sha2::{Digest, Sha256};
 
 use crate::process::{Run, command};
@@ -28,7 +28,7 @@ pub struct Binary {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let binaries = args.binaries.as_deref().map_or_else(|| Ok(build(&Mod::ALL)), collect)?;
+    let binaries = args.binaries.as_deref().map_or_else(|| Ok(build(Build::Portable)), collect)?;
     let out = args.out.as_ref().map_or(Ok(checkout().join("target/dist")), path::absolute)?;
     assemble(&out.join("notary"), &binaries)?;
 
@@ -41,14 +41,14 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// Release binaries for this machine.
-pub fn build(mods: &[Mod]) -> Vec<Binary> {
-    Mod::build_for_release();
+/// The three binaries for this machine's platform.
+pub fn build(kind: Build) -> Vec<Binary> {
+    kind.choose();
     let build = |&of: &Mod| {
         eprintln!("Building {}", of.name());
         Binary { of, platform: format!("{OS}-{ARCH}"), path: of.binary().to_owned() }
     };
-    mods.iter().map(build).collect()
+    Mod::ALL.iter().map(build).collect()
 }
 
 /// Replaces `marketplace` with the three plugins. Their source goes along, for any other platform.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use notary_tests::Mod;
+use notary_tests::{Build, Mod};
 
 use crate::dist;
 use crate::process::{Run, command};
@@ -22,7 +22,7 @@ pub fn run(args: &Args) -> Result<()> {
     // The client runs a folder's plugins in place, so the folder must outlive `cargo clean`. It
     // holds all three binaries, so that a mod that was installed earlier keeps one.
     let marketplace = data_dir()?.join("notary/marketplace");
-    dist::assemble(&marketplace, &dist::build(&Mod::ALL))?;
+    dist::assemble(&marketplace, &dist::build(Build::Release))?;
 
     for each in if args.mods.is_empty() { &Mod::ALL[..] } else { &args.mods } {
         let install = ["plugin", "install", each.name(), "--marketplace"];

@@ -26,7 +26,12 @@ pub use self::tokens::{Token, tokens, tokens_with_names};
 
 /// Takes a word in lower case. "No" is left out, since it also counts things and answers questions.
 pub fn is_negation(word: &str) -> bool {
+    const AUXILIARIES: &str =
+        "do does did is are was were has have had ca could wo would should must need";
+    // People leave the apostrophe out.
+    let is_contracted = |verb| AUXILIARIES.split(' ').any(|it| it == verb);
     word.ends_with("n't")
+        || word.strip_suffix("nt").is_some_and(is_contracted)
         || matches!(
             word,
             "not" | "never" | "cannot" | "neither" | "nor" | "none" | "nothing" | "unable"

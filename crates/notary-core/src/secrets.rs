@@ -17,6 +17,19 @@ const PASSWORD_NAMES: &str = "password passwd passphrase pwd secret";
 /// These also name ordinary things, so their value must look like no ordinary word.
 const KEY_NAMES: &str =
     "key token pass auth authorization credential credentials cookie bearer basic";
+/// The last part of a variable's name that says something about a secret, and is none.
+const ATTRIBUTES: &str = "file path dir name id url uri type length enabled required header \
+    timeout ttl expiry mode method provider prefix";
+/// Programs with a short option for their password, which means something else to other programs.
+const PASSWORD_OPTIONS: &[(&str, &str)] = &[
+    ("sshpass ", "-p"),
+    ("docker login ", "-p"),
+    ("podman login ", "-p"),
+    ("az login ", "-p"),
+    ("mongosh ", "-p"),
+    ("redis-cli ", "-a"),
+    ("sqlcmd ", "-P"),
+];
 /// What follows "the password is" when it describes the password and does not give it.
 const DESCRIPTIONS: &str = "a an the in not too no now still always never only wrong right correct \
     incorrect valid invalid empty null blank weak strong long short optional sent set shown";
@@ -25,9 +38,14 @@ const DESCRIPTIONS: &str = "a an the in not too no now still always never only w
 pub fn masked(text: &str) -> Cow<'_, str> {
     let (mut output, mut copied, mut label) = (String::new(), 0, None);
     let has_mysql = text.contains("mysql") || text.contains("mariadb");
-    let mut position = 0;
-    while let Some((start, word)) = next_word(text, position) {
+    let (mut position, mut password_option) = (0, None);
+    while let Some((start, word)) = next_word(text, position, label) {
         let (before, rest) = (&text[position..start], &text[start..]);
+        if before.contains([';', '&', '|', '\n']) {
+            password_option = None;
+        }
+        let program = PASSWORD_OPTIONS.iter().find(|(program, _)| rest.starts_with(program));
+        password_option = program.map(|(_, option)| *option).or(password_option);
         let secret = if rest.starts_with("-----BEGIN") && first_line(rest).contains("PRIVATE KEY") {
             Some(0..rest.find("-----END").unwrap_or(rest.len()))
         } else if let Some(length) = label.and_then(|label| labelled_value(label, before, rest)) {
@@ -48,6 +66,9 @@ pub fn masked(text: &str) -> Cow<'_, str> {
         let is_link = word == "is" && before == " ";
         label = match label {
             Some(Label { name, .. }) if is_link => Some(Label { name, is_spoken: true }),
+            _ if password_option.take_if(|option| *option == word).is_some() => {
+                Some(Label { name: "--password", is_spoken: false })
+            }
             _ => secret.is_none().then_some(Label { name: word, is_spoken: false }),
         };
     }
@@ -62,10 +83,32 @@ struct Label<'a> {
     is_spoken: bool,
 }
 
-fn next_word(text: &str, from: usize) -> Option<(usize, &str)> {
+impl Label<'_> {
+    /// Whether the name is one of `names`, or ends in one. A variable may also have it in the
+    /// middle, as `DB_PASSWORD_PROD` does, unless it goes on to say that it holds something else.
+    fn is_among(self, names: &str) -> bool {
+        let name = self.name.to_ascii_lowercase();
+        let ends_in = |part: &str| names.split_whitespace().any(|end| part.ends_with(end));
+        let last = name.rsplit('_').next().unwrap_or_default();
+        let is_about_it = ATTRIBUTES.split_whitespace().any(|attribute| attribute == last);
+        let is_part = |part| names.split_whitespace().any(|name| name == part);
+        ends_in(&name) || self.is_variable() && !is_about_it && name.split('_').any(is_part)
+    }
+
+    fn is_variable(self) -> bool {
+        !self.name.contains(|c: char| c.is_ascii_lowercase())
+    }
+}
+
+/// After a password's label, a word may also start with punctuation, as `!x9` does.
+fn next_word<'a>(text: &'a str, from: usize, label: Option<Label<'_>>) -> Option<(usize, &'a str)> {
     let is_in_word = |c: char| c.is_alphanumeric() || "_-+".contains(c);
-    let start = from + text[from..].find(is_in_word)?;
+    let mut start = from + text[from..].find(is_in_word)?;
     let mut length = text[start..].find(|c| !is_in_word(c)).unwrap_or(text.len() - start);
+    let lead = start - from - text[from..start].trim_end_matches(|c| "!@#%^*?".contains(c)).len();
+    if lead > 0 && label.is_some_and(|label| label.is_among(PASSWORD_NAMES)) {
+        (start, length) = (start - lead, length + lead);
+    }
     // The three parts of a web token are one secret.
     if text[start..].starts_with("eyJ") {
         length = text[start..].find(|c| !is_in_word(c) && c != '.').unwrap_or(text.len() - start);
@@ -77,9 +120,8 @@ fn next_word(text: &str, from: usize) -> Option<(usize, &str)> {
 /// what stands between the two.
 fn labelled_value(label: Label<'_>, between: &str, rest: &str) -> Option<usize> {
     let name = label.name.to_ascii_lowercase();
-    let ends_in = |names: &str| names.split_whitespace().any(|end| name.ends_with(end));
-    let is_password = ends_in(PASSWORD_NAMES);
-    if !is_password && !ends_in(KEY_NAMES) || between.contains(['$', '\n']) {
+    let is_password = label.is_among(PASSWORD_NAMES);
+    if !is_password && !label.is_among(KEY_NAMES) || between.contains(['$', '\n']) {
         return None;
     }
     let quote = between.chars().next_back().filter(|c| "\"'`".contains(*c));
@@ -88,7 +130,7 @@ fn labelled_value(label: Label<'_>, between: &str, rest: &str) -> Option<usize> 
 
     let joint = between.trim_matches(|c: char| c == ' ' || "\"'`".contains(c));
     let is_assigned = joint.starts_with(['=', ':']) && !joint.starts_with("::");
-    let is_variable = joint == "=" && label.name == label.name.to_ascii_uppercase();
+    let is_variable = joint == "=" && label.is_variable();
     let is_option = joint.is_empty() && name.starts_with("--") && !value.starts_with('-');
     let is_scheme = joint.is_empty() && matches!(name.as_str(), "bearer" | "basic");
     let is_description = value.ends_with("ed")
@@ -107,13 +149,14 @@ fn labelled_value(label: Label<'_>, between: &str, rest: &str) -> Option<usize> 
 /// The password in `scheme://user:password@host` or after `-u`, where `rest` starts at the user.
 fn password_in_address(label: Option<Label<'_>>, before: &str, rest: &str) -> Option<Range<usize>> {
     let is_option = label.is_some_and(|label| matches!(label.name, "-u" | "--user"));
-    if !is_option && !before.ends_with("://") {
+    let has_no_user = before.contains("://:");
+    if !is_option && !has_no_user && !before.ends_with("://") {
         return None;
     }
     let word =
         &rest[..rest.find(|c: char| c.is_whitespace() || "\"'/".contains(c)).unwrap_or(rest.len())];
     let end = if is_option { word.len() } else { word.rfind('@')? };
-    let start = word[..end].find(':')? + 1;
+    let start = if has_no_user { 0 } else { word[..end].find(':')? + 1 };
     let password = &word[start..end];
     (!password.starts_with('$') && password.parse::<u32>().is_err() || !is_option)
         .then_some(start..end)
@@ -162,6 +205,15 @@ mod tests {
             ("-H 'Authorization: Bearer a1b2c3d4' x", "-H 'Authorization: Bearer [secret]' x"),
             ("psql postgres://me:p@ss@db:5432/app", "psql postgres://me:[secret]@db:5432/app"),
             ("curl -u me:pw https://example.com", "curl -u me:[secret] https://example.com"),
+            ("redis://:pw@cache:6379", "redis://:[secret]@cache:6379"),
+            (
+                "DB_PASSWORD_PROD=abc SECRET_KEY_BASE=d",
+                "DB_PASSWORD_PROD=[secret] SECRET_KEY_BASE=[secret]",
+            ),
+            ("PASSWORD='!a b' run --password @home", "PASSWORD='[secret]' run --password [secret]"),
+            ("sshpass -p swordfish ssh -p 22 db", "sshpass -p [secret] ssh -p 22 db"),
+            ("docker login -u me -p swordfish", "docker login -u me -p [secret]"),
+            ("redis-cli -a swordfish ping", "redis-cli -a [secret] ping"),
             ("mysql -uroot -pS3cret! app", "mysql -uroot -p[secret] app"),
             ("eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOjF9.c2ln ok", "[secret] ok"),
             ("id wJ4lrXUtn3EMIK7MdENgbPx9fiCY", "id [secret]"),
@@ -181,6 +233,9 @@ mod tests {
             "git show 35dda83aa1b2c3d4e5f60718293a4b5c6d7e8f90",
             "npx jest AbstractSingletonProxyFactoryBean2Test sk-learn",
             "docker run -u 1000:1000 -p8080:80 http://localhost:8080/a",
+            "PASSWORD_FILE=config/db SECRET_NAME=billing run",
+            "cd login && mkdir -p forms",
+            "cargo test login -p accounts",
             "# pass 12\n12 passed, pass: 12",
         ] {
             assert_eq!(masked(text), text);

@@ -2,7 +2,8 @@
 //!
 //! [`parse`] gives a [`Script`], a flat list of commands. [`Script::effects`] looks each one up in
 //! the table of programs. Neither runs anything or reads the disk, so they tell what a line says and
-//! never what it did. [`TargetExpander`] reads the disk to tell which files a target stands for.
+//! never what it did. [`TargetExpander`] reads the disk to tell which files a target stands for. The
+//! one exception is the short name of a worktree to remove, which is looked up in its repository.
 
 mod arguments;
 mod disk;

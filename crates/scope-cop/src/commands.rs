@@ -23,7 +23,7 @@ use notary_core::workspace::{Project, real_path};
 
 use crate::guard::default_keeper::DefaultKeeper;
 use crate::guard::log::ScopeLog;
-use crate::record::pattern::{MAX_PATTERNS, Patterns};
+use crate::record::pattern::{MAX_PATTERNS, Pattern};
 use crate::scope::default_scope;
 use crate::scope::reader::PatternReader;
 use crate::scope::rules::ScopeRules;
@@ -98,7 +98,7 @@ impl Cli {
 }
 
 fn open_log(target: &Target) -> Result<ScopeLog> {
-    let (session, conversation) = target.conversation(&Store::of(SCOPE_COP.name)?)?;
+    let (session, conversation) = target.conversation_to_write(&Store::of(SCOPE_COP.name)?)?;
     ScopeLog::open(&session, &conversation.project)
 }
 
@@ -121,7 +121,7 @@ fn find_log(target: &Target) -> Result<Option<ScopeLog>> {
 }
 
 /// Returns all of the patterns, or the error of the first that is bad.
-fn read_patterns(reader: &PatternReader, arguments: &[String]) -> Result<Patterns> {
+fn read_patterns(reader: &PatternReader, arguments: &[String]) -> Result<Vec<Pattern>> {
     let patterns = arguments.iter().flat_map(|argument| reader.each(argument));
     let patterns: Vec<_> =
         patterns.take(MAX_PATTERNS + 1).collect::<Result<_>>().map_err(|error| {
@@ -133,7 +133,7 @@ fn read_patterns(reader: &PatternReader, arguments: &[String]) -> Result<Pattern
             .hinted("Name files, folders or globs, such as src/auth/**."));
     }
     check_count(patterns.len())?;
-    Ok(patterns.into_iter().collect())
+    Ok(patterns)
 }
 
 fn check_count(patterns: usize) -> Result<()> {

@@ -16,6 +16,7 @@ use notary_core::prose::IsKnown;
 use notary_core::workspace::ProjectPath;
 
 use self::assent::Assent;
+use self::lexicon::PROHIBITION;
 use self::orders::Stance;
 use crate::record::request::Request;
 
@@ -29,7 +30,12 @@ impl Prompt {
     /// `request` is what Claude's last answer asked for.
     pub fn read(text: &str, request: &Request, is_known: IsKnown) -> Self {
         let sentences = clauses::sentences(text, is_known);
-        Self { assent: Assent::of(&sentences, request), files: orders::stances(&sentences) }
+        // What may have been pasted approves nothing, but a no in it still stands against a yes.
+        let pasted = clauses::pasted_sentences(text, is_known);
+        let has_no =
+            pasted.iter().flat_map(|it| &it.clauses).any(|it| PROHIBITION.is_in(&it.words));
+        let assent = if has_no { Assent::None } else { Assent::of(&sentences, request) };
+        Self { assent, files: orders::stances(&sentences) }
     }
 
     /// Which of the files that Claude named the prompt agrees to. They are looked up only if need be.

@@ -62,7 +62,7 @@ fn a_skills_commands_end_when_their_thread_moves_on() {
     let mut talk = Conversation::start(&sandbox, &Mod::ALL);
     talk.run(Mod::ScopeCop, &["set", "src"]).ok();
     talk.prompt("/fix");
-    let commands = ["rm config.ini", "touch src/b.js"];
+    let commands = ["rm config.ini", "PASSWORD=hunter2 touch src/b.js"];
     for (number, command) in commands.iter().enumerate() {
         let (id, input) = (format!("inner:preamble-{number}"), json!({ "command": command }));
         talk.send(
@@ -70,6 +70,7 @@ fn a_skills_commands_end_when_their_thread_moves_on() {
             json!({ "tool_name": "Bash", "tool_use_id": id, "tool_input": input }),
         );
     }
+    assert_eq!(sandbox.sh("grep -rl hunter2 ~/.claude/plugin-data; test $? = 1"), "");
     sandbox.sh(&commands.join(";"));
     assert_eq!(talk.stop("Done.").context(), None, "a note at Stop would send Claude back");
 

@@ -142,3 +142,22 @@ fn only_a_persons_words_approve() {
     let unknown = json!({ "prompt": order, "source": "a new kind" });
     assert_eq!(approved_by(json!({}), unknown), json!(["config.ini"]));
 }
+
+#[test]
+fn a_file_that_was_only_read_or_only_shares_a_name_is_not_approved() {
+    let sandbox = project();
+    sandbox.write("login.js", "");
+    let mut talk = scoped(&sandbox, ALONE, "block");
+    talk.stop("I read config.ini. Shall I go ahead?");
+    talk.prompt("yes, and fix login.js");
+    assert_eq!(status(&talk)["approved"], json!([]));
+}
+
+#[test]
+fn claude_is_told_only_of_the_approvals_that_still_hold() {
+    let sandbox = project();
+    let mut talk = scoped(&sandbox, ALONE, "block");
+    talk.run(ScopeCop, &["allow", "src/app.js", "lib", "!src", "!lib/b.js"]).ok();
+    let briefing = talk.prompt("go on").context().unwrap();
+    assert!(briefing.contains("Excluded: lib/b.js. Also approved: lib/**."), "{briefing}");
+}

@@ -1,7 +1,7 @@
 //! Setting a scope, how long it lasts, and what Claude is told of it.
 
 use notary_tests::Mod::ScopeCop;
-use notary_tests::{Conversation, Output};
+use notary_tests::{Conversation, Output, Tool};
 use serde_json::json;
 
 use super::{ALONE, band, outside, project, scoped, slash, status};
@@ -168,4 +168,33 @@ fn the_log_holds_no_prompt_and_forget_drops_the_rest() {
     assert!(log().contains("PELICAN") && !log().contains("HERON"));
     talk.run(ScopeCop, &["forget"]).ok();
     assert!(!log().contains("PELICAN") && !log().contains("src/auth"));
+}
+
+#[test]
+fn carving_out_the_whole_scope_does_not_open_the_project() {
+    let sandbox = project();
+    let talk = scoped(&sandbox, ALONE, "block");
+    for arguments in [&["add", "!src/auth"][..], &["set", "lib", "!lib"]] {
+        let refusal = talk.run(ScopeCop, arguments).exits(2).stderr;
+        assert!(refusal.contains("leaves nothing in the scope"), "{refusal}");
+    }
+    assert_eq!(status(&talk)["scope"], json!(["src/auth/**"]));
+}
+
+#[test]
+fn a_folder_that_a_glob_matches_is_judged_by_its_files() {
+    let sandbox = project();
+    let talk = scoped(&sandbox, ALONE, "block");
+    talk.run(ScopeCop, &["set", "src/*"]).ok();
+    assert!(talk.begin(Tool::bash("rm -rf src/auth")).pre.deny_reason().is_some());
+}
+
+#[test]
+fn a_command_that_changes_a_scope_does_not_guess_between_two_conversations() {
+    let sandbox = project();
+    let talks = [(); 2].map(|()| scoped(&sandbox, ALONE, "block"));
+    for arguments in [&["add", "lib"][..], &["forget"]] {
+        assert!(sandbox.run(ScopeCop, arguments).exits(1).stderr.contains("--session"));
+    }
+    assert!(talks.iter().all(|talk| status(talk)["scope"] == json!(["src/auth/**"])));
 }

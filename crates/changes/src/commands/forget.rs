@@ -24,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let store = Store::of(CHANGES.name)?;
-    let id = target.session(&store)?;
+    let id = target.session_to_write(&store)?;
     let lock = store.try_lock_exclusive(PATIENCE)?.ok_or_else(|| Lock::busy(store.root()))?;
     let (own, others): (Vec<_>, Vec<_>) =
         store.list()?.into_iter().partition(|it| it.session == id);

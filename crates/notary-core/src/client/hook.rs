@@ -58,6 +58,19 @@ impl HookInput {
             since_last_answer: seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()),
         }))
     }
+
+    /// Another event of the same conversation, which no hook reported.
+    pub(crate) fn with_event(&self, event: Event) -> Self {
+        Self {
+            session: self.session.clone(),
+            transcript: self.transcript.clone(),
+            event,
+            scheduled_prompts: Vec::new(),
+            event_name: self.event_name.clone(),
+            has_no_end: false,
+            since_last_answer: None,
+        }
+    }
 }
 
 #[derive(Deserialize)]

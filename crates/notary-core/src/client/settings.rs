@@ -45,10 +45,11 @@ impl SettingsFile {
     }
 }
 
-/// The settings file that turns all hooks off in a project, if one does.
+/// The settings file that turns all hooks off in a project, if one does. A file that cannot be read
+/// is the client's to report, and it passes over such a file too.
 pub(crate) fn disabling_hooks(project: &Path) -> Result<Option<PathBuf>> {
     for path in SettingsFile::paths(&client_config()?, project).into_iter().rev() {
-        if let Some(is_disabled) = SettingsFile::read(&path)?.disable_all_hooks {
+        if let Some(is_disabled) = SettingsFile::read(&path).unwrap_or_default().disable_all_hooks {
             return Ok(is_disabled.then_some(path));
         }
     }

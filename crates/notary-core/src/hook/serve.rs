@@ -35,13 +35,12 @@ pub fn serve(this: &'static Mod, handle: Handler) {
     let mut reply = Reply::default();
     let mut event_name = String::new();
     match read_input() {
-        Ok((json, Some(input))) => {
+        Ok(Some(input)) => {
             event_name.clone_from(&input.event_name);
-            let ends = unreported_ends(this, &input, &json).unwrap_or_else(|error| {
+            let ends = unreported_ends(this, &input).unwrap_or_else(|error| {
                 failure::report(this, &error, Some(&input.session), None, &mut reply);
                 Vec::new()
             });
-            drop(json);
             for end in ends {
                 run(&Hook::new(this, end), handle, &mut reply);
             }
@@ -50,7 +49,7 @@ pub fn serve(this: &'static Mod, handle: Handler) {
             }
             run(&Hook::new(this, input), handle, &mut reply);
         }
-        Ok((_, None)) => debug!("no mod acts on this event"),
+        Ok(None) => debug!("no mod acts on this event"),
         Err(error) => {
             let error =
                 error.reworded(|cause| format!("the hook's input could not be read ({cause})"));
@@ -84,10 +83,10 @@ fn run(hook: &Hook, handle: Handler, reply: &mut Reply) {
     }
 }
 
-fn unreported_ends(this: &Mod, input: &HookInput, json: &[u8]) -> Result<Vec<HookInput>> {
+fn unreported_ends(this: &Mod, input: &HookInput) -> Result<Vec<HookInput>> {
     let store = Store::of(this.name)?;
     if input.has_no_end {
-        unreported::put_by(&store, input, json)?;
+        unreported::put_by(&store, input)?;
     }
     unreported::take_ends(&store, input)
 }
@@ -99,13 +98,12 @@ fn is_another_agents_hook() -> bool {
     env::args_os().len() == 1 && !io::stdin().is_terminal() && read_stdin().is_ok_and(is_json)
 }
 
-fn read_input() -> Result<(Vec<u8>, Option<HookInput>)> {
+fn read_input() -> Result<Option<HookInput>> {
     let json = read_stdin()?;
     if json.len() as u64 > INPUT_LIMIT_MB << 20 {
         return Err(Error::new(format!("it is over {INPUT_LIMIT_MB} MB")));
     }
-    let input = HookInput::parse(&json)?;
-    Ok((json, input))
+    HookInput::parse(&json)
 }
 
 /// Stops one byte past the limit.

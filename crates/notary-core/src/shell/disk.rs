@@ -1,7 +1,6 @@
 //! Which files a [`Target`] stands for, going by the disk as it is before the command runs.
 //!
-//! This is the only part of `shell` that reads anything. It lists folders, reads patch files and
-//! asks git, and only for a target whose extent needs that.
+//! This lists folders, reads patch files and asks git, and only for a target whose extent needs that.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};

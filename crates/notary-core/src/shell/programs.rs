@@ -68,6 +68,12 @@ struct Call<'a> {
 
 /// `feeder` is the command whose output this one reads.
 fn effect(command: &Command, feeder: Option<&Command>) -> Effect {
+    // `cat fix.diff | patch` is `patch < fix.diff`.
+    if let Some(cat) = feeder.filter(|it| it.program() == "cat" && it.dir == command.dir)
+        && let [file] = cat.args()
+    {
+        return effect(&Command { input: Some(file.clone()), ..command.clone() }, None);
+    }
     let mut effect = feeder
         .and_then(|feeder| find::through_xargs(feeder, command))
         .unwrap_or_else(|| look_up(command, &command.words, command.dir.clone(), 0));

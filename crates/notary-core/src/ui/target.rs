@@ -52,9 +52,16 @@ impl Target {
         }
     }
 
-    /// The same for a command that writes project files, which must not guess between two users
-    /// of the project.
+    /// The same for a command that changes something.
     pub fn conversation_to_write(&self, store: &Store) -> Result<(SessionId, Conversation)> {
+        let session = self.session_to_write(store)?;
+        let conversation = store.conversation(&session)?;
+        Ok((session, conversation))
+    }
+
+    /// The conversation's id, for a command that changes something. It must not guess between two
+    /// users of the project.
+    pub fn session_to_write(&self, store: &Store) -> Result<SessionId> {
         if self.session.is_none() {
             let now = SystemTime::now();
             let active: Vec<_> = self
@@ -74,7 +81,7 @@ impl Target {
                 .hinted("Name one with --session."));
             }
         }
-        self.conversation(store)
+        self.session(store)
     }
 
     /// The conversation's id. If it was named, its log need not be readable.

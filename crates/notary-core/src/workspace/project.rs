@@ -36,7 +36,7 @@ impl Project {
     pub fn locate_entry(&self, path: &Path) -> ProjectPath {
         let path = &absolute(path);
         match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) if real_path(path) != self.0 => {
+            (Some(folder), Some(name)) if path.is_symlink() && real_path(path) != self.0 => {
                 self.relative(&real_path(folder).join(name))
             }
             _ => self.locate(path),
@@ -55,8 +55,17 @@ impl Project {
 
 /// Like `canonicalize`, but for a path whose end does not exist, or not any more.
 pub fn real_path(path: &Path) -> PathBuf {
-    dunce::canonicalize(path)
-        .unwrap_or_else(|_| follow(PathBuf::new(), &absolute(path), &mut { MAX_LINKS }))
+    dunce::canonicalize(path).unwrap_or_else(|_| {
+        spelled_as_on_disk(follow(PathBuf::new(), &absolute(path), &mut { MAX_LINKS }))
+    })
+}
+
+/// A volume that ignores case, or normalises Unicode, answers to other spellings than its own.
+fn spelled_as_on_disk(path: PathBuf) -> PathBuf {
+    let respell = |existing: &Path| {
+        Some(dunce::canonicalize(existing).ok()?.join(path.strip_prefix(existing).ok()?))
+    };
+    path.ancestors().skip(1).find_map(respell).unwrap_or(path)
 }
 
 /// Whether a resolved path is the user's home folder, or holds it as the root does.

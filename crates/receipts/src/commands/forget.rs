@@ -14,7 +14,7 @@ use crate::evidence::ledger::EvidenceLedger;
 
 pub(super) fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let store = Store::of(RECEIPTS.name)?;
-    let session = target.session(&store)?;
+    let session = target.session_to_write(&store)?;
     let listed = store.list()?.into_iter().find(|listed| listed.session == session);
     // The next hook of a conversation that goes on would report a missing log as a fault.
     let running =

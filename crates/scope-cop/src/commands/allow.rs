@@ -24,7 +24,7 @@ impl AllowArgs {
         refuse_if_read_only(&log)?;
         let top = typed_in(&log)?;
         let reader = PatternReader::of_arguments(&top).reaching_outside();
-        let patterns = read_patterns(&reader, &self.paths)?;
+        let patterns = Patterns::from_iter(read_patterns(&reader, &self.paths)?);
         log.approve(patterns.clone(), Approver::Command)?;
         console.report(&AllowReport { approved: &log.state().approved, given: patterns })?;
         Ok(Exit::Done)

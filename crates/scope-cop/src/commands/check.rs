@@ -65,8 +65,10 @@ impl CheckArgs {
         }
         let store = Store::of(SCOPE_COP.name)?;
         let project = target.project(&store)?;
-        let scope =
-            read_patterns(&PatternReader::of_arguments(&project), &self.patterns)?.into_scope();
+        let scope = Patterns::scope(read_patterns(
+            &PatternReader::of_arguments(&project),
+            &self.patterns,
+        )?)?;
         let options = target.conversation(&store).map(|(_, it)| it.options).unwrap_or_default();
         let rules = ScopeRules::new(Checkouts::of(&project), &options, scope, Patterns::default());
         Ok((project, rules))

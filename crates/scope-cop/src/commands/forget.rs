@@ -13,7 +13,7 @@ use crate::guard::log::ScopeLog;
 
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let store = Store::of(SCOPE_COP.name)?;
-    let session = target.session(&store)?;
+    let session = target.session_to_write(&store)?;
     if let Ok(conversation) = store.conversation(&session) {
         ScopeLog::open(&session, &conversation.project)?.forget()?;
     } else {

@@ -23,27 +23,21 @@ pub struct SetArgs {
 
 impl SetArgs {
     pub fn set(&self, target: &Target, console: &mut Console) -> Result<Exit> {
-        self.extend(open_log(target)?, Patterns::default(), console)
+        self.extend(open_log(target)?, &Patterns::default(), console)
     }
 
     pub fn add(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let log = open_log(target)?;
         refuse_if_read_only(&log)?;
         let scope = log.state().scope();
-        self.extend(log, scope, console)
+        self.extend(log, &scope, console)
     }
 
-    fn extend(
-        &self,
-        mut log: ScopeLog,
-        mut scope: Patterns,
-        console: &mut Console,
-    ) -> Result<Exit> {
+    fn extend(&self, mut log: ScopeLog, scope: &Patterns, console: &mut Console) -> Result<Exit> {
         let project = typed_in(&log)?;
         let given = read_patterns(&PatternReader::of_arguments(&project), &self.patterns)?;
-        scope.extend(given.iter().cloned());
+        let scope = Patterns::scope(scope.iter().chain(&given).cloned().collect())?;
         check_count(scope.iter().len())?;
-        let scope = scope.into_scope();
         log.rescope(Record::Set(scope.clone()))?;
         // Counting can take seconds, and hooks wait for the log's lock.
         drop(log);
@@ -78,7 +72,7 @@ impl Report for SetReport<'_> {
 }
 
 impl<'a> SetReport<'a> {
-    fn count(project: &Project, scope: &'a Patterns, given: &'a Patterns) -> Self {
+    fn count(project: &Project, scope: &'a Patterns, given: &'a [Pattern]) -> Self {
         let mut report =
             Self { scope, files: 0, is_count_complete: true, unmatched: given.iter().collect() };
         for start in scope.bases() {

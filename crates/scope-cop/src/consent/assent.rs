@@ -32,6 +32,8 @@ impl Assent {
         let is_yes = match opening(sentences, request) {
             None => false,
             Some(Strength::Firm) => true,
+            // After an answer that asks nothing, "ok" only acknowledges it.
+            Some(Strength::Weak) if !request.is_asking => false,
             // "OK, now write the docs" changes the subject.
             Some(Strength::Weak) => clauses().all(|clause| {
                 after(&[WEAK_YES, LEAD_IN, AFTER_YES], &clause.words).is_empty()

@@ -39,12 +39,22 @@ impl Clause {
     }
 }
 
+/// The speaker's own sentences, without the lines that look pasted.
 pub fn sentences(text: &str, is_known: IsKnown) -> Vec<Sentence> {
+    read(text, is_known, |line| !looks_pasted(line))
+}
+
+/// The lines that look pasted may be the speaker's own after all.
+pub fn pasted_sentences(text: &str, is_known: IsKnown) -> Vec<Sentence> {
+    read(text, is_known, looks_pasted)
+}
+
+fn read(text: &str, is_known: IsKnown, is_wanted: fn(&str) -> bool) -> Vec<Sentence> {
     if text.len() > MAX_TEXT_BYTES {
         return Vec::new();
     }
     let mut builder = ClauseBuilder::default();
-    for sentence in prose::sentences(&as_markdown(text)) {
+    for sentence in prose::sentences(&as_markdown(text.lines().filter(|it| is_wanted(it)))) {
         builder.is_item = matches!(sentence.block, Block::Item | Block::Task { .. });
         builder.read(&sentence.text, is_known);
         builder.end_sentence(false);
@@ -58,21 +68,28 @@ pub fn sentences(text: &str, is_known: IsKnown) -> Vec<Sentence> {
     if is_prose { builder.sentences } else { Vec::new() }
 }
 
-/// A prompt is not quite Markdown. Each line stands alone, an indented line was pasted, `<log>`
-/// opens no block of HTML, and a backslash parts folders. A link's target may be a file's name.
-fn as_markdown(text: &str) -> String {
+/// A prompt is not quite Markdown. Each line stands alone, `<log>` opens no block of HTML, and a
+/// backslash parts folders. A link's target may be a file's name.
+fn as_markdown<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     let mut markdown = String::new();
-    for line in text.lines() {
-        let trimmed = line.trim();
-        let (bullet, item) = trimmed.split_once(' ').unwrap_or_default();
-        let is_number = bullet.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u8>().is_ok());
-        if is_number || matches!(bullet, "-" | "*" | "+" | "•" | "|") {
-            markdown.extend(["- ", item, "\n\n"]);
-        } else if !line.starts_with("    ") && !line.starts_with('\t') && !is_diagnostic(trimmed) {
-            markdown.extend([trimmed, "\n\n"]);
+    for line in lines.map(str::trim) {
+        match list_item(line) {
+            Some(item) => markdown.extend(["- ", item, "\n\n"]),
+            None => markdown.extend([line, "\n\n"]),
         }
     }
     markdown.replace('\\', "/").replace('<', "\\<").replace("](", "] (")
+}
+
+fn list_item(line: &str) -> Option<&str> {
+    let (bullet, item) = line.trim().split_once(' ')?;
+    let is_number = bullet.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u8>().is_ok());
+    (is_number || matches!(bullet, "-" | "*" | "+" | "•" | "|")).then_some(item)
+}
+
+fn looks_pasted(line: &str) -> bool {
+    let is_indented = line.starts_with("    ") || line.starts_with('\t');
+    list_item(line).is_none() && (is_indented || is_diagnostic(line))
 }
 
 /// Whether a line opens as a program's message does: `error:`, `[WARN]`, `npm ERR!`, `TypeError:`.
@@ -97,6 +114,10 @@ impl ClauseBuilder {
     fn read(&mut self, text: &str, is_known: IsKnown) {
         for token in prose::tokens_with_names(text, is_known) {
             match token {
+                // Without its apostrophe, this would be another word.
+                Token::Word(word) if word == "we'll" => {
+                    self.run.words.extend(["we", "will"].map(str::to_owned));
+                }
                 Token::Word(word) => self.run.words.push(word.replace(['\'', '.'], "")),
                 Token::File(name) => self.file(name),
                 Token::Code(text) | Token::Quotation(text) if !text.contains(' ') => {

@@ -150,12 +150,13 @@ pub const NARRATION: Phrases = Phrases(
      should, did, does, tell, explain, show, describe, the, this, that",
 );
 /// The user will do the rest of the sentence.
-pub const OWN_PLAN: Phrases = Phrases("ill, i will, im going to, i am going to, i can, let me");
+pub const OWN_PLAN: Phrases =
+    Phrases("ill, i will, we will, im going to, i am going to, i can, let me");
 
 pub const PROHIBITION: Phrases = Phrases(
-    "¬, no, nope, nah, dont, without, except, excluding, \
+    "¬, no, nope, nah, without, except, excluding, \
      apart from, aside from, other than, instead of, rather than, leave, leaving, skip, avoid, \
-     stop, keep, mustnt, shouldnt, you cant, hands off, stay out, stay away, deny, denied",
+     stop, keep, hands off, stay out, stay away, deny, denied",
 );
 pub const LEFT_ALONE: Phrases = Phrases(
     "alone, unchanged, untouched, off limits, off-limits, as is, as it is, read-only, stays",

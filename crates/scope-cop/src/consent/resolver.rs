@@ -7,6 +7,7 @@ use notary_core::workspace::{Project, ProjectPath};
 
 use crate::consent::{Request, is_short_for};
 use crate::record::pseudo_path;
+use crate::record::request::Rank;
 use crate::record::state::ScopeState;
 use crate::scope::files;
 use crate::scope::reader::PatternReader;
@@ -63,9 +64,29 @@ impl<'a> NameResolver<'a> {
         })
     }
 
-    /// The paths outside the scope that a yes to this request would approve.
+    /// The file that a name would open up. A bare name that a file in the scope has too means that
+    /// one, unless a call was just stopped at the other.
+    pub fn outside(&self, name: &str, rules: &ScopeRules) -> Option<ProjectPath> {
+        let path = self.resolve(name).filter(|path| rules.is_outside(path))?;
+        let mut has_namesake = false;
+        if !name.contains('/') && !self.disputed.contains(&&path) {
+            for base in rules.scope.bases() {
+                files::visit_briefly(&self.top, &self.top.root().join(base), |file| {
+                    has_namesake |= file.name() == name.as_bytes()
+                        && rules.scope.covering(&file.to_text()).is_some();
+                });
+            }
+        }
+        (!has_namesake).then_some(path)
+    }
+
+    /// The paths outside the scope that a yes to this request would approve. A file that Claude only
+    /// reports on is among them if it was flagged, and not if it was merely read.
     pub fn requested(&self, request: &Request, rules: &ScopeRules) -> Vec<ProjectPath> {
-        request.most_wanted(|name| self.resolve(name).filter(|path| rules.is_outside(path)))
+        request.most_wanted(|name, rank| {
+            self.outside(name, rules)
+                .filter(|path| rank != Rank::Reported || self.disputed.contains(&path))
+        })
     }
 
     /// A folder counts only if a call was just stopped at it: people name folders in passing.

@@ -10,7 +10,7 @@ fn is_known(name: &str) -> bool {
 }
 
 fn requested(request: &Request) -> Vec<ProjectPath> {
-    request.most_wanted(|name| (!name.starts_with("src/")).then(|| name.into()))
+    request.most_wanted(|name, _| (!name.starts_with("src/")).then(|| name.into()))
 }
 
 /// What a prompt approves after an answer, where the scope is `src/`.
@@ -149,6 +149,10 @@ fn anything_short_of_a_yes_approves_nothing() {
         yes but not CONFIG.INI
         yes, but don't touch the config
         yes, but not yet
+        yes¶    but not config.ini
+        yes¶warning: don't touch config.ini
+        yes, but config.ini isn't yours to change
+        yes, but I wouldnt change it
         yes, but later
         yes, but show me the diff first
         yes, but ask me before you do
@@ -370,6 +374,7 @@ fn a_prompt_that_only_speaks_of_a_file_approves_nothing() {
         update config.ini?
         tell me how to open and edit config.ini
         I changed config.ini
+        we'll update config.ini
         I opened it and change config.ini every day
         I'll review it, update config.ini and restart
         don't change config.ini
@@ -452,6 +457,7 @@ fn a_yes_is_to_the_files_that_the_answer_asks_for() {
         Shall I run build.sh?
         I need to change files in lib/ and upgrade Node.js. OK?";
     check(answers, "", |answer| approved(answer, "yes"));
+    check("The port lives in config.ini.", "", |answer| approved(answer, "ok"));
 }
 
 #[test]

@@ -47,11 +47,11 @@ pub fn is_folder(fingerprint: &Fingerprint) -> bool {
     fingerprint.as_ref().is_some_and(|it| it.starts_with(FOLDER))
 }
 
-/// A folder is as it was if its time is, or if it was made anew with the same files.
+/// A folder is as it was if its files are. Where those are too many to compare, its time decides.
 pub fn are_alike(before: &Fingerprint, after: &Fingerprint) -> bool {
     match (before, after) {
         (Some(old), Some(new)) if is_folder(before) && is_folder(after) => {
-            old.split(' ').zip(new.split(' ')).skip(1).any(|(old, new)| old == new)
+            old.split(' ').zip(new.split(' ')).last().is_some_and(|(old, new)| old == new)
         }
         _ => before == after,
     }
@@ -122,6 +122,7 @@ mod tests {
         let before = make("a.js", "1")(1);
         assert!(are_alike(&before, &make("a.js", "1")(2)));
         assert!(!are_alike(&before, &make("a.js", "2")(2)));
+        assert!(!are_alike(&before, &make("a.js", "2")(1)), "a deep change leaves the time");
         assert!(!are_alike(&before, &make("b.js", "1")(2)));
         assert!(!are_alike(&before, &on_disk(&folder)));
     }

@@ -32,8 +32,14 @@ pub fn briefing(rules: &ScopeRules, is_subagent: bool) -> String {
     if rules.scope.is_read_only() {
         return READ_ONLY_BRIEFING.to_owned();
     }
-    let (carved, listed): (Vec<_>, Vec<_>) = rules.scope.iter().partition(|it| it.is_carve_out());
-    let approved: Vec<_> = rules.approved.iter().rev().filter(|it| !it.is_carve_out()).collect();
+    let (mut carved, listed): (Vec<_>, Vec<_>) =
+        rules.scope.iter().partition(|it| it.is_carve_out());
+    let (withdrawn, mut approved): (Vec<_>, Vec<_>) =
+        rules.approved.iter().rev().partition(|it| it.is_carve_out());
+    approved.retain(|it| rules.approved.deciding(it.body()).is_none_or(|it| !it.is_carve_out()));
+    carved.extend(
+        withdrawn.into_iter().filter(|it| approved.iter().any(|wide| wide.matches(it.base()))),
+    );
     let aside = |opening: &str, patterns: &[&Pattern], words| match patterns {
         [] => String::new(),
         _ => format!(" {opening} {}.", within(patterns, words)),

@@ -6,6 +6,7 @@ use notary_core::event::{Action, Event, EventKind, Status};
 
 use super::log::ScopeLog;
 use crate::record::{Record, RunningCall};
+use crate::scope::default_scope;
 
 const MAX_RUNNING: usize = 64;
 
@@ -14,10 +15,7 @@ pub fn update(log: &mut ScopeLog, event: &Event) -> Result<()> {
     let has_default = state.default_scope.as_ref().is_some_and(|scope| !scope.is_empty());
     let mut running = state.running.clone();
     match &event.kind {
-        // An edit tool is over at once, so the look after it is enough.
-        EventKind::CallStart(call)
-            if has_default && matches!(call.action, Action::Shell { .. } | Action::Unknown) =>
-        {
+        EventKind::CallStart(call) if has_default && may_write_default(&call.action) => {
             let (call, agent) = (call.id.clone(), event.agent.clone());
             running.truncate(MAX_RUNNING - 1);
             running.insert(0, RunningCall { call, agent, is_background: false });
@@ -45,4 +43,12 @@ pub fn update(log: &mut ScopeLog, event: &Event) -> Result<()> {
         _ => {}
     }
     if running == state.running { Ok(()) } else { log.append(Record::Running(running)) }
+}
+
+fn may_write_default(action: &Action) -> bool {
+    match action {
+        Action::Edit { path, .. } => path.ends_with(default_scope::PATH),
+        Action::Shell { .. } | Action::Unknown => true,
+        Action::Agent { .. } | Action::Harmless => false,
+    }
 }

@@ -43,7 +43,7 @@ pub fn hear_prompt(log: &mut ScopeLog, text: &str, cwd: &Path, reply: &mut Reply
     let mut agreed = prompt.agreed(|| names.requested(&log.state().request, &rules));
     let is_agreed = |name: &&str| agreed.iter().any(|path| is_short_for(name, &path.to_text()));
     let ordered = prompt.ordered().filter(|name| !is_agreed(name));
-    let mut ordered: Vec<_> = ordered.filter_map(|name| names.resolve(name)).collect();
+    let mut ordered: Vec<_> = ordered.filter_map(|name| names.outside(name, &rules)).collect();
     // With no approvals there is none to take back, and no need to look for the file.
     let forbidden = prompt.forbidden().filter(|_| !rules.approved.is_empty());
     let mut withdrawn: Vec<_> = forbidden.filter_map(|name| names.resolve(name)).collect();

@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
+use notary_core::error::{Error, Result};
 use notary_core::text;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
@@ -137,20 +138,26 @@ impl fmt::Display for Pattern {
 impl Patterns {
     /// The scope in which nothing may change.
     pub fn read_only() -> Self {
-        Self(vec![Pattern::new("!**".to_owned())]).into_scope()
+        Self(["**", "!**"].map(|text| Pattern::new(text.to_owned())).into())
     }
 
     pub fn is_read_only(&self) -> bool {
         self.0.last().is_some_and(|last| last.text == "!**")
     }
 
-    /// Carve-outs alone are carved out of the whole project.
-    #[must_use]
-    pub fn into_scope(mut self) -> Self {
-        if !self.is_empty() && self.iter().all(Pattern::is_carve_out) {
-            self.0.insert(0, Pattern::new("**".to_owned()));
+    /// The scope that these patterns make. Carve-outs alone are carved out of the whole project,
+    /// but one that only cancels the last listed pattern must not open that.
+    pub fn scope(given: Vec<Pattern>) -> Result<Self> {
+        let listed = given.iter().rfind(|it| !it.is_carve_out()).cloned();
+        let mut scope = Self::from_iter(given);
+        if !scope.is_empty() && scope.iter().all(Pattern::is_carve_out) {
+            if let Some(listed) = listed.filter(|_| !scope.is_read_only()) {
+                return Err(Error::new(format!("!{listed} leaves nothing in the scope"))
+                    .hinted("Name what may change, or use `/scope read-only`."));
+            }
+            scope.0.insert(0, Pattern::new("**".to_owned()));
         }
-        self
+        Ok(scope)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Pattern> + ExactSizeIterator + Clone {

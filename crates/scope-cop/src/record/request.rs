@@ -44,11 +44,14 @@ impl Request {
     }
 
     /// Of the files that `resolve` finds, those that are asked for most plainly.
-    pub fn most_wanted(&self, resolve: impl Fn(&str) -> Option<ProjectPath>) -> Vec<ProjectPath> {
+    pub fn most_wanted(
+        &self,
+        resolve: impl Fn(&str, Rank) -> Option<ProjectPath>,
+    ) -> Vec<ProjectPath> {
         let mut paths = Vec::new();
         for wanted in [Rank::Wanted, Rank::Named, Rank::Reported] {
             let names = self.files.iter().filter(|(_, rank)| *rank == wanted);
-            for path in names.filter_map(|(name, _)| resolve(name)) {
+            for path in names.filter_map(|(name, _)| resolve(name, wanted)) {
                 if !paths.contains(&path) {
                     paths.push(path);
                 }

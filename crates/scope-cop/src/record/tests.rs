@@ -29,7 +29,7 @@ fn a_variant_of_a_later_version_costs_that_value_and_widens_nothing() {
         ]}}"#,
     ]);
     assert_eq!(state.approved.to_string(), "!a");
-    assert_eq!(state.request.most_wanted(|name| Some(name.into())), ["d".into()]);
+    assert_eq!(state.request.most_wanted(|name, _| Some(name.into())), ["d".into()]);
     assert_eq!(state.watches[0].stage, WatchStage::Running);
     assert_eq!(state.unannounced.flags[0].path, "f".into());
 }

@@ -66,7 +66,7 @@ pub fn parse(text: &str, project: &Project) -> Result<Patterns> {
             return Err(too_long());
         }
     }
-    Ok(Patterns::from_iter(patterns).into_scope())
+    Patterns::scope(patterns).map_err(|error| error.reworded(|flaw| format!("in {PATH}, {flaw}")))
 }
 
 fn too_long() -> Error {

@@ -172,12 +172,15 @@ impl ScopeRules {
 
     /// How many levels of a folder must be judged in its place. Most folders stand for all of it.
     pub fn depth_to_judge(&self, folder: &ProjectPath) -> usize {
-        let has_carve_outs = self.scope.iter().any(Pattern::is_carve_out);
+        // `src/*` matches the folder `src/auth`, and nothing in it.
+        let is_partial =
+            |it: &Pattern| it.is_carve_out() || it.body().rsplit('/').next() == Some("*");
+        let has_gaps = self.scope.iter().any(is_partial);
         match (
             ProjectPath::from(self.checkouts.as_judged(folder).as_str()).name(),
             self.is_outside(folder),
         ) {
-            (_, false) if has_carve_outs => usize::MAX,
+            (_, false) if has_gaps => usize::MAX,
             // As far as the protected files.
             (b"", false) => 2,
             (name, false) if name == layout::PROJECT_FOLDER.as_bytes() => 1,

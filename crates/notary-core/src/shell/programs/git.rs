@@ -57,7 +57,8 @@ pub(super) fn uncommitted(call: &mut Call<'_>) {
     call.effect.add(&Word::literal("."), Write, Extent::UncommittedInRepository);
 }
 
-/// Without `--`, one operand is taken for a branch unless no branch could have that name.
+/// Without `--`, one operand is taken for a branch unless no branch could have that name. If it
+/// could be a file's name too, that file's uncommitted changes are at stake.
 pub(super) fn checkout(call: &mut Call<'_>) {
     let operands = &call.arguments.operands;
     let is_path = |word: &Word| {
@@ -68,6 +69,13 @@ pub(super) fn checkout(call: &mut Call<'_>) {
         .dashes_at
         .unwrap_or_else(|| usize::from(!operands.first().is_some_and(is_path)));
     if operands.len() <= commits {
+        if let [name] = &operands[..]
+            && name.text.contains(['.', '/'])
+            && name.is_literal()
+            && call.words.len() == 1
+        {
+            call.effect.add(name, Write, Extent::Uncommitted);
+        }
         return switch(call);
     }
     call.effect.kind = DiscardsGitWork;

@@ -40,9 +40,9 @@ pub fn doctor(
     console: &mut Console,
 ) -> Result<Exit> {
     let store = Store::of(this.name)?;
-    let listed = store.list().unwrap_or_default();
-    let mut findings =
-        vec![install(this), client(&listed), writable(&store), logs(&store, &listed)];
+    let listed = store.list();
+    let client = client(listed.as_deref().unwrap_or_default());
+    let mut findings = vec![install(this), client, writable(&store), logs(&store, listed)];
     findings.extend(hooks_turned_off(target, &store));
     findings.extend(own);
 
@@ -99,7 +99,6 @@ fn install(this: &Mod) -> Finding {
     }
 }
 
-/// Settings that cannot be read are the client's to report, and it passes over them too.
 fn hooks_turned_off(target: &Target, store: &Store) -> Option<Finding> {
     let project = target.project(store).ok()?;
     let file = client::settings::disabling_hooks(project.root()).ok()??;
@@ -140,12 +139,16 @@ fn writable(store: &Store) -> Finding {
     }
 }
 
-fn logs(store: &Store, listed: &[Listed]) -> Finding {
-    match listed
-        .iter()
-        .find_map(|listed| store.log(&listed.session).and_then(|log| log.verify()).err())
-    {
-        None => Finding::fine("logs", format!("{} intact", listed.len())),
-        Some(error) => Finding::wrong("logs", error.to_string(), error.hint().unwrap_or_default()),
+fn logs(store: &Store, listed: Result<Vec<Listed>>) -> Finding {
+    let count_intact = || -> Result<usize> {
+        let listed = listed?;
+        for each in &listed {
+            store.log(&each.session)?.verify()?;
+        }
+        Ok(listed.len())
+    };
+    match count_intact() {
+        Ok(count) => Finding::fine("logs", format!("{count} intact")),
+        Err(error) => Finding::wrong("logs", error.to_string(), error.hint().unwrap_or_default()),
     }
 }

@@ -105,7 +105,8 @@ fn a_scope_covers_what_its_patterns_say() {
         ("!*.snap, src", "src/a.js", "src/a.snap"),
         ("src, !src/auth, src/auth/a.js", "src/auth/a.js", "src/auth/b.js"),
     ] {
-        let patterns = read(&project, scope).unwrap().into_scope();
+        let patterns =
+            Patterns::scope(read(&project, scope).unwrap().iter().cloned().collect()).unwrap();
         for (paths, expected) in [(inside, true), (outside, false)] {
             for path in paths.split(' ') {
                 assert_eq!(patterns.covering(path).is_some(), expected, "{path} in {scope}");

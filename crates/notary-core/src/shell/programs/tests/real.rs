@@ -62,6 +62,7 @@ git --no-pager mv top.js lib
 git -C src reset -q --hard
 git reset -q
 git checkout -q -- src/a.js
+git checkout lib/c.js
 git checkout -qf
 git restore lib/c.js
 git switch -qc topic
@@ -76,6 +77,7 @@ git stash -q
 git stash -qu
 git stash push -q -m note -- lib
 git apply ../p.diff
+cat ../p.diff | git apply
 git apply --check ../p.diff
 git commit -qam more";
 const GNU: &str = "sed -i s/1/2/ top.js src/a.js
