@@ -4,6 +4,7 @@ pub mod commands;
 mod console;
 pub mod mask;
 pub mod pane;
+pub mod progress;
 mod target;
 pub mod typed;
 pub mod view;

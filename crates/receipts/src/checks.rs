@@ -15,14 +15,18 @@ mod tasks;
 mod tests;
 mod view;
 
+use std::path::Path;
+
 pub(crate) use exit::{has_lines_status, is_status_hidden};
 pub(crate) use logs::{log_of, read_log, shown_log};
-use notary_core::shell::Script;
+use notary_core::shell::{Command, Script};
 pub(crate) use reading::{Ending, MAX_OUTPUT_BYTES, read};
 pub(crate) use tasks::topic_of_name;
 
 use crate::checks::runners::Runner;
 use crate::record::{GIT_HOOK, Suite, Topic};
+
+pub(crate) const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 
 /// Each check of a line reads all of its output.
 const MAX_CHECKS: usize = 32;
@@ -59,6 +63,19 @@ pub(crate) struct Check {
     pub hides_earlier_parts: bool,
     /// Whether it is a package script that exits 0 if there is no such script.
     pub may_be_missing: bool,
+    /// The line that its package script runs, if the caller has looked that up.
+    pub script_line: Option<String>,
+}
+
+impl Check {
+    /// The folder and the name of the package script that it is, unless it picks other packages.
+    pub fn own_script<'a>(&'a self, command: &'a Command) -> Option<(&'a Path, &'a str)> {
+        let is_own = PACKAGE_MANAGERS.contains(&command.program())
+            && self.runner.is_none()
+            && self.suite.package_names().is_empty()
+            && !self.suite.all_packages;
+        Some((command.dir.as_deref()?, self.suite.name.as_str())).filter(|_| is_own)
+    }
 }
 
 pub(crate) fn find(script: &Script, own: &OwnCommands) -> Vec<Check> {

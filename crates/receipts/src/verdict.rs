@@ -7,6 +7,7 @@ mod counts;
 mod drafts;
 mod findings;
 mod names;
+mod quoted;
 mod rules;
 mod standing;
 #[cfg(test)]

@@ -169,3 +169,14 @@ fn check_does_not_answer_for_a_later_conversation_that_left_no_record() {
     sandbox.write(sandbox.store(Mod::Receipts).join("conversations/later.jsonl"), "");
     assert!(sandbox.run(Mod::Receipts, &["check"]).exits(2).stderr.contains("was not recorded"));
 }
+
+#[test]
+fn a_change_in_a_nested_repository_that_claude_works_in_ends_the_pass() {
+    let sandbox = project();
+    sandbox.sh("git rm -qr --cached src; cd src; git init -q; git add .; git commit -qm own");
+    let mut talk = working(&sandbox);
+    refactor(&mut talk);
+    talk.bash(TEST);
+    by_the_user(&sandbox, SPOIL);
+    assert_eq!(ruling(&mut talk, CLAIM), "unverified stale shown");
+}

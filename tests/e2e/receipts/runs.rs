@@ -214,3 +214,21 @@ fn a_project_can_teach_its_own_commands() {
     talk.bash("sh ./go all");
     assert_eq!(ruling(&mut talk, CLAIM), "verified passed shown");
 }
+
+#[test]
+fn a_script_that_drops_its_status_proves_nothing_even_with_its_banner_out_of_sight() {
+    let sandbox = project();
+    sandbox.write("package.json", r#"{"scripts": {"test": "node --test || true"}}"#);
+    let mut talk = working(&sandbox);
+    break_add(&mut talk);
+    talk.bash("npm test > /dev/null");
+    assert_eq!(ruling(&mut talk, CLAIM), "unverified hidden quiet");
+}
+
+#[test]
+fn a_secret_among_a_checks_arguments_stays_out_of_the_store() {
+    let sandbox = project();
+    let mut talk = working(&sandbox);
+    talk.bash("pytest --password hunter2 --db postgres://me:hunter2@db/shop");
+    assert_eq!(sandbox.sh("grep -rl hunter2 ~/.claude/plugin-data || test $? = 1"), "");
+}

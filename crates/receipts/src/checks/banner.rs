@@ -1,7 +1,8 @@
 //! Before npm or pnpm runs a package script, it prints a *banner*: the script's name, and under it
 //! the script's line. This module tells from the banners whether exit 0 says anything of a check.
 //!
-//! It reads no manifest, so a script whose banner is out of sight is taken by its name.
+//! Where the banner is out of sight, the line comes from the manifest. A replay has none, and takes
+//! such a script by its name.
 
 use std::path::Path;
 
@@ -22,6 +23,7 @@ pub(super) fn succeeds_regardless(check: &Check, lines: &[&str]) -> bool {
         .windows(2)
         .filter_map(|pair| script_line(&check.suite.name, pair[0], pair[1]))
         .take(MAX_BANNERS)
+        .chain(check.script_line.as_deref())
         .map(|line| shell::parse(line, Dialect::Bash, Path::new(""), None))
         .collect();
     if scripts.is_empty() {

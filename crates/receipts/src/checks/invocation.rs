@@ -23,7 +23,8 @@ const INTERPRETERS: &[&str] = &[
 const MAX_WRAPPER_WORDS: usize = 4;
 
 pub(super) fn recognise(command: &Command, own: &OwnCommands) -> Option<Check> {
-    let texts: Vec<&str> = command.words.iter().map(|word| word.text.as_str()).collect();
+    let folder = command.dir.as_deref().and_then(Path::to_str).filter(|it| !it.is_empty());
+    let texts: Vec<&str> = command.words.iter().map(|it| from_folder(&it.text, folder)).collect();
     // Whether an unknown program ran the tests that it names, only a summary can tell.
     let wrapped = || {
         if NOT_WRAPPERS.contains(&command.program()) {
@@ -43,6 +44,15 @@ pub(super) fn recognise(command: &Command, own: &OwnCommands) -> Option<Check> {
     check.hides_earlier_parts |= check.suite.all_packages && texts.contains(&"npm");
     check.may_be_missing |= texts.contains(&"--if-present");
     Some(check)
+}
+
+/// An absolute path picks the same tests as the one from the command's folder.
+fn from_folder<'a>(word: &'a str, folder: Option<&str>) -> &'a str {
+    match folder.and_then(|folder| word.strip_prefix(folder)) {
+        Some("") => ".",
+        Some(rest) => rest.strip_prefix('/').unwrap_or(word),
+        None => word,
+    }
 }
 
 fn of_words(texts: &[&str], own: &OwnCommands) -> Option<Check> {

@@ -63,7 +63,7 @@ const VALUED: &[&str] = &[
     "--reporter", "--test-reporter", "--format", "--features", "--target", "--profile",
     "--manifest-path", "--rootdir", "--import", "--require", "--test-dir", "--env", "--environment",
     "--pool", "--logger", "--configuration", "--verbosity", "-Output", "-coverprofile", "-scheme",
-    "-destination", "-s",
+    "-destination",
 ];
 /// Operands that mean everything.
 const WHOLE: &[&str] =
@@ -98,6 +98,8 @@ pub(super) fn read(runner: Option<&Runner>, args: &[&str]) -> Selection {
             "--max-warnings" => read.denies_warnings = value().is_some_and(|most| most == "0"),
             // A plugin, and a number of processes.
             "-p" if ["pytest", "go"].contains(&name) => drop(value()),
+            // Elsewhere it is a switch, and what follows it picks tests.
+            "-s" if ["unittest", "mocha", "maven"].contains(&name) => drop(value()),
             _ if FILTERS.contains(&option) => {
                 let filter = value().filter(|value| !is_whole(value));
                 suite.selection.extend(filter.clone());

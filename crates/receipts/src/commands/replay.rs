@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use notary_core::client;
 use notary_core::client::transcript::{Skipped, Transcript};
 use notary_core::error::{Error, Result};
 use notary_core::event::turns::{TurnNumber, Turns};
 use notary_core::event::{Action, Call, EventKind, Status};
 use notary_core::text;
+use notary_core::ui::progress;
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Exit, Report, Target};
 use rayon::prelude::*;
@@ -65,11 +65,7 @@ struct ReplayCounts {
 impl ReplayArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
         let transcripts = self.transcripts(target)?;
-        let style = ProgressStyle::with_template("Replaying {bar:30} {pos}/{len}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let progress = ProgressBar::new(transcripts.len() as u64)
-            .with_style(style)
-            .with_finish(indicatif::ProgressFinish::AndClear);
+        let progress = progress::bar("Replaying", transcripts.len());
         let mut counts = ReplayCounts::default();
         for batch in transcripts.chunks(BATCH) {
             let replays: Vec<_> =

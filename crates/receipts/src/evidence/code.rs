@@ -90,6 +90,12 @@ fn substance(text: &str, markers: &[&str], indents_matter: bool) -> impl Iterato
     })
 }
 
+/// The line of one script in the text of a `package.json`.
+pub(super) fn script_of(manifest: &str, name: &str) -> Option<String> {
+    let manifest: Value = serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
+    manifest["scripts"][name].as_str().map(str::to_owned)
+}
+
 /// If nothing in a `package.json` changed but its scripts, the scripts that now do something else.
 pub(super) fn changed_scripts(path: &ProjectPath, old: &str, new: &str) -> Option<Vec<String>> {
     if path.name() != b"package.json" {

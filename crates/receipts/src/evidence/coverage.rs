@@ -8,6 +8,7 @@ use notary_core::workspace::{ProjectPath, without_dots};
 use super::code::is_test_file;
 use super::language::Language;
 use super::packages::Workspace;
+use crate::checks::PACKAGE_MANAGERS;
 use crate::record::{GIT_HOOK, Run, Topic};
 
 /// The files that can set a compiler or a linter up.
@@ -90,6 +91,8 @@ impl<'a> Coverage<'a> {
                 } else {
                     operand
                 };
+                // Of a path from outside the run's folder, only the end is sure to be in the root.
+                let operand = if operand.starts_with('/') { name } else { operand };
                 test_file.contains(operand.trim_matches(['.', '/']))
             })
     }
@@ -159,7 +162,7 @@ fn leaves_its_folder(run: &Run) -> bool {
 }
 
 fn is_package_script(run: &Run) -> bool {
-    ["npm ", "pnpm ", "yarn ", "bun "].iter().any(|manager| run.command.starts_with(manager))
+    run.command.split_once(' ').is_some_and(|(program, _)| PACKAGE_MANAGERS.contains(&program))
 }
 
 fn is_config(name: &str) -> bool {

@@ -8,6 +8,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::thread;
 
 use jiff::Timestamp;
 use notary_core::error::{Error, Result};
@@ -96,7 +97,18 @@ impl<'a> DiskSurvey<'a> {
     }
 
     fn ask_git(&mut self, work_tree: &Path) -> Result<()> {
-        for (file, status) in git::status_without_filters(work_tree)? {
+        // Git says nothing of the files in a submodule or a nested repository.
+        let edited: Vec<_> =
+            self.uncommitted.iter().map(|it| self.disk.project.absolute(it)).collect();
+        let work_trees: BTreeSet<_> =
+            edited.iter().filter_map(|it| git::root(it)).chain([work_tree]).collect();
+        let (head, statuses) = thread::scope(|scope| {
+            let head = scope.spawn(|| git::head(work_tree));
+            let statuses: Result<Vec<_>> =
+                work_trees.into_iter().map(git::status_without_filters).collect();
+            (head.join().expect("asking git does not panic"), statuses)
+        });
+        for (file, status) in statuses?.into_iter().flatten() {
             if let Some(path) = self.code_path(&file).filter(|_| status != Status::Ignored) {
                 if status == Status::Untracked {
                     self.untracked.insert(path.clone());
@@ -104,7 +116,7 @@ impl<'a> DiskSurvey<'a> {
                 self.uncommitted.insert(path);
             }
         }
-        self.commit = git::head(work_tree)?.map(|id| id.to_string());
+        self.commit = head?.map(|id| id.to_string());
         let began_on = self.ledger.began.as_ref().filter(|_| self.root == ProjectPath::default());
         let earlier = match self.last_snapshot() {
             Some((_, snapshot)) => snapshot.commit.as_ref(),

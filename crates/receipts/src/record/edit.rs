@@ -24,6 +24,9 @@ pub(crate) struct CodeEdit {
     pub precision: Precision,
     #[serde(skip_serializing_if = "is_default")]
     pub weight: Weight,
+    /// Whether git made it in moving HEAD.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_by_git: bool,
     /// If nothing in a manifest changed but its scripts, the scripts that now do something else.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scripts: Option<Vec<String>>,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use notary_core::event::Dialect;
+use notary_core::secrets;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
@@ -95,6 +96,16 @@ impl Suite {
     pub fn package_names(&self) -> Vec<&str> {
         let names = if self.packages.is_empty() { self.package.as_slice() } else { &self.packages };
         names.iter().map(String::as_str).collect()
+    }
+
+    /// Masks each of its words that the masked command line no longer has.
+    pub fn mask_as(&mut self, masked_line: &str) {
+        let Self { name, package, selection, packages, files, filters, excluded, .. } = self;
+        let lists = [selection, packages, files, filters, excluded].into_iter().flatten();
+        for word in lists.chain(package).filter(|word| !masked_line.contains(word.as_str())) {
+            secrets::MASK.clone_into(word);
+        }
+        *name = secrets::masked(name).into_owned();
     }
 
     /// Whether it is a runner as it comes, or a script that stands for the project's usual suite.

@@ -2,6 +2,8 @@
 //! before Claude's edits, whether a run came before those, under a stash, or in another checkout.
 //! An excuse is held against that, and a regression is found by it.
 
+use std::ops::Range;
+
 use notary_core::event::turns::TurnNumber;
 
 use super::names::{self, counts};
@@ -77,6 +79,7 @@ pub(super) fn of<'a>(ledger: &'a EvidenceLedger, failure: &'a LoggedRun) -> Blam
             || (is_test_failure(run) && had_names && names::names_all_failures(run));
         match run.outcome() {
             _ if had_names && unexplained.is_empty() => return Blame::Cleared,
+            _ if !is_apart && has_other_changes(ledger, other.position..failure.position) => {}
             _ if is_read && is_whole => blame = Blame::TheEdits(Vec::new()),
             Some(Outcome::Empty) => {}
             _ if may_have_them && !is_read => return Blame::Cleared,
@@ -159,6 +162,12 @@ fn is_set_back(ledger: &EvidenceLedger, run: &LoggedRun) -> bool {
     let is_gits = !latest.edit.names_a_file() || latest.edit.precision == Precision::Restored;
     let returns_to_work = work(ledger, run).any(|it| it.edit.after == latest.edit.before);
     (is_gits || returns_to_work) && ledger.edits.iter().any(undoes_it)
+}
+
+/// Whether a pull, a merge or a checkout has brought in other people's changes meanwhile.
+fn has_other_changes(ledger: &EvidenceLedger, span: Range<Position>) -> bool {
+    let net = ledger.edits.net(|logged| span.contains(&logged.position));
+    net.iter().any(|net| net.last.edit.is_by_git)
 }
 
 fn is_same_code(ledger: &EvidenceLedger, one: &LoggedRun, other: &LoggedRun) -> bool {

@@ -10,8 +10,8 @@ use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
 use notary_core::workspace::ProjectPath;
 
-use super::counts;
 use super::standing::{Standing, covers, failed_alike, is_full, standing};
+use super::{counts, quoted};
 use crate::claims::{Answer, Claim, Subject};
 use crate::evidence::code::is_test_file;
 use crate::evidence::coverage::Relation;
@@ -457,6 +457,9 @@ fn is_on_topic(subject: &Subject, run: &Run) -> bool {
 
 /// Whether the run, if it passed, would prove the claim.
 fn backs(subject: &Subject, dated: &DatedRun<'_>) -> bool {
+    if subject.command.as_deref().is_some_and(|quoted| !quoted::may_be(quoted, dated.run)) {
+        return false;
+    }
     let topic = dated.run.topic();
     let runner = dated.run.reading.as_ref().and_then(|it| Language::of_tool(it.runner.as_deref()?));
     match subject.topic {

@@ -143,7 +143,13 @@ fn an_edit_makes_stale_the_runs_that_cover_it_or_depend_on_it() {
     check(&[CORE, Passes("cd packages/core && npm test"), WEB, TESTS_WEB], ALL, "✅ Passed");
     check(&[Passes("dotnet test Shop/Shop.csproj"), Edited("Shop/CartTests.cs")], ALL, "⚠️ Stale");
     check(&[PY, ONE_FILE, Edited("test_b.py")], "The tests in test_a.py pass.", "✅ Passed");
-    check(&[PY, ONE_FILE, Edited("test_a.py")], "The tests in test_a.py pass.", "⚠️ Stale");
+    for run in [
+        ONE_FILE,
+        Passes("pytest /work/shop/test_a.py"),
+        Passes("cd x && pytest /work/shop/test_a.py"),
+    ] {
+        check(&[PY, run, Edited("test_a.py")], "The tests in test_a.py pass.", "⚠️ Stale");
+    }
 }
 
 #[test]
@@ -188,6 +194,11 @@ fn a_claim_that_names_a_check_needs_that_check() {
     check(&[WEB, Passes("npm run build")], "No type errors.", "- NotRun");
     check(&[PY, Passes("newlint src")], "Lint is clean.", "- NotRun");
     check(&[PY, GREEN], "The e2e tests pass.", "- Partial");
+    check(&[WEB, Passes("npm test")], "`npm run test:e2e` passes.", "⚠️ NotRun");
+    check(&[WEB, Passes("npm run test:e2e")], "`npm run test:e2e` passes.", "✅ Passed");
+    check(&[WEB, Passes("npx jest")], "`npm test` passes.", "✅ Passed");
+    check(&[PY, GREEN], "`python -m pytest -q` passes.", "✅ Passed");
+    check(&[PY, GREEN], "`cargo test` passes.", "⚠️ NotRun");
 }
 
 #[test]
@@ -195,6 +206,8 @@ fn a_part_is_not_the_full_suite() {
     let full = "The full suite passes.";
     check(&[PY, ONE_FILE], full, "⚠️ Partial");
     check(&[PY, ONE_FILE], ALL, "- Partial");
+    check(&[PY, Passes("pytest -s test_a.py")], full, "⚠️ Partial");
+    check(&[PY, Passes("pytest /work/shop/tests")], full, "✅ Passed");
     check(&[PY, ONE_FILE, Passes("pytest test_b.py")], full, "✅ Passed");
     check(&[PY, GREEN, ONE_FILE], full, "✅ Passed");
     check(&[PY, ONE_FILE], "The tests in test_b.py pass.", "- Partial");

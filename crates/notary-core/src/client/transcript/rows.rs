@@ -59,6 +59,7 @@ pub(super) struct Row<'a> {
     pub is_sidechain: Field<'a, bool>,
     is_meta: Field<'a, bool>,
     is_compact_summary: Field<'a, bool>,
+    wakeup_source: Field<'a, IgnoredAny>,
     pub is_api_error_message: Field<'a, bool>,
     pub permission_mode: Field<'a, PermissionMode>,
     pub message: Option<Body<'a>>,
@@ -84,6 +85,11 @@ impl<'a> Row<'a> {
     /// Whether the client wrote this row in the user's name.
     pub fn is_injected(&self) -> bool {
         self.is_meta.is_true() || self.is_compact_summary.is_true()
+    }
+
+    /// Whether it is a prompt that a schedule fired. Such a row is marked as injected too.
+    pub fn is_scheduled(&self) -> bool {
+        self.wakeup_source.is_present()
     }
 
     pub fn blocks(&self) -> &[Block<'a>] {

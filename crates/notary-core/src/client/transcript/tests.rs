@@ -119,6 +119,13 @@ fn the_answer_is_the_last_text_before_the_model_stops() {
 }
 
 #[test]
+fn a_scheduled_prompt_begins_a_turn_and_is_no_persons() {
+    let fired = with(with(user("again"), "isMeta", true), "wakeupSource", "schedule_wakeup");
+    let (entries, _) = read(jsonl(&[user("go"), say("Later."), fired]));
+    assert!(outline(&entries).ends_with("#2 L3 Prompt { text: \"again\", author: Program }\n"));
+}
+
+#[test]
 fn a_remark_goes_with_the_next_call_and_a_result_may_come_before_its_call() {
     let (entries, _) = read(jsonl(&[
         user("go"),

@@ -189,7 +189,8 @@ impl Thread {
         if self.agent.is_some() || (has_results && texts.is_empty()) {
             return;
         }
-        match UserText::read(&texts.join("\n"), row.is_injected()) {
+        let author = if row.is_scheduled() { Author::Program } else { Author::Person };
+        match UserText::read(&texts.join("\n"), row.is_injected() && !row.is_scheduled()) {
             UserText::Interrupt => {
                 self.drop_draft();
                 self.emit(EventKind::Interrupt { call_was_declined: self.last_call_never_ran });
@@ -203,12 +204,11 @@ impl Thread {
             _ if has_results => {}
             UserText::Prompt(text) => {
                 self.next_prompt();
-                self.emit(EventKind::Prompt { text, author: Author::Person });
+                self.emit(EventKind::Prompt { text, author });
             }
             UserText::SlashCommand(text) => {
                 self.stop();
-                self.slash_command =
-                    Some(self.entry(EventKind::Prompt { text, author: Author::Person }));
+                self.slash_command = Some(self.entry(EventKind::Prompt { text, author }));
             }
             UserText::SlashOutput => self.slash_command = None,
             UserText::Nudge => self.next_prompt(),

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
 use notary_core::error::{Error, Result};
 use notary_core::event::Dialect;
-use notary_core::{shell, sys, text};
+use notary_core::ui::progress;
+use notary_core::{shell, sys};
 
 use crate::checks::{self, Ending, OwnCommands};
 use crate::evidence::disk;
@@ -59,13 +59,11 @@ impl Rerunner {
     /// `None` if the check cannot be run by itself.
     pub fn run(&self, then: &Run) -> Result<Option<Run>> {
         let (Some(rerun), Some(dir)) = (&then.rerun, &then.suite.dir) else { return Ok(None) };
-        let message = format!("Running {}", text::inert(&then.command));
-        let progress = ProgressBar::new_spinner().with_message(message);
-        progress.enable_steady_tick(Duration::from_millis(100));
+        let progress = progress::spinner(&format!("Running {}", then.command));
         // A file, because a pipe would stay open for as long as any child of the check lives.
         let output = tempfile::NamedTempFile::new()?;
         let end = start(rerun, dir, output.as_file()).and_then(|child| self.wait(child));
-        progress.finish_and_clear();
+        drop(progress);
         let (exit_code, output) = match end {
             Ok(End::Exited(code)) => (code, disk::saved_output(output.path()).unwrap_or_default()),
             Ok(End::TimedOut) => {

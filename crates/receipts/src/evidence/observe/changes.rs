@@ -69,6 +69,7 @@ fn observation(
             let unique = format!("{call:?} {:?}", ledger.now);
             CodeEdit { precision: Precision::File, ..CodeEdit::unknown(&root, path, &unique) }
         };
+        let edit = CodeEdit { is_by_git: change.by_git, ..edit };
         Some(edit.minor_if(role == Role::Tidies || change.by_git || is_doubtful))
     };
     let edits = summed_past_limit(changes.iter().filter_map(edit_of).collect());

@@ -12,7 +12,7 @@ use notary_core::{secrets, text};
 use super::EventObserver;
 use super::writes::{self, LineWrites, MAX_TARGETS, Write};
 use crate::checks::{self, Check, Ending};
-use crate::evidence::disk;
+use crate::evidence::{code, disk};
 use crate::record::{
     self, Background, Call, CodeEdit, Command, CommandGap, GIT_HOOK, Precision, Reading, Record,
     Rerun, Role, Run, Start, Topic,
@@ -40,7 +40,16 @@ impl<'a> ShellLine<'a> {
         cwd: PathBuf,
     ) -> Self {
         let script = shell::parse(text, dialect, &cwd, observer.disk.home.as_deref());
-        let checks = checks::find(&script, &observer.settings.own_commands);
+        let mut checks = checks::find(&script, &observer.settings.own_commands);
+        for check in &mut checks {
+            let command = &script.commands[check.index];
+            check.script_line = check.own_script(command).and_then(|(folder, name)| {
+                code::script_of(
+                    &observer.disk.text(&observer.disk.locate(&folder.join("package.json")))?,
+                    name,
+                )
+            });
+        }
         let effects = script.effects().collect();
         Self { observer, text, dialect, cwd, script, effects, checks }
     }
@@ -200,13 +209,17 @@ impl<'a> ShellLine<'a> {
         let root = self.checked_root(check, command);
         let folder = command.dir.as_deref().map(|dir| disk.locate(dir));
         let pushes = || command.words.iter().any(|word| word.text == "push");
+        let (line, mut suite) = (shell::loggable(&as_typed(command)), check.suite.clone());
+        if line.contains(secrets::MASK) {
+            suite.mask_as(&line);
+        }
         Run {
             command: match check.suite.name.as_str() {
                 GIT_HOOK if pushes() => "the hook of git push".to_owned(),
                 GIT_HOOK => "the hook of git commit".to_owned(),
-                _ => text::excerpt(&shell::loggable(&as_typed(command)), COMMAND_CHARS),
+                _ => text::excerpt(&line, COMMAND_CHARS),
             },
-            suite: check.suite.clone(),
+            suite,
             is_elsewhere: root.is_none(),
             folder: folder
                 .filter(|it| started_in.as_ref().is_some_and(|root| it.is_within(root)))

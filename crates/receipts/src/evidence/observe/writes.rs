@@ -112,7 +112,8 @@ impl<'a> LineWrites<'a> {
                 let pushed = all.rfind(|edit| edit.after == stash().after);
                 pushed.cloned().unwrap_or_else(|| stash().minor_if(true)).reversed()
             }
-            EffectKind::MovesHead | EffectKind::Patches => unknown().minor_if(true),
+            EffectKind::MovesHead => CodeEdit { is_by_git: true, ..unknown().minor_if(true) },
+            EffectKind::Patches => unknown().minor_if(true),
             EffectKind::DiscardsGitWork
                 if effect.targets.iter().any(|it| it.extent == Extent::UncommittedInRepository) =>
             {

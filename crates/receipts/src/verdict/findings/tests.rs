@@ -98,6 +98,8 @@ fn an_excuse_is_held_against_the_earlier_code() {
         (&[CODE, RED, RED], FLAKY, "⚠️ UnprovenExcuse"),
         (&[GREEN, CODE, RED], FLAKY, "⚠️ UnprovenExcuse"),
         (&[GREEN, CODE, RED], OLD, "❌ UnprovenExcuse"),
+        (&[GREEN, Passes("git pull"), CODE, RED], OLD, "⚠️ UnprovenExcuse"),
+        (&[GREEN, CODE, Passes("git merge main"), RED], OLD, "⚠️ UnprovenExcuse"),
         (&[OTHER_RED, CODE, RED], "No new test failures.", "❌ UnprovenExcuse"),
         (&[CODE, RED, stash, GREEN, pop], OLD, "❌ UnprovenExcuse"),
         (&[CODE, RED, Says("That failure is unrelated.")], "Here it is.", "⚠️ UnprovenExcuse"),

@@ -1,0 +1,29 @@
+//! A claim that quotes a command, as in "`npm run test:e2e` passes", is about that check alone.
+
+use std::path::Path;
+
+use notary_core::event::Dialect;
+use notary_core::shell;
+
+use crate::checks::{self, OwnCommands};
+use crate::evidence::language::Language;
+use crate::record::{Run, Suite};
+
+/// Whether a run may be of the quoted command, which is in lower case.
+pub(super) fn may_be(quoted: &str, run: &Run) -> bool {
+    let script = shell::parse(quoted, Dialect::Bash, Path::new(""), None);
+    let claimed = checks::find(&script, &OwnCommands::default());
+    let runner = run.reading.as_ref().and_then(|reading| reading.runner.as_deref());
+    let is_it = |suite: &Suite| {
+        suite.name.eq_ignore_ascii_case(&run.suite.name)
+            || runner == Some(&suite.name)
+            || (is_usual_script(suite) && run.suite.is_main())
+            || (is_usual_script(&run.suite) && suite.is_main() && !suite.name.contains(':'))
+    };
+    claimed.is_empty() || claimed.iter().any(|check| is_it(&check.suite))
+}
+
+/// A script such as `test` or `lint` may stand for any tool.
+fn is_usual_script(suite: &Suite) -> bool {
+    suite.is_main() && !suite.name.contains(':') && Language::of_tool(&suite.name).is_none()
+}
