@@ -127,6 +127,12 @@ fn tree(root: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
     entries
 }
 
+fn undated(text: &str) -> String {
+    let time = regress::Regex::new(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?").unwrap();
+    time.find_iter(text)
+        .fold(text.to_owned(), |all, found| all.replacen(&text[found.range], "<time>", 1))
+}
+
 fn log_path(sandbox: &Sandbox, talk: &Conversation) -> PathBuf {
     notary_tests::faults::log_path(sandbox, talk, Mod::Changes)
 }

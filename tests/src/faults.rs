@@ -36,6 +36,11 @@ pub fn on_full_disk(command: &Command, kilobytes: u32) -> Command {
     in_shell(command, &format!("set -o pipefail; trap '' XFSZ; {limited}"))
 }
 
+/// The command, which a signal kills once it writes a file past `kilobytes`.
+pub fn dying_at_file_size(command: &Command, kilobytes: u32) -> Command {
+    in_shell(command, &format!(r#"ulimit -c 0 -f {kilobytes}; exec "$@""#))
+}
+
 /// Puts all that a mod has recorded in the future, as it is after the clock jumps back.
 pub fn set_clock_back(sandbox: &Sandbox, talk: &Conversation, of: Mod) {
     let log = log_path(sandbox, talk, of);

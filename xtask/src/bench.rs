@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use notary_tests::{Build, Mod, checkout};
+use notary_tests::{Build, checkout};
 
 use self::figure::Figure;
 use self::trees::Tree;
@@ -45,6 +45,8 @@ enum Row {
     LongConversation,
     /// The reports over 1 GB of transcripts
     Transcripts,
+    /// The reports on one conversation of 100 MB that is full of rewrites
+    Rewrites,
     /// The store's size after 1,000 edits
     Store,
 }
@@ -74,6 +76,7 @@ pub fn run(args: &Args) -> Result<()> {
 impl Row {
     fn usual_size(self) -> u32 {
         match self {
+            Self::Rewrites => 100,
             Self::Hooks => 200,
             Self::SmallTree | Self::LongConversation => 2_000,
             Self::LargeTree => 80_000,
@@ -91,6 +94,7 @@ impl Row {
             }
             Self::LongConversation => conversations::long(marketplace, size),
             Self::Transcripts => transcripts::reports(marketplace, size),
+            Self::Rewrites => transcripts::rewrites(marketplace, size),
             Self::Store => conversations::store(marketplace, size),
         }
     }

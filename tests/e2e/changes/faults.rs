@@ -2,7 +2,9 @@
 
 use std::thread;
 
-use notary_tests::faults::{assert_told_once, kill_within, on_full_disk, set_clock_back, timed};
+use notary_tests::faults::{
+    assert_told_once, dying_at_file_size, kill_within, on_full_disk, set_clock_back, timed,
+};
 use notary_tests::{Conversation, Mod, Output, Running, Sandbox, Tool, wait_until};
 use serde_json::json;
 
@@ -284,6 +286,24 @@ fn wherever_the_hook_after_a_command_is_killed_the_step_is_logged_once() {
             "round {round}"
         );
     }
+}
+
+#[test]
+fn an_approved_command_whose_last_hook_dies_is_not_taken_for_declined() {
+    let (sandbox, mut talk) = start(&[]);
+    sandbox.sh("mkdir ../near; head -c 99999 /dev/urandom > ../near/notes");
+    let notes = sandbox.read_bytes("../near/notes");
+    let mut call = talk.begin(Tool::bash("rm ../near/notes"));
+    talk.request_permission(&call);
+    talk.perform(&mut call);
+    let fields =
+        json!({ "tool_name": "Bash", "tool_input": call.tool.input, "tool_use_id": call.id });
+    let input = talk.hook_input("PostToolUse", fields.clone()).to_string();
+    let mut hook = dying_at_file_size(&talk.hook_command(Mod::Changes), 50);
+    assert_eq!(Output::with_input(&mut hook, input).code, None);
+    talk.send("PostToolBatch", json!({ "tool_calls": [fields] }));
+    changes(&talk, "restore --yes").ok();
+    assert_eq!(sandbox.read_bytes("../near/notes"), notes);
 }
 
 #[test]

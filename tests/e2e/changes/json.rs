@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use notary_tests::Mod;
 
-use super::{changes, next_turn, start};
+use super::{changes, next_turn, start, undated};
 
 #[test]
 fn every_command() {
@@ -38,7 +38,7 @@ fn every_command() {
             .unwrap();
     }
     let store = sandbox.store(Mod::Changes).display().to_string();
-    let printed = printed
+    let printed = undated(&printed)
         .replace(&talk.session_id, "<session>")
         .replace(&store, "<store>")
         .replace(env!("CARGO_PKG_VERSION"), "<version>");

@@ -348,6 +348,20 @@ fn the_band_names_what_was_destroyed_with_no_copy() {
 }
 
 #[test]
+fn the_band_warns_of_an_uncertain_deletion_beside_a_sure_edit() {
+    let (sandbox, mut talk) = start(&[]);
+    sandbox.write("mine.js", "not committed");
+    let mut screen = Screen::open(&sandbox, &talk);
+    talk.write("a.js", "new");
+    let mut check = talk.begin(notary_tests::Tool::bash("npm test"));
+    sandbox.sh("rm mine.js");
+    check.result = Some(Ok(json!({ "stdout": "" })));
+    talk.finish(check);
+    let band = screen.band_after_turn();
+    assert!(band.starts_with("Turn #1 changed 1 file; 1 deleted, not in git"), "{band}");
+}
+
+#[test]
 fn work_is_picked_up_after_a_resume_and_after_clear() {
     let (sandbox, mut talk) = start(&[]);
     talk.bash("echo a > a.js; echo b > b.js");

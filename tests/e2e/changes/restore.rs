@@ -3,7 +3,7 @@
 use notary_tests::{Mod, Output, Sandbox, Tool};
 use serde_json::json;
 
-use super::{assert_refused, begin, changes, files, next_turn, start, tree, unseen};
+use super::{assert_refused, begin, changes, files, next_turn, start, tree, undated, unseen};
 
 #[test]
 fn all_that_was_deleted_comes_back_after_git_went_too() {
@@ -83,7 +83,7 @@ fn one_file_without_a_copy_does_not_hold_the_others_back() {
     sandbox.write("data/big.bin", vec![0; 6 << 20]);
     sandbox.write("data/small.txt", "s");
     let mut talk = begin(&sandbox);
-    talk.bash("rm -rf $(echo data)");
+    talk.bash("rm -rf $(echo DATA | tr A-Z a-z)");
     assert!(changes(&talk, "restore --deleted --yes").ok().contains("Left out data/big.bin"));
     assert_eq!(sandbox.sh("ls data"), "small.txt\n");
 }
@@ -98,13 +98,13 @@ fn show_puts_a_conversation_on_one_page() {
     talk.bash("API_TOKEN=sk-live-123456 rm -rf old .env && touch new.txt");
 
     let anonymous = |words| {
-        changes(&talk, words)
-            .ok()
+        undated(&changes(&talk, words).ok())
             .replace(&talk.session_id, "ID")
             .replace(&talk.session_id[..8], "ID")
     };
     insta::assert_snapshot!(anonymous("show"), @r"
     Conversation ID
+    From <time> to <time>
 
     Deleted: 2 files
       .env  #2 Bash API_TOKEN=[secret] rm -rf old .env && touch new.t…  restorable

@@ -40,6 +40,8 @@ fn what_no_scan_has_comes_back() {
         "echo x > ../near/notes; echo y > ../near/new",
         "cp -r new/. ../near",
         "rm -rf out",
+        "rm $(ls ../near/n*)",
+        "grep -rl mine out | xargs rm",
         "git clean -qfdX",
         "find out -name '*.csv' -delete",
         "rm big.db && touch big.db",
@@ -121,7 +123,8 @@ fn the_user_is_asked_only_about_what_cannot_be_saved() {
 fn a_step_names_what_it_destroyed_unsaved_and_by_default_nobody_is_asked() {
     let set_up = "mkdir out; echo 1 | tee a.key b.key c.key out/a; seq 9999 > big";
     let (sandbox, mut talk) = project(set_up, &[("neverCopy", "*.key")]);
-    let call = talk.bash("rm a.key; echo 2 > b.key; echo 2 >> c.key; rm -r $(echo out big)");
+    let call =
+        talk.bash("rm a.key; echo 2 > b.key; echo 2 >> c.key; rm -r $(echo OUT BIG | tr A-Z a-z)");
     assert!(call.pre.is_silent());
     assert_eq!(last_step(&sandbox, &talk)["lost"].to_string(), r#"["a.key","b.key","big","out"]"#);
 }

@@ -70,7 +70,7 @@ fn a_skills_commands_end_when_their_thread_moves_on() {
             json!({ "tool_name": "Bash", "tool_use_id": id, "tool_input": input }),
         );
     }
-    assert_eq!(sandbox.sh("grep -rl hunter2 ~/.claude/plugin-data; test $? = 1"), "");
+    assert_eq!(sandbox.sh("grep -rl hunter2 ~/.claude/plugin-data || test $? = 1"), "");
     sandbox.sh(&commands.join(";"));
     assert_eq!(talk.stop("Done.").context(), None, "a note at Stop would send Claude back");
 

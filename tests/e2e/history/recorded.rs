@@ -71,7 +71,7 @@ fn real_bytes_clear_a_write_of_what_the_user_removed() {
 }
 
 #[test]
-fn a_revert_is_a_loss_with_no_prompt_and_not_a_change_of_claudes() {
+fn the_users_revert_is_neither_lost_work_nor_a_change_of_claudes() {
     let sandbox = Sandbox::new();
     sandbox.write("a.txt", "old\n");
     let mut both = Both::start(&sandbox);
@@ -80,7 +80,7 @@ fn a_revert_is_a_loss_with_no_prompt_and_not_a_change_of_claudes() {
 
     let ledger = both.export();
     assert_eq!(changes(&ledger).len(), 1);
-    assert_eq!(undone(&ledger), ["a.txt reverted 1 null"]);
+    assert_eq!(undone(&ledger), [""; 0]);
 }
 
 #[test]

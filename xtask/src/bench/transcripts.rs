@@ -1,4 +1,4 @@
-//! The commands that read every past conversation.
+//! The commands that read past conversations.
 
 use std::path::{Path, PathBuf};
 
@@ -44,6 +44,31 @@ pub fn reports(marketplace: &Path, megabytes: u32) -> Result<Vec<Figure>> {
         figures.push(Figure::size(&format!("{label}: memory"), memory, 200.0));
     }
     Ok(figures)
+}
+
+pub fn rewrites(marketplace: &Path, megabytes: u32) -> Result<Vec<Figure>> {
+    heading(&format!("One conversation of {megabytes} MB, full of rewrites"));
+    let sandbox = Sandbox::new();
+    let (watch, talk) = (Stopwatch::new(marketplace), Conversation::new(&sandbox, &[]));
+    let (mut transcript, mut files) =
+        (Transcript::new(sandbox.project()), [""; 3].map(String::from));
+    while transcript.text.len() < megabytes as usize * 1_000_000 {
+        transcript.add_rewrites(&mut files);
+    }
+    let path = talk.transcript_path();
+    sandbox.write(&path, transcript.text);
+
+    let commands = ["report", "undone"];
+    for _ in 0..SAMPLES {
+        watch.time(JQ, baseline(&talk, JQ)?.arg(&path), "");
+        for command in commands {
+            let mut launcher = watch.launcher(&talk, Mod::Changes, &[command, "--transcript"]);
+            let said = watch.time(command, launcher.arg(&path), "");
+            ensure!(String::from_utf8(said)?.contains("discarded"), "no loss was found");
+        }
+    }
+    let jq = (JQ, watch.median(JQ));
+    Ok(commands.map(|it| Figure::time(&format!("changes {it}"), watch.median(it), jq, 3.0)).into())
 }
 
 fn generate(sandbox: &Sandbox, count: usize) -> Vec<PathBuf> {
@@ -94,6 +119,31 @@ impl<'a> Transcript<'a> {
         self.add_message(&json!({ "type": "text", "text": answer }));
     }
 
+    /// A turn that replaces all of one file and half of another, and a passage of a third whose
+    /// text the transcript does not hold.
+    fn add_rewrites(&mut self, [whole, half, passage]: &mut [String; 3]) {
+        let prompt = json!({ "role": "user", "content": "Try it another way" });
+        self.add_row("user", json!({ "message": prompt, "permissionMode": "acceptEdits" }));
+        for (name, file, kept_lines) in [("whole.js", whole, 0), ("half.js", half, 100)] {
+            let kept: String = file.split_inclusive('\n').skip(200 - kept_lines).collect();
+            let content = kept + &self.source.lines(200 - kept_lines);
+            let write = json!({ "file_path": self.project.join(name), "content": content });
+            let original = std::mem::replace(file, content);
+            let written = json!({ "type": "update", "content": file, "originalFile": original });
+            self.add_call("Write", &write, "The file has been updated.", &written);
+        }
+        let (path, new) = (self.project.join("large.js"), self.source.lines(8));
+        let old = if self.rows % 3 == 0 && !passage.is_empty() {
+            passage.clone()
+        } else {
+            self.source.lines(8)
+        };
+        let edit = json!({ "file_path": path, "old_string": old, "new_string": new });
+        self.add_call("Edit", &edit, "The file has been updated.", &json!({ "filePath": path }));
+        *passage = new;
+        self.add_message(&json!({ "type": "text", "text": "Done." }));
+    }
+
     fn add_call(&mut self, tool: &str, input: &Value, told: &str, result: &Value) {
         let id = self.next_id("toolu_");
         self.add_message(&json!({ "type": "tool_use", "id": id, "name": tool, "input": input }));
@@ -122,8 +172,9 @@ impl<'a> Transcript<'a> {
         row["cwd"] = json!(self.project);
         row["version"] = json!(notary_tests::PINNED_CLIENT);
         row["isSidechain"] = json!(false);
-        row["timestamp"] =
-            json!(format!("2026-01-01T10:{:02}:{:02}Z", self.rows / 60, self.rows % 60));
+        let (hours, minutes, seconds) =
+            (self.rows / 3600 % 24, self.rows / 60 % 60, self.rows % 60);
+        row["timestamp"] = json!(format!("2026-01-01T{hours:02}:{minutes:02}:{seconds:02}Z"));
         self.text.extend([row.to_string(), "\n".to_owned()]);
     }
 

@@ -112,11 +112,18 @@ impl Recorder<'_> {
                 .journal
                 .append(self.turn, Record::Agent { task: task.clone(), description });
         }
-        let started = self.activity.take(|it| {
+        let is_it = |it: &WatchedCall| {
             it.session == *self.session && it.call == call.id && it.phase != CallPhase::Waiting
-        });
-        let watched = match (started, &call.action) {
-            (Some(watched), _) => WatchedCall { turn: self.turn, ..watched },
+        };
+        // If this hook dies, the next must not take the call for one that the user declined.
+        let asked = self.activity.calls.iter_mut().find(|it| is_it(it) && it.was_asked);
+        let was_asked = asked.is_some();
+        if let Some(asked) = asked {
+            asked.was_asked = false;
+            self.activity.save()?;
+        }
+        let watched = match (self.activity.take(is_it), &call.action) {
+            (Some(watched), _) => WatchedCall { turn: self.turn, was_asked, ..watched },
             (None, Action::Edit { path, .. }) => {
                 self.watched(call, Watch::File(self.missed_file(path)))
             }

@@ -1,5 +1,6 @@
 //! `changes show` sums up a conversation on one page, which `--share` masks.
 
+use jiff::Timestamp;
 use notary_core::client::tools;
 use notary_core::error::Result;
 use notary_core::event::turns::TurnNumber;
@@ -12,6 +13,7 @@ use serde::Serialize;
 
 use super::{Access, open};
 use crate::history::cost::Cost;
+use crate::record::Record;
 use crate::session::Session;
 use crate::timeline::{ChangeKind, FileChange, Timeline};
 use crate::ui::present::{self, Standings};
@@ -32,6 +34,9 @@ pub struct ShowArgs {
 #[derive(Serialize)]
 struct ShowReport {
     session: String,
+    /// The times of the log's first and last record. `--share` leaves them out.
+    began: Option<Timestamp>,
+    ended: Option<Timestamp>,
     files: Vec<ShownFile>,
     commands: Vec<ShownCommand>,
     unseen: Vec<String>,
@@ -69,8 +74,12 @@ impl ShowArgs {
         let session = open(target, Access::Read, console)?;
         let (timeline, mask) = (session.timeline()?, Mask::new(self.share));
         let (commands, unseen) = commands_and_gaps(&timeline, &mask);
+        let log = session.log()?;
+        let times = || log.entries::<Record>().map(|entry| entry.at).filter(|_| !self.share);
         console.report(&ShowReport {
             session: session.id.to_string(),
+            began: times().next(),
+            ended: times().next_back(),
             files: files(&session, &timeline, &mask),
             commands,
             unseen,
@@ -138,6 +147,10 @@ impl Report for ShowReport {
     fn view(&self) -> View {
         let (limit, restore) = (self.limit, &self.restore);
         let mut view = View::from(Line::of(Tone::Strong, format!("Conversation {}", self.session)));
+        if let (Some(began), Some(ended)) = (self.began, self.ended) {
+            let [began, ended] = [began, ended].map(present::local_time);
+            view.push(Line::of(Tone::Dim, format!("From {began} to {ended}")));
+        }
         let own = |kind| self.files.iter().filter(move |file| file.change == kind && !file.by_git);
         for (kind, heading) in [
             (ChangeKind::Deleted, "Deleted"),

@@ -56,15 +56,15 @@ impl Loss<'_> {
     }
 }
 
-/// Losses across prompts first, and then by when they were lost.
-pub fn find<'a>(changes: &'a [HistoryChange], load: Load) -> Vec<Loss<'a>> {
+/// Losses across prompts first, and then by when they were lost. `tick` is called for each change.
+pub fn find<'a>(changes: &'a [HistoryChange], load: Load, tick: &dyn Fn()) -> Vec<Loss<'a>> {
     let mut files = BTreeMap::<&ProjectPath, Vec<usize>>::new();
     for (index, change) in changes.iter().enumerate() {
         files.entry(&change.path).or_default().push(index);
     }
     let mut search = Search { changes, found: BTreeMap::new(), arrivals: HashMap::new() };
     for indexes in files.values() {
-        search.follow(indexes, load);
+        search.follow(indexes.iter().copied().inspect(|_| tick()), load);
     }
     let mut losses = search.without_moves();
     losses.sort_by_key(Loss::is_polish);
@@ -101,21 +101,21 @@ struct Earlier {
 }
 
 impl<'a> Search<'a> {
-    fn follow(&mut self, indexes: &[usize], load: Load) {
+    fn follow(&mut self, indexes: impl Iterator<Item = usize>, load: Load) {
         let (mut draft, mut older) = (Draft::default(), Shelf::default());
         let mut earlier = Vec::<Earlier>::new();
-        for &index in indexes {
+        for index in indexes {
             let change = &self.changes[index];
             let Some((after, is_rewrite)) = prepare(&mut draft, &mut older, change, load) else {
                 (draft, older) = Default::default();
                 earlier.clear();
                 continue;
             };
-            // An uncertain change may be the user's: it neither makes work nor loses any.
+            // A revert is the user's, and an uncertain change may be. Neither makes work or loses any.
             let author = (change.call.is_some() && !change.uncertain).then_some(index);
             let before = fingerprint(draft.text());
             let effect = draft.revise(after, author);
-            if change.uncertain {
+            if author.is_none() {
                 continue;
             }
             for &line in &effect.written {
@@ -127,13 +127,9 @@ impl<'a> Search<'a> {
                 net_words: effect.net_words(),
                 is_deletion: effect.written.is_empty() && effect.net_words() != 0,
             };
-            let shape = match change.call {
-                None => Shape::Reverted,
-                Some(_) if is_rewrite => Shape::Discarded,
-                Some(_) => Shape::Overwritten,
-            };
+            let shape = if is_rewrite { Shape::Discarded } else { Shape::Overwritten };
             self.charge(index, shape, effect, fingerprint(draft.text()), &mut earlier);
-            earlier.extend(author.map(|_| this));
+            earlier.push(this);
         }
     }
 

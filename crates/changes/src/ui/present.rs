@@ -4,6 +4,8 @@ pub mod outcome;
 mod standing;
 mod steps;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::FileState;
 use notary_core::text;
@@ -123,4 +125,9 @@ pub fn first_of(
     let more = lines.len().saturating_sub(limit);
     let last = (more > 0).then(|| Line::of(tone, format!("and {more} more{ending}")));
     lines.take(limit).chain(last).collect()
+}
+
+/// `2026-03-01 09:14`
+pub fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%F %H:%M").to_string()
 }

@@ -10,9 +10,9 @@ use notary_core::error::Result;
 use notary_core::event::Call;
 use notary_core::git::HeadMark;
 use notary_core::shell::{
-    Access, Command, Effect, EffectKind, Extent, Script, Target, TargetExpander,
+    Access, Command, Effect, EffectKind, Extent, Script, Target, TargetExpander, Word, WordKind,
 };
-use notary_core::workspace::{ProjectPath, real_path};
+use notary_core::workspace::{ProjectPath, is_home_or_above, real_path};
 use notary_core::{sys, text};
 
 use super::Recorder;
@@ -131,6 +131,11 @@ impl Recorder<'_> {
                 new_folder.map(|it| project.locate(it)).filter(|it| self.is_of_concern(it)),
             );
         }
+        for listed in listed_for_removal(script) {
+            for file in expander.expand(&listed).unwrap_or_default() {
+                survey.add(&file.path, Threat::MayRemove);
+            }
+        }
         if expander.was_cut_short() {
             watch.cut_short.push(project.locate(&self.event.cwd).join(b"*"));
         }
@@ -153,6 +158,30 @@ impl Recorder<'_> {
         }
         Ok(mark)
     }
+}
+
+/// In `rm $(ls old/*)` or `grep -rl x old | xargs rm`, what goes is among what the reader is given.
+fn listed_for_removal(script: &Script) -> Vec<Target> {
+    let steps = || script.commands.iter().zip(script.effects());
+    let removes_input = |(command, effect): (&Command, Effect)| {
+        effect.kind == EffectKind::Removes
+            && (effect.has_computed_targets || command.reads_pipe && effect.targets.is_empty())
+    };
+    if !steps().any(removes_input) {
+        return Vec::new();
+    }
+    let readers = steps().filter(|(it, effect)| it.feeds_pipe && effect.kind == EffectKind::Reads);
+    let operands = readers.flat_map(|(reader, _)| reader.args().iter().map(move |it| (reader, it)));
+    let target = |(reader, word): (&Command, &Word)| {
+        Some(Target {
+            path: reader.resolve(word).filter(|path| !is_home_or_above(&real_path(path)))?,
+            is_glob: word.kind == WordKind::Glob,
+            access: Access::Remove,
+            extent: Extent::Whole,
+            source: None,
+        })
+    };
+    operands.filter_map(target).collect()
 }
 
 /// Of a folder, `git restore` overwrites only the files that have uncommitted changes.

@@ -7,7 +7,7 @@ use notary_core::client::env::client_config;
 use notary_core::client::transcript::Transcript;
 use notary_core::error::{Error, Result};
 use notary_core::store::Store;
-use notary_core::ui::Target;
+use notary_core::ui::{Target, progress};
 use notary_core::workspace::{Project, is_home_or_above};
 
 use crate::CHANGES;
@@ -33,6 +33,7 @@ impl TranscriptArgs {
                 transcripts.into_iter().next().ok_or_else(|| none_in(&project))
             }
         }?;
+        let _progress = progress::spinner("Reading the transcript");
         let history = ConversationHistory::read(&transcript, Detail::WithText)?;
         if history.facts.records == 0 {
             let why = "holds no record of a Claude Code transcript";

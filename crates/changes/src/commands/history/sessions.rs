@@ -8,7 +8,7 @@ use notary_core::error::{Error, Result};
 use notary_core::event::ids::SessionId;
 use notary_core::text::{count, excerpt};
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Report, Target};
+use notary_core::ui::{Console, Report, Target, progress};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -46,7 +46,11 @@ pub(super) fn run(args: &SessionsArgs, target: &Target, console: &mut Console) -
     let older = transcripts.len().saturating_sub(args.limit.map_or(usize::MAX, NonZeroUsize::get));
     transcripts.truncate(transcripts.len() - older);
     let mut sessions = Vec::new();
-    for result in transcripts.par_iter().map(SessionRow::read).collect::<Vec<_>>() {
+    let progress = progress::bar("Reading", transcripts.len());
+    let read = transcripts.par_iter().map(SessionRow::read).inspect(|_| progress.inc(1));
+    let results: Vec<_> = read.collect();
+    drop(progress);
+    for result in results {
         match result {
             Ok(session) => sessions.push(session),
             Err(error) => console.warn(Line::of(Tone::Warning, format!("Left out: {error}")))?,

@@ -9,7 +9,7 @@ use notary_core::event::turns::TurnNumber;
 use notary_core::store::Store;
 use notary_core::text::{count, excerpt, some_of};
 use notary_core::ui::view::{Line, Tone, View};
-use notary_core::ui::{Console, Report, Target};
+use notary_core::ui::{Console, Report, Target, progress};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -76,7 +76,8 @@ impl Report for UndoneReport<'_> {
 
 pub(super) fn losses(history: &ConversationHistory) -> Vec<Loss<'_>> {
     let copies = Store::of(CHANGES.name).ok().map(|store| Copies::of(&store));
-    losses::find(&history.writes, &|hash| copies.as_ref()?.load(hash).ok())
+    let progress = progress::bar("Following changes", history.writes.len());
+    losses::find(&history.writes, &|hash| copies.as_ref()?.load(hash).ok(), &|| progress.inc(1))
 }
 
 pub(super) fn summary(losses: &[Loss]) -> String {

@@ -10,6 +10,7 @@ use notary_core::ui::view::{Line, Tone, View};
 
 use crate::history::conversation::{ConversationHistory, HistoryChange, OversightCounts};
 use crate::history::losses::{MAX_FILE_BYTES, is_too_large};
+use crate::ui::present;
 
 const PROMPT_CHARS: usize = 48;
 
@@ -35,7 +36,6 @@ impl ConversationHistory {
     pub(super) fn occasion(&self, change: &HistoryChange) -> String {
         match change.origin.prompt.and_then(|turn| self.prompts.get_key_value(&turn)) {
             Some((turn, prompt)) => format!("{turn} {}", excerpt(prompt, PROMPT_CHARS)),
-            None if change.call.is_none() => "(unattributed) put back with Changes".to_owned(),
             None => "(unattributed)".to_owned(),
         }
     }
@@ -97,8 +97,5 @@ pub(super) fn with_counts(line: Line, counts: OversightCounts) -> Line {
 }
 
 pub(super) fn date(time: Option<Timestamp>) -> String {
-    let local = |time: Timestamp| {
-        time.to_zoned_datetime(TimeZone::system()).strftime("%F %H:%M").to_string()
-    };
-    time.map_or_else(|| "undated".to_owned(), local)
+    time.map_or_else(|| "undated".to_owned(), present::local_time)
 }

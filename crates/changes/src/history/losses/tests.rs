@@ -71,7 +71,7 @@ fn outline(changes: &[HistoryChange]) -> String {
         let [made, lost] = [loss.made, loss.lost].map(|change| change.origin.prompt.unwrap());
         format!("{made} {:?} by {lost}: {}", loss.shape, loss.lines.join(" | "))
     };
-    find(changes, &|_| None).iter().map(gist).collect::<Vec<_>>().join("; ")
+    find(changes, &|_| None, &|| ()).iter().map(gist).collect::<Vec<_>>().join("; ")
 }
 
 /// The result is the same whether or not the transcript shows whole files.
@@ -222,7 +222,7 @@ proptest! {
             change("a", prompt, Edit::Replace(vec![replacement(old, new)]), None)
         };
         let changes: Vec<_> = (1..).zip(&edits).map(edit).collect();
-        for loss in find(&changes, &|_| None) {
+        for loss in find(&changes, &|_| None, &|| ()) {
             prop_assert!(loss.made.origin.prompt < loss.lost.origin.prompt);
         }
     }
@@ -240,7 +240,7 @@ fn a_passage_is_still_known_after_hundreds_of_edits_elsewhere() {
         (1..=200).map(|n| edit(n, &passage("old", n), &passage("new", n))).collect();
     changes.push(edit(201, &passage("new", 1), &passage("old", 1)));
     changes.push(edit(202, "use_new_2(", "other("));
-    let losses = find(&changes, &|_| None);
+    let losses = find(&changes, &|_| None, &|| ());
     let found: Vec<_> =
         losses.iter().map(|loss| (loss.made.origin.prompt.unwrap().0, loss.shape)).collect();
     assert_eq!(found, [(1, Shape::Reverted), (2, Shape::Overwritten)]);

@@ -88,10 +88,13 @@ fn of_turn(
         return of_rewind(turn, timeline, context);
     }
     let is_sure = files.iter().any(|file| !file.is_uncertain());
-    files.retain(|file| file.is_uncertain() != is_sure);
+    let doubted: Vec<_> = files.extract_if(.., |file| is_sure && file.is_uncertain()).collect();
 
     let open = || files.iter().filter(|file| !file.marks.is_kept);
-    let deleted: Vec<_> = open().filter(|file| file.kind() == ChangeKind::Deleted).collect();
+    // A file that is gone is worth the warning, whoever removed it.
+    let is_open_deletion =
+        |file: &&FileChange<'_>| !file.marks.is_kept && file.kind() == ChangeKind::Deleted;
+    let deleted: Vec<_> = files.iter().chain(&doubted).filter(is_open_deletion).collect();
     let beyond_git = match state.beyond_git {
         Some((question, count)) if question == (turn, deleted.len()) => count,
         _ => count_beyond_git(&deleted, context),

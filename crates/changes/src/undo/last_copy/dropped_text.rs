@@ -12,7 +12,8 @@ use notary_core::store::shared::changes::FileState;
 use super::{Aftermath, Link};
 use crate::diff::is_binary;
 
-/// Fewer lines than this are shared by chance, unless they were half of a whole file.
+/// Fewer lines than this are shared by chance, unless they were half of a deleted file or are
+/// all of a new one.
 const FEWEST_TELLING: usize = 3;
 
 #[derive(Default)]
@@ -61,9 +62,11 @@ impl<'a> DroppedText<'a> {
         let mut sources = Vec::new();
         for (place, shared) in shared_with {
             let (link, dropped) = self.drops[place];
-            let is_most_of_file = link.change.after == FileState::Absent && shared * 2 >= dropped;
+            // However short, a part of a file that was split up holds nothing else.
+            let is_from_deleted = link.change.after == FileState::Absent
+                && (shared * 2 >= dropped || older == FileState::Absent && shared == gained.len());
             let is_passage = shared >= FEWEST_TELLING && shared * 2 >= dropped.min(gained.len());
-            if is_most_of_file || is_passage {
+            if is_from_deleted || is_passage {
                 sources.push(link);
             }
         }

@@ -150,7 +150,7 @@ fn text_that_went_to_another_file_in_another_step_stays() {
 fn lines_that_are_claudes_or_stay_or_are_shared_by_chance_keep_no_file() {
     check("a - draft; b - draft+more; a draft -", "b", "", "");
     check("b mine+x mine+x+more; a mine -", "b", "back mine+x", "");
-    check("b - import; a import+d+e+f -", "b", "", "");
+    check("b - import+x; a import+d+e+f -", "b", "", "");
     check("b - import; a import+d d", "b", "", "");
     check("b - {+}+new; a {+}+mine -", "b", "", "");
 }

@@ -1,5 +1,6 @@
 //! The disk, git and the store, as they answer the check for a last copy.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use notary_core::git::Repositories;
@@ -20,6 +21,8 @@ pub(super) struct DiskAfterPlan<'a> {
     /// What each file that the plan writes holds now.
     written: HashMap<&'a ProjectPath, FileState>,
     brought_back: HashSet<ContentHash>,
+    /// An archive is asked about once for each file that came out of it.
+    contents: RefCell<HashMap<ProjectPath, Option<ContentHash>>>,
 }
 
 impl<'a> DiskAfterPlan<'a> {
@@ -35,7 +38,7 @@ impl<'a> DiskAfterPlan<'a> {
             brought_back.extend(write.goal.runs().filter_map(|run| run[0].change.before.hash()));
         }
         let written = writes.iter().map(|write| (write.goal.path, write.change.before)).collect();
-        Self { context, repositories, written, brought_back }
+        Self { context, repositories, written, brought_back, contents: RefCell::default() }
     }
 }
 
@@ -49,9 +52,9 @@ impl Aftermath for DiskAfterPlan<'_> {
     }
 
     fn leaves(&self, path: &ProjectPath, content: ContentHash) -> bool {
-        let project = &self.context.project;
+        let read = || WriteTarget::at(&self.context.project, path).found.state.hash();
         !self.written.contains_key(path)
-            && WriteTarget::at(project, path).found.state.hash() == Some(content)
+            && *self.contents.borrow_mut().entry(path.clone()).or_insert_with(read) == Some(content)
     }
 
     fn has_stood_since(&self, path: &ProjectPath, step: &Logged<Step>) -> bool {
