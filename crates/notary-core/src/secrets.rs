@@ -88,11 +88,11 @@ impl Label<'_> {
     /// middle, as `DB_PASSWORD_PROD` does, unless it goes on to say that it holds something else.
     fn is_among(self, names: &str) -> bool {
         let name = self.name.to_ascii_lowercase();
-        let ends_in = |part: &str| names.split_whitespace().any(|end| part.ends_with(end));
+        let ends_in = |part: &str| names.split_ascii_whitespace().any(|end| part.ends_with(end));
         let last = name.rsplit('_').next().unwrap_or_default();
-        let is_about_it = ATTRIBUTES.split_whitespace().any(|attribute| attribute == last);
+        let is_about_it = || ATTRIBUTES.split_whitespace().any(|attribute| attribute == last);
         let is_part = |part| names.split_whitespace().any(|name| name == part);
-        ends_in(&name) || self.is_variable() && !is_about_it && name.split('_').any(is_part)
+        ends_in(&name) || self.is_variable() && !is_about_it() && name.split('_').any(is_part)
     }
 
     fn is_variable(self) -> bool {
@@ -119,9 +119,17 @@ fn next_word<'a>(text: &'a str, from: usize, label: Option<Label<'_>>) -> Option
 /// The length of the secret that `rest` starts with, if the label says that it is one. `between` is
 /// what stands between the two.
 fn labelled_value(label: Label<'_>, between: &str, rest: &str) -> Option<usize> {
+    // In most of a text, one plain word follows another.
+    let is_prose = between == " "
+        && !label.is_spoken
+        && !label.name.starts_with('-')
+        && !rest.bytes().take_while(|byte| *byte != b' ').take(256).any(|it| it.is_ascii_digit());
+    if is_prose || between.contains(['$', '\n']) {
+        return None;
+    }
     let name = label.name.to_ascii_lowercase();
     let is_password = label.is_among(PASSWORD_NAMES);
-    if !is_password && !label.is_among(KEY_NAMES) || between.contains(['$', '\n']) {
+    if !is_password && !label.is_among(KEY_NAMES) {
         return None;
     }
     let quote = between.chars().next_back().filter(|c| "\"'`".contains(*c));

@@ -45,14 +45,14 @@ pub struct Script {
     /// In the order in which they would start. Assignments, `cd` and `set` are listed too.
     pub commands: Vec<Command>,
     /// Set if the line may run more than `commands`.
-    pub gap: Option<Gap>,
+    pub gap: Option<ParseGap>,
     /// Whether it defines a function. The commands in one are listed there, not where it is called.
     pub defines_function: bool,
 }
 
 /// Why a line was not wholly understood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Gap {
+pub enum ParseGap {
     #[error("the command is over {MAX_BYTES} bytes or {MAX_COMMANDS} steps long")]
     TooLong,
     #[error("the command nests more than {MAX_DEPTH} levels deep")]

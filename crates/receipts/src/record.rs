@@ -120,7 +120,7 @@ mod tests {
     fn a_gap_is_stored_as_its_sentence() {
         let stored = r#""A command was not read, as the command could not be parsed.""#;
         let gap: CommandGap = serde_json::from_str(stored).unwrap();
-        assert_eq!(gap, CommandGap::Shell(notary_core::shell::Gap::Syntax));
+        assert_eq!(gap, CommandGap::Shell(notary_core::shell::ParseGap::Syntax));
         assert_eq!(serde_json::to_string(&gap).unwrap(), stored);
     }
 }

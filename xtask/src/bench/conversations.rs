@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::figure::Figure;
 use super::heading;
 use super::source_text::SourceText;
-use super::stopwatch::{Stopwatch, baseline, megabytes};
+use super::stopwatch::{STATUS, Stopwatch, baseline, megabytes};
 
 const VERSION: &str = "git --version";
 const SAMPLES: usize = 41;
@@ -22,7 +22,9 @@ pub fn hooks(marketplace: &Path, lines: u32) -> Result<Vec<Figure>> {
     let mut work = Work::new(marketplace, lines);
     for _ in 0..SAMPLES {
         work.turn();
-        work.watch.time(VERSION, &mut baseline(&work.talk, VERSION)?, "");
+        for command in [VERSION, STATUS] {
+            work.watch.time(command, &mut baseline(&work.talk, command)?, "");
+        }
     }
     work.check()?;
 
@@ -34,7 +36,11 @@ pub fn hooks(marketplace: &Path, lines: u32) -> Result<Vec<Figure>> {
             if (each, step) != (Mod::Changes, TEST_RUN) {
                 let what = format!("{}: {step}", each.name());
                 let medians = watch.labels(&what).into_iter().map(|label| watch.median(&label));
-                figures.push(Figure::time(&what, medians.fold(0.0, f64::max), version, 4.0));
+                // To grant a ✅, Receipts may also ask for one `git status`.
+                let grants_a_tick = (each, step) == (Mod::Receipts, "an answer");
+                let more = if grants_a_tick { watch.median(STATUS) / version.1 } else { 0.0 };
+                let limit = 4.0 + (more * 10.0).round() / 10.0;
+                figures.push(Figure::time(&what, medians.fold(0.0, f64::max), version, limit));
             }
         }
     }

@@ -13,6 +13,8 @@ use serde_json::Value;
 
 use crate::dist;
 
+pub const STATUS: &str = "git status --porcelain -uall";
+
 /// Clones share their samples.
 #[derive(Clone)]
 pub struct Stopwatch {

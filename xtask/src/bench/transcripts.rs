@@ -63,10 +63,11 @@ pub fn rewrites(marketplace: &Path, megabytes: u32) -> Result<Vec<Figure>> {
         watch.time(JQ, baseline(&talk, JQ)?.arg(&path), "");
         for command in commands {
             let mut launcher = watch.launcher(&talk, Mod::Changes, &[command, "--transcript"]);
-            let said = watch.time(command, launcher.arg(&path), "");
-            ensure!(String::from_utf8(said)?.contains("discarded"), "no loss was found");
+            watch.time(command, launcher.arg(&path), "");
         }
     }
+    let found = sandbox.json(Mod::Changes, &["undone", "--transcript", &path.to_string_lossy()]);
+    ensure!(found["undone"][0].is_object(), "no loss was found");
     let jq = (JQ, watch.median(JQ));
     Ok(commands.map(|it| Figure::time(&format!("changes {it}"), watch.median(it), jq, 3.0)).into())
 }
@@ -133,7 +134,7 @@ impl<'a> Transcript<'a> {
             self.add_call("Write", &write, "The file has been updated.", &written);
         }
         let (path, new) = (self.project.join("large.js"), self.source.lines(8));
-        let old = if self.rows % 3 == 0 && !passage.is_empty() {
+        let old = if self.rows.is_multiple_of(3) && !passage.is_empty() {
             passage.clone()
         } else {
             self.source.lines(8)

@@ -12,10 +12,9 @@ use serde_json::json;
 use super::figure::Figure;
 use super::heading;
 use super::source_text::SourceText;
-use super::stopwatch::{Stopwatch, around, baseline, peak_memory};
+use super::stopwatch::{STATUS, Stopwatch, around, baseline, peak_memory};
 use crate::process::Run;
 
-const STATUS: &str = "git status --porcelain -uall";
 const FIRST_SCAN: &str = "the first scan";
 const SAMPLES: usize = 21;
 /// A script could write anywhere, so no reading of the command can spare the scan.

@@ -2,7 +2,7 @@
 
 use notary_core::error::Result;
 use notary_core::store::{Conversation, Store};
-use notary_core::ui::commands::{self, Finding};
+use notary_core::ui::commands::{self, DoctorFinding};
 use notary_core::ui::{Console, Exit, Target};
 
 use crate::CHANGES;
@@ -18,7 +18,7 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     };
     let context = ProjectContext::new(&store, &conversation);
     let bad_pattern = context.settings.never_copy_error().map(|error| {
-        Finding::wrong(
+        DoctorFinding::wrong(
             "neverCopy",
             format!("nothing is being copied: {error}"),
             "Mend the pattern in /config.",
@@ -34,7 +34,7 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     commands::doctor(&CHANGES, findings, target, console)
 }
 
-fn coverage(context: &ProjectContext, root: &ScannedRoot) -> Finding {
+fn coverage(context: &ProjectContext, root: &ScannedRoot) -> DoctorFinding {
     const CURE: &str = "Start Claude Code in a smaller folder, or put a CACHEDIR.TAG file in each folder of data or output.";
 
     let is_first = *root == ScannedRoot::default();
@@ -43,7 +43,7 @@ fn coverage(context: &ProjectContext, root: &ScannedRoot) -> Finding {
         let cure = format!(
             "{CURE} If the disk is full, make room. The scan is tried again at a later prompt."
         );
-        return Finding::wrong(
+        return DoctorFinding::wrong(
             "project",
             detail(format!("shell commands are not watched: {why}")),
             &cure,
@@ -51,14 +51,14 @@ fn coverage(context: &ProjectContext, root: &ScannedRoot) -> Finding {
     }
     let Some(manifest) = Manifest::load(&context.folder.manifest(&root.key)) else {
         let text = "not scanned yet; that happens when a conversation starts";
-        return Finding::fine("project", detail(text.to_owned()));
+        return DoctorFinding::fine("project", detail(text.to_owned()));
     };
     let census = manifest.census(&root.path);
     let is_uncopied =
         |keeping| matches!(keeping, Keeping::Postponed(hash) if !context.copies.has(hash));
     match (census.len(), census.iter().filter(|file| is_uncopied(file.2)).count()) {
-        (files, 0) => Finding::fine("project", detail(format!("{files} files covered"))),
-        (files, uncopied) => Finding::wrong(
+        (files, 0) => DoctorFinding::fine("project", detail(format!("{files} files covered"))),
+        (files, uncopied) => DoctorFinding::wrong(
             "project",
             detail(format!(
                 "too large to copy: {uncopied} of its {files} files could not be restored"
@@ -68,13 +68,13 @@ fn coverage(context: &ProjectContext, root: &ScannedRoot) -> Finding {
     }
 }
 
-fn size(store: &Store, context: &ProjectContext) -> Finding {
+fn size(store: &Store, context: &ProjectContext) -> DoctorFinding {
     let (bytes, cap) = (cleanup::size(store), context.settings.max_store_bytes);
     let detail = format!("{} of {} MB", bytes >> 20, cap >> 20);
     if bytes <= cap {
-        return Finding::fine("size", detail);
+        return DoctorFinding::fine("size", detail);
     }
-    Finding::wrong(
+    DoctorFinding::wrong(
         "size",
         detail,
         "What the conversations in use need is never cleaned up. Raise maxStoreMb, or run `changes forget`.",

@@ -3,6 +3,7 @@
 //! A loss is reported only when the change that caused it is known. Text that vanishes between
 //! two changes, through a formatter, a checkout or the user's editor, is let go without a word.
 
+mod align;
 mod draft;
 mod fragments;
 mod shelf;
@@ -10,13 +11,14 @@ mod shelf;
 mod tests;
 mod words;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use notary_core::event::Edit;
 use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::{ContentHash, FileState};
 use notary_core::workspace::ProjectPath;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use self::draft::{Draft, Effect};
@@ -47,7 +49,7 @@ pub enum Shape {
 }
 
 /// Reads a saved copy.
-pub type Load<'a> = &'a dyn Fn(ContentHash) -> Option<Vec<u8>>;
+pub type Load<'a> = &'a (dyn Fn(ContentHash) -> Option<Vec<u8>> + Sync);
 
 impl Loss<'_> {
     /// Whether Claude only reworked its own change before it answered.
@@ -57,15 +59,23 @@ impl Loss<'_> {
 }
 
 /// Losses across prompts first, and then by when they were lost. `tick` is called for each change.
-pub fn find<'a>(changes: &'a [HistoryChange], load: Load, tick: &dyn Fn()) -> Vec<Loss<'a>> {
+pub fn find<'a>(
+    changes: &'a [HistoryChange],
+    load: Load,
+    tick: &(dyn Fn() + Sync),
+) -> Vec<Loss<'a>> {
     let mut files = BTreeMap::<&ProjectPath, Vec<usize>>::new();
     for (index, change) in changes.iter().enumerate() {
         files.entry(&change.path).or_default().push(index);
     }
-    let mut search = Search { changes, found: BTreeMap::new(), arrivals: HashMap::new() };
-    for indexes in files.values() {
-        search.follow(indexes.iter().copied().inspect(|_| tick()), load);
-    }
+    let start = || Search { changes, found: BTreeMap::new(), arrivals: Vec::new() };
+    let follow = |indexes: Vec<usize>| {
+        let mut search = start();
+        search.follow(indexes.into_iter().inspect(|_| tick()), load);
+        search
+    };
+    let search =
+        files.into_par_iter().map(|(_, indexes)| follow(indexes)).reduce(start, Search::join);
     let mut losses = search.without_moves();
     losses.sort_by_key(Loss::is_polish);
     losses
@@ -87,8 +97,8 @@ struct Search<'a> {
     changes: &'a [HistoryChange],
     /// By the indexes of the losing and of the making change.
     found: BTreeMap<(usize, usize), Loss<'a>>,
-    /// The changes that wrote each line, in each prompt.
-    arrivals: HashMap<(Option<TurnNumber>, Fingerprint), Vec<usize>>,
+    /// Each line that was written, with its prompt and its change.
+    arrivals: Vec<((Option<TurnNumber>, Fingerprint), usize)>,
 }
 
 /// A change that a later one could undo.
@@ -101,6 +111,12 @@ struct Earlier {
 }
 
 impl<'a> Search<'a> {
+    fn join(mut self, mut other: Self) -> Self {
+        self.found.extend(other.found);
+        self.arrivals.append(&mut other.arrivals);
+        self
+    }
+
     fn follow(&mut self, indexes: impl Iterator<Item = usize>, load: Load) {
         let (mut draft, mut older) = (Draft::default(), Shelf::default());
         let mut earlier = Vec::<Earlier>::new();
@@ -118,9 +134,8 @@ impl<'a> Search<'a> {
             if author.is_none() {
                 continue;
             }
-            for &line in &effect.written {
-                self.arrivals.entry((change.origin.prompt, line)).or_default().push(index);
-            }
+            let arrival = |&line| ((change.origin.prompt, line), index);
+            self.arrivals.extend(effect.written.iter().map(arrival));
             let this = Earlier {
                 index,
                 before,
@@ -167,13 +182,16 @@ impl<'a> Search<'a> {
     /// A line that went from one place and was written in another in the same prompt, in any
     /// file and in either order, only moved.
     fn without_moves(mut self) -> Vec<Loss<'a>> {
+        self.arrivals.par_sort_unstable();
+        let mut is_taken = vec![false; self.arrivals.len()];
         let remaining = self.found.into_iter().filter_map(|((_, made), mut loss)| {
             let gone = loss.lines.len();
             loss.lines.retain(|line| {
                 let key = (loss.lost.origin.prompt, words::line_fingerprint(line));
-                let Some(writers) = self.arrivals.get_mut(&key) else { return true };
-                let mover = writers.iter().position(|&writer| writer > made);
-                mover.map(|position| writers.swap_remove(position)).is_none()
+                let later = self.arrivals.partition_point(|arrival| *arrival <= (key, made));
+                let mut writers =
+                    (later..is_taken.len()).take_while(|&at| self.arrivals[at].0 == key);
+                writers.find(|&at| !is_taken[at]).map(|at| is_taken[at] = true).is_none()
             });
             // A block that is cut whole and mostly turns up elsewhere was adapted on the way.
             let has_moved = loss.shape == Shape::Reverted && loss.lines.len() * 2 < gone;

@@ -6,7 +6,7 @@ mod doctor;
 use clap::{Args, CommandFactory};
 
 pub use self::config::ConfigArgs;
-pub use self::doctor::{Finding, doctor};
+pub use self::doctor::{DoctorFinding, doctor};
 use super::{Console, Exit};
 use crate::error::Result;
 

@@ -85,7 +85,8 @@ pub(super) fn of_tests(path: &ProjectPath, old: &str, new: &str) -> Option<Check
 /// failure of the old code, and is not counted.
 pub(super) fn ignores_added(path: &ProjectPath, old: &str, new: &str) -> i32 {
     let count = |text: &str| -> usize {
-        IGNORE_COMMENTS.iter().map(|comment| text.matches(comment).count()).sum()
+        let present = IGNORE_COMMENTS.iter().filter(|comment| text.contains(*comment));
+        present.map(|comment| text.matches(comment).count()).sum()
     };
     let added = count(new).cast_signed() - count(old).cast_signed();
     let without_attributes = |text: &str| {

@@ -139,7 +139,7 @@ pub(crate) struct Observation {
 #[serde(from = "String", into = "String")]
 pub(crate) enum CommandGap {
     #[error("A command was not read, as {0}.")]
-    Shell(shell::Gap),
+    Shell(shell::ParseGap),
     /// Another version wrote a reason that this one does not know.
     #[error("{0}")]
     Other(String),
@@ -147,7 +147,8 @@ pub(crate) enum CommandGap {
 
 impl From<String> for CommandGap {
     fn from(sentence: String) -> Self {
-        let known = [shell::Gap::TooLong, shell::Gap::TooDeep, shell::Gap::Syntax].map(Self::Shell);
+        let known = [shell::ParseGap::TooLong, shell::ParseGap::TooDeep, shell::ParseGap::Syntax]
+            .map(Self::Shell);
         known.into_iter().find(|gap| gap.to_string() == sentence).unwrap_or(Self::Other(sentence))
     }
 }

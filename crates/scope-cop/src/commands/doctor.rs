@@ -2,7 +2,7 @@
 
 use notary_core::error::Result;
 use notary_core::store::Store;
-use notary_core::ui::commands::{self, Finding};
+use notary_core::ui::commands::{self, DoctorFinding};
 use notary_core::ui::{Console, Exit, Target};
 
 use crate::{SCOPE_COP, ui};
@@ -12,9 +12,13 @@ pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let options = target.conversation(&store).map(|(_, it)| it.options).unwrap_or_default();
     let problems = target.project(&store).map(|it| ui::problems(&it, &options)).unwrap_or_default();
     let finding = if problems.is_empty() {
-        Finding::fine("patterns", "no fault in .claude/scope or alwaysAllow")
+        DoctorFinding::fine("patterns", "no fault in .claude/scope or alwaysAllow")
     } else {
-        Finding::wrong("patterns", problems.join("; "), "Mend it there: until then it is not used.")
+        DoctorFinding::wrong(
+            "patterns",
+            problems.join("; "),
+            "Mend it there: until then it is not used.",
+        )
     };
     commands::doctor(&SCOPE_COP, vec![finding], target, console)
 }

@@ -1,16 +1,15 @@
 //! A file's text with the author of each word, carried from one version to the next.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::Hash;
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::DiffTag;
 
-use super::words::{Fingerprint, has_letters, line_fingerprint, weight, words};
+use super::align::align;
+use super::words::{Fingerprint, fingerprint, has_letters, line_fingerprint, words};
 
-/// Past this, the rest of two texts is taken to have nothing in common.
-const DIFF_TIME: Duration = Duration::from_secs(1);
+/// Two long texts share a run of this many words only if one was made from the other.
+const ANCHOR_WORDS: usize = 6;
 /// Fewer words in common, in the middle of a rewritten passage, may be there by chance.
 const MIN_KEPT_WORDS: usize = 4;
 
@@ -35,7 +34,8 @@ pub(super) struct Effect {
     pub lost: BTreeMap<usize, Vec<String>>,
     /// The lines that have new words.
     pub written: Vec<Fingerprint>,
-    /// For each run of changed lines, the [`weight`] that it gained.
+    /// For each run of changed lines, what it added to the sum of the words' fingerprints. Undoing
+    /// a change takes that away again, however a diff happens to align the two.
     hunks: Vec<u64>,
 }
 
@@ -80,7 +80,7 @@ impl Draft {
         let author = author.and_then(|index| index.try_into().ok()).unwrap_or(NOBODY);
         let mut next = Self { authors: vec![author; text.len()], text: String::new() };
         let (old, new) = (lines(&self.text), lines(&text));
-        for op in diff(&old, &new) {
+        for op in align(&fingerprints(&old), &fingerprints(&new), 1) {
             let (tag, old_range, new_range) = op.as_tag_tuple();
             let (old, new) = (&old[old_range], &new[new_range]);
             if tag == DiffTag::Equal {
@@ -94,19 +94,13 @@ impl Draft {
     }
 
     /// Compares a run of changed lines word by word.
-    fn rewrite(
-        &self,
-        old: &[ChangePiece],
-        new: &[ChangePiece],
-        next: &mut Self,
-        effect: &mut Effect,
-    ) {
-        let total =
-            |lines: &[ChangePiece]| lines.iter().map(|it| weight(it.1)).fold(0, u64::wrapping_add);
-        effect.hunks.push(total(new).wrapping_sub(total(old)));
-
+    fn rewrite(&self, old: &[Piece], new: &[Piece], next: &mut Self, effect: &mut Effect) {
         let (old_words, new_words) = (words_of(old), words_of(new));
-        let ops = diff(&old_words, &new_words);
+        let (old_prints, new_prints) = (fingerprints(&old_words), fingerprints(&new_words));
+        let weight = |words: &[Fingerprint]| words.iter().copied().fold(0, u64::wrapping_add);
+        effect.hunks.push(weight(&new_prints).wrapping_sub(weight(&old_prints)));
+
+        let ops = align(&old_prints, &new_prints, ANCHOR_WORDS);
         let (mut lost, mut written) = (BTreeSet::new(), BTreeSet::new());
         for op in ops.iter().filter(|op| op.tag() != DiffTag::Equal) {
             let is_local = |range: Range<usize>| range.len() == 1;
@@ -140,16 +134,16 @@ impl Draft {
         }
     }
 
-    fn hand_over(&self, (from, text): ChangePiece, (to, _): ChangePiece, next: &mut Self) {
+    fn hand_over(&self, (from, text): Piece, (to, _): Piece, next: &mut Self) {
         next.authors[to..][..text.len()].copy_from_slice(&self.authors[from..][..text.len()]);
     }
 }
 
 /// A line or a word, with its byte offset in the file.
-type ChangePiece<'a> = (usize, &'a str);
+type Piece<'a> = (usize, &'a str);
 
 /// The lines that hold any text, trimmed.
-fn lines(text: &str) -> Vec<ChangePiece<'_>> {
+fn lines(text: &str) -> Vec<Piece<'_>> {
     let mut end = 0;
     let pieces = text.split_inclusive('\n').map(|line| {
         end += line.len();
@@ -158,18 +152,16 @@ fn lines(text: &str) -> Vec<ChangePiece<'_>> {
     pieces.filter(|(_, line)| !line.is_empty() && *line != GAP.trim()).collect()
 }
 
-fn words_of<'a>(lines: &[ChangePiece<'a>]) -> Vec<ChangePiece<'a>> {
+fn words_of<'a>(lines: &[Piece<'a>]) -> Vec<Piece<'a>> {
     let in_file =
-        |&(start, line): &ChangePiece<'a>| words(line).map(move |(at, word)| (start + at, word));
+        |&(start, line): &Piece<'a>| words(line).map(move |(at, word)| (start + at, word));
     lines.iter().flat_map(in_file).collect()
 }
 
-fn line_at(lines: &[ChangePiece], offset: usize) -> usize {
+fn line_at(lines: &[Piece], offset: usize) -> usize {
     lines.partition_point(|&(start, _)| start <= offset) - 1
 }
 
-fn diff<T: Copy + Hash + Ord>(old: &[(usize, T)], new: &[(usize, T)]) -> Vec<DiffOp> {
-    let [old, new] = [old, new].map(|pieces| pieces.iter().map(|it| it.1).collect::<Vec<_>>());
-    let deadline = Some(Instant::now() + DIFF_TIME);
-    similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline)
+fn fingerprints(pieces: &[Piece]) -> Vec<Fingerprint> {
+    pieces.iter().map(|piece| fingerprint(piece.1)).collect()
 }

@@ -1,8 +1,10 @@
 //! The unit in which authorship is followed: a word, or one mark of punctuation. White space
 //! belongs to nobody, so indenting or wrapping text loses nothing.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 use std::iter;
+
+use foldhash::quality::FixedState;
 
 pub(super) type Fingerprint = u64;
 
@@ -26,18 +28,10 @@ pub(super) fn has_letters(text: &str) -> bool {
 }
 
 pub(super) fn fingerprint(text: &str) -> Fingerprint {
-    let mut hasher = DefaultHasher::new();
-    text.hash(&mut hasher);
-    hasher.finish()
+    FixedState::default().hash_one(text)
 }
 
 /// The same for two lines that differ only in white space.
 pub(super) fn line_fingerprint(line: &str) -> Fingerprint {
     fingerprint(&line.split_whitespace().collect::<String>())
-}
-
-/// A sum over the words of a text. What a change adds to it, undoing the change takes away, however
-/// a diff happens to align the two.
-pub(super) fn weight(text: &str) -> u64 {
-    words(text).map(|(_, word)| fingerprint(word)).fold(0, u64::wrapping_add)
 }

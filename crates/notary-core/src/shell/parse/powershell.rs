@@ -1,9 +1,9 @@
 //! Respells PowerShell as Bash, which is near enough for lists of commands and pipelines.
 
-use crate::shell::{Gap, MAX_BYTES};
+use crate::shell::{MAX_BYTES, ParseGap};
 
 /// Blocks and parentheses are opened out into plain statements, which leaves a gap.
-pub(super) fn as_bash(line: &str) -> (String, Option<Gap>) {
+pub(super) fn as_bash(line: &str) -> (String, Option<ParseGap>) {
     let mut bash = String::new();
     let mut gap = None;
     let mut rest = line;
@@ -29,7 +29,7 @@ pub(super) fn as_bash(line: &str) -> (String, Option<Gap>) {
             '&' if at("&&") => (2, "&&"),
             '&' if starts_statement => (1, " "),
             '(' | '{' | ')' | '}' => {
-                gap = Some(Gap::Computed);
+                gap = Some(ParseGap::Computed);
                 (1, if matches!(next, '(' | '{') { "\n" } else { "\n: " })
             }
             _ => match keyword_length(rest).filter(|_| starts_statement) {

@@ -3,7 +3,7 @@
 
 use brush_parser::{ParserOptions, Token, ast};
 
-use crate::shell::{Gap, MAX_BYTES, MAX_DEPTH};
+use crate::shell::{MAX_BYTES, MAX_DEPTH, ParseGap};
 
 pub(super) fn options() -> ParserOptions {
     // The parser panics on `~` with a huge number, and only `~/` matters here.
@@ -11,14 +11,14 @@ pub(super) fn options() -> ParserOptions {
 }
 
 /// The line's syntax tree, and a gap if a here-document runs commands of its own.
-pub(super) fn parse(line: &str) -> Result<(ast::Program, Option<Gap>), Gap> {
+pub(super) fn parse(line: &str) -> Result<(ast::Program, Option<ParseGap>), ParseGap> {
     let mut scanner = Scanner { rest: line, ..Scanner::default() };
     scanner.run()?;
     let options = options();
     let tokens = brush_parser::uncached_tokenize_str(&scanner.code, &options.tokenizer_options())
-        .map_err(|_| Gap::Syntax)?;
+        .map_err(|_| ParseGap::Syntax)?;
     check_blocks(&tokens)?;
-    let program = brush_parser::parse_tokens(&tokens, &options).map_err(|_| Gap::Syntax)?;
+    let program = brush_parser::parse_tokens(&tokens, &options).map_err(|_| ParseGap::Syntax)?;
     Ok((program, scanner.gap))
 }
 
@@ -30,7 +30,7 @@ struct Scanner<'a> {
     open: Vec<Open>,
     /// The here-documents whose bodies start on the next line: the end marker, and if it was quoted.
     documents: Vec<(String, bool)>,
-    gap: Option<Gap>,
+    gap: Option<ParseGap>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,17 +44,17 @@ enum Open {
 }
 
 impl Scanner<'_> {
-    fn run(&mut self) -> Result<(), Gap> {
+    fn run(&mut self) -> Result<(), ParseGap> {
         while let Some(next) = self.rest.chars().next() {
             self.step(next)?;
             if self.code.len() > MAX_BYTES {
-                return Err(Gap::TooLong);
+                return Err(ParseGap::TooLong);
             }
         }
-        if self.open.is_empty() { Ok(()) } else { Err(Gap::Syntax) }
+        if self.open.is_empty() { Ok(()) } else { Err(ParseGap::Syntax) }
     }
 
-    fn step(&mut self, next: char) -> Result<(), Gap> {
+    fn step(&mut self, next: char) -> Result<(), ParseGap> {
         let top = self.open.last().copied();
         let is_code = matches!(top, None | Some(Open::Substitution | Open::Parenthesis));
         let at = |text| self.rest.starts_with(text);
@@ -103,7 +103,12 @@ impl Scanner<'_> {
         self.rest = rest;
     }
 
-    fn copy_quoted(&mut self, opening: usize, end: char, has_escapes: bool) -> Result<(), Gap> {
+    fn copy_quoted(
+        &mut self,
+        opening: usize,
+        end: char,
+        has_escapes: bool,
+    ) -> Result<(), ParseGap> {
         let mut chars = self.rest[opening..].char_indices();
         while let Some((index, next)) = chars.next() {
             if next == end {
@@ -113,17 +118,17 @@ impl Scanner<'_> {
                 chars.next();
             }
         }
-        Err(Gap::Syntax)
+        Err(ParseGap::Syntax)
     }
 
-    fn enter(&mut self, open: Open, bytes: usize) -> Result<(), Gap> {
+    fn enter(&mut self, open: Open, bytes: usize) -> Result<(), ParseGap> {
         self.open.push(open);
         self.copy(bytes);
         // The parser reads an array's index again for each of some twenty forms of `${…}`.
         let indexes =
             self.open.windows(2).filter(|pair| pair == &[Open::Parameter, Open::Index]).count();
         let depth = self.open.iter().filter(|&&open| open != Open::Quote).count() + 2 * indexes;
-        if depth > MAX_DEPTH { Err(Gap::TooDeep) } else { Ok(()) }
+        if depth > MAX_DEPTH { Err(ParseGap::TooDeep) } else { Ok(()) }
     }
 
     fn close(&mut self) {
@@ -131,7 +136,7 @@ impl Scanner<'_> {
         self.copy(1);
     }
 
-    fn open_document(&mut self) -> Result<(), Gap> {
+    fn open_document(&mut self) -> Result<(), ParseGap> {
         let rest = self.rest[2..].trim_start_matches('-').trim_start_matches([' ', '\t']);
         let mut is_quoted = false;
         let end = rest.find(|next: char| {
@@ -141,7 +146,7 @@ impl Scanner<'_> {
         let (typed, rest) = rest.split_at(end.unwrap_or(rest.len()));
         let marker = typed.replace(['\'', '"', '\\'], "");
         if marker.is_empty() {
-            return Err(Gap::Syntax);
+            return Err(ParseGap::Syntax);
         }
         let was_quoted = marker != typed;
         self.documents.push((marker, was_quoted));
@@ -167,7 +172,7 @@ impl Scanner<'_> {
                     break;
                 }
                 if !was_quoted && (line.contains("$(") || line.contains('`')) {
-                    self.gap = Some(Gap::Computed);
+                    self.gap = Some(ParseGap::Computed);
                 }
             }
         }
@@ -175,7 +180,7 @@ impl Scanner<'_> {
 }
 
 /// Bounds the nesting of blocks. A keyword opens one only where a command could start.
-fn check_blocks(tokens: &[Token]) -> Result<(), Gap> {
+fn check_blocks(tokens: &[Token]) -> Result<(), ParseGap> {
     const MAX_OPERATORS_IN_A_TEST: usize = 100;
     let mut closers = Vec::new();
     let mut starts_command = true;
@@ -193,17 +198,17 @@ fn check_blocks(tokens: &[Token]) -> Result<(), Gap> {
             "if" if starts_command => closers.push("fi"),
             "case" if starts_command => closers.push("esac"),
             "for" | "while" | "until" if starts_command => closers.push("done"),
-            "coproc" if starts_command => return Err(Gap::Syntax),
+            "coproc" if starts_command => return Err(ParseGap::Syntax),
             _ => {}
         }
         test_length = if closers.contains(&"]]") { test_length + 1 } else { 0 };
         if closers.len() > MAX_DEPTH || test_length > MAX_OPERATORS_IN_A_TEST {
-            return Err(Gap::TooDeep);
+            return Err(ParseGap::TooDeep);
         }
         // The parser panics on a file descriptor that overflows.
         let redirects = tokens.get(index + 1).is_some_and(|t| t.to_str().starts_with(['<', '>']));
         if redirects && text.len() > 9 && text.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Err(Gap::Syntax);
+            return Err(ParseGap::Syntax);
         }
         let leads_in =
             ["if", "then", "elif", "else", "while", "until", "do", "{", "}", "!", "time"];

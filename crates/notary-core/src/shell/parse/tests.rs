@@ -98,32 +98,32 @@ fn reads_powershell() {
 
     let script = read("if ($?) { dotnet test }");
     assert_eq!(find(&script, "dotnet").exit_reach, ExitReach::Lost);
-    assert_eq!(script.gap, Some(Gap::Computed));
+    assert_eq!(script.gap, Some(ParseGap::Computed));
 }
 
 #[test]
 fn says_what_it_did_not_understand() {
     let nested = |open: &str, close: &str| format!("{}a{}", open.repeat(2000), close.repeat(2000));
     for (line, expected) in [
-        ("echo 'a".to_owned(), Gap::Syntax),
-        ("a 99999999999999>b".to_owned(), Gap::Syntax),
-        ("eval \"$X\"".to_owned(), Gap::Computed),
-        ("cat <<E\n$(rm a)\nE".to_owned(), Gap::Computed),
-        ("echo ${A:-$(rm a)}".to_owned(), Gap::Computed),
-        ("a ".repeat(MAX_BYTES), Gap::TooLong),
-        ("a;".repeat(MAX_COMMANDS + 1), Gap::TooLong),
-        (format!("a $({})", "b;".repeat(MAX_COMMANDS)), Gap::TooLong),
+        ("echo 'a".to_owned(), ParseGap::Syntax),
+        ("a 99999999999999>b".to_owned(), ParseGap::Syntax),
+        ("eval \"$X\"".to_owned(), ParseGap::Computed),
+        ("cat <<E\n$(rm a)\nE".to_owned(), ParseGap::Computed),
+        ("echo ${A:-$(rm a)}".to_owned(), ParseGap::Computed),
+        ("a ".repeat(MAX_BYTES), ParseGap::TooLong),
+        ("a;".repeat(MAX_COMMANDS + 1), ParseGap::TooLong),
+        (format!("a $({})", "b;".repeat(MAX_COMMANDS)), ParseGap::TooLong),
         (
             format!("{}b{}", "for a in {a,b,c,d}{a,b,c,d}; do ".repeat(6), "; done".repeat(6)),
-            Gap::TooLong,
+            ParseGap::TooLong,
         ),
-        (nested("( ", " )"), Gap::TooDeep),
-        (nested("$(", ")"), Gap::TooDeep),
-        (nested("\"${a:-", "}\""), Gap::TooDeep),
-        (nested("if a; then ", "; fi"), Gap::TooDeep),
-        (nested("eval ", ""), Gap::TooDeep),
-        ("echo ${a[${a[${a[0]}]}]}".to_owned(), Gap::TooDeep),
-        (format!("[[ {} ]]", nested("! ", "")), Gap::TooDeep),
+        (nested("( ", " )"), ParseGap::TooDeep),
+        (nested("$(", ")"), ParseGap::TooDeep),
+        (nested("\"${a:-", "}\""), ParseGap::TooDeep),
+        (nested("if a; then ", "; fi"), ParseGap::TooDeep),
+        (nested("eval ", ""), ParseGap::TooDeep),
+        ("echo ${a[${a[${a[0]}]}]}".to_owned(), ParseGap::TooDeep),
+        (format!("[[ {} ]]", nested("! ", "")), ParseGap::TooDeep),
     ] {
         assert_eq!(bash(&line).gap, Some(expected), "{line:.60}");
     }

@@ -7,7 +7,7 @@ use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand
 use super::builtins::{self, Shell};
 use super::{prefixes, syntax, words};
 use crate::shell::effect::is_stream;
-use crate::shell::{Command, ExitReach, Gap, MAX_COMMANDS, MAX_DEPTH, Script, Word, WordKind};
+use crate::shell::{Command, ExitReach, MAX_COMMANDS, MAX_DEPTH, ParseGap, Script, Word, WordKind};
 
 /// A loop over at most this many known words is listed once for each.
 const MAX_ROUNDS: usize = 16;
@@ -22,7 +22,7 @@ pub(super) fn script(line: &str, cwd: &Path, home: Option<&Path>) -> Script {
         Surroundings { exit_reach: ExitReach::Binding, reads_pipe: false, feeds_pipe: false },
     );
     // A command is listed after its substitutions, which may have used up the room.
-    walk.note((walk.script.commands.len() > MAX_COMMANDS).then_some(Gap::TooLong));
+    walk.note((walk.script.commands.len() > MAX_COMMANDS).then_some(ParseGap::TooLong));
     walk.script.commands.truncate(MAX_COMMANDS);
     walk.script
 }
@@ -51,7 +51,7 @@ impl Surroundings {
 impl Walk {
     fn line(&mut self, line: &str, around: Surroundings) {
         if self.depth > MAX_DEPTH {
-            return self.note(Some(Gap::TooDeep));
+            return self.note(Some(ParseGap::TooDeep));
         }
         // A loop may read an inner line many times. The outer one is read once, whatever its size.
         if self.depth > 0 && !self.spend(line.len() / 16) {
@@ -199,7 +199,7 @@ impl Walk {
                 }
             }
             Compound::Arithmetic(sum) => self.note_substitutions(&sum.expr.value),
-            Compound::Coprocess(_) => self.note(Some(Gap::Syntax)),
+            Compound::Coprocess(_) => self.note(Some(ParseGap::Syntax)),
         }
     }
 
@@ -252,7 +252,7 @@ impl Walk {
 
     fn inner_shell(&mut self, line: &Word, mut outer: Command, around: Surroundings) {
         if line.kind == WordKind::Dynamic {
-            self.note(Some(Gap::Computed));
+            self.note(Some(ParseGap::Computed));
         }
         let first = self.script.commands.len();
         if outer.program() == "eval" {
@@ -378,15 +378,17 @@ impl Walk {
     fn spend(&mut self, steps: usize) -> bool {
         self.steps += steps;
         let has_room = self.steps <= MAX_STEPS && self.script.commands.len() < MAX_COMMANDS;
-        self.note((!has_room).then_some(Gap::TooLong));
+        self.note((!has_room).then_some(ParseGap::TooLong));
         has_room
     }
 
     fn note_substitutions(&mut self, unwalked: &str) {
-        self.note((unwalked.contains("$(") || unwalked.contains('`')).then_some(Gap::Computed));
+        self.note(
+            (unwalked.contains("$(") || unwalked.contains('`')).then_some(ParseGap::Computed),
+        );
     }
 
-    fn note(&mut self, gap: Option<Gap>) {
+    fn note(&mut self, gap: Option<ParseGap>) {
         self.script.gap = self.script.gap.or(gap);
     }
 }

@@ -8,7 +8,7 @@ use brush_parser::word::{
 };
 
 use super::syntax;
-use crate::shell::{Gap, MAX_BYTES, Word, WordKind};
+use crate::shell::{MAX_BYTES, ParseGap, Word, WordKind};
 
 /// More alternatives than this in `{a,b}` make a word dynamic.
 const MAX_ALTERNATIVES: usize = 64;
@@ -20,7 +20,7 @@ pub(super) struct Expansion {
     pub words: Vec<Word>,
     /// The command lines inside `$(…)` and backquotes.
     pub substitutions: Vec<String>,
-    pub gap: Option<Gap>,
+    pub gap: Option<ParseGap>,
     /// Whether the next text starts a new word.
     is_split: bool,
 }
@@ -62,7 +62,7 @@ impl Expansion {
             self.add_pieces(typed, &pieces, false, variables);
         } else {
             self.push(typed, WordKind::Dynamic);
-            self.gap = Some(Gap::Syntax);
+            self.gap = Some(ParseGap::Syntax);
         }
     }
 
@@ -106,7 +106,7 @@ impl Expansion {
                 }
                 _ => {
                     if source.get(1..).is_some_and(|s| s.contains("$(") || s.contains('`')) {
-                        self.gap = Some(Gap::Computed);
+                        self.gap = Some(ParseGap::Computed);
                     }
                     self.push(source, WordKind::Dynamic);
                 }

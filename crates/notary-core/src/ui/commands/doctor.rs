@@ -15,14 +15,14 @@ use crate::{Mod, VERSION};
 const OLDEST_CLIENT: [u32; 3] = [2, 1, 287];
 
 #[derive(Debug, Serialize)]
-pub struct Finding {
+pub struct DoctorFinding {
     check: &'static str,
     ok: bool,
     detail: String,
     cure: Option<String>,
 }
 
-impl Finding {
+impl DoctorFinding {
     pub fn fine(check: &'static str, detail: impl Into<String>) -> Self {
         Self { check, ok: true, detail: detail.into(), cure: None }
     }
@@ -35,7 +35,7 @@ impl Finding {
 /// Checks the install and the store, and prints that with the mod's own findings.
 pub fn doctor(
     this: &Mod,
-    own: Vec<Finding>,
+    own: Vec<DoctorFinding>,
     target: &Target,
     console: &mut Console,
 ) -> Result<Exit> {
@@ -56,14 +56,14 @@ pub fn doctor(
 #[derive(Serialize)]
 struct DoctorReport {
     ok: bool,
-    findings: Vec<Finding>,
+    findings: Vec<DoctorFinding>,
     last_failure: Option<LastFailure>,
 }
 
 impl Report for DoctorReport {
     fn view(&self) -> View {
         let mut view = View::default();
-        for Finding { check, ok, detail, cure } in &self.findings {
+        for DoctorFinding { check, ok, detail, cure } in &self.findings {
             let (tone, sign) = if *ok { (Tone::Good, "✓") } else { (Tone::Bad, "✗") };
             view.push(Line::of(tone, sign).then(Tone::Plain, format!(" {check}: {detail}")));
             view.extend(cure.iter().map(|cure| Line::plain(cure).indented(2)));
@@ -76,20 +76,21 @@ impl Report for DoctorReport {
     }
 }
 
-fn install(this: &Mod) -> Finding {
+fn install(this: &Mod) -> DoctorFinding {
     let name = this.name;
     match client::settings::installed_version(name) {
-        Err(error) => Finding::fine(
+        Err(error) => DoctorFinding::fine(
             "install",
             format!("{name} {VERSION}; Claude Code's list of plugins cannot be read: {error}"),
         ),
-        Ok(None) => {
-            Finding::fine("install", format!("{name} {VERSION}; Claude Code lists no such plugin"))
-        }
+        Ok(None) => DoctorFinding::fine(
+            "install",
+            format!("{name} {VERSION}; Claude Code lists no such plugin"),
+        ),
         Ok(Some(plugin)) if plugin == VERSION => {
-            Finding::fine("install", format!("{name} {VERSION}"))
+            DoctorFinding::fine("install", format!("{name} {VERSION}"))
         }
-        Ok(Some(plugin)) => Finding::wrong(
+        Ok(Some(plugin)) => DoctorFinding::wrong(
             "install",
             format!("this binary is version {VERSION}, but the plugin is {plugin}"),
             format!(
@@ -99,30 +100,30 @@ fn install(this: &Mod) -> Finding {
     }
 }
 
-fn hooks_turned_off(target: &Target, store: &Store) -> Option<Finding> {
+fn hooks_turned_off(target: &Target, store: &Store) -> Option<DoctorFinding> {
     let project = target.project(store).ok()?;
     let file = client::settings::disabling_hooks(project.root()).ok()??;
     let detail = format!("{} turns them all off, so nothing is recorded", file.display());
-    Some(Finding::wrong("hooks", detail, "Remove disableAllHooks from that file."))
+    Some(DoctorFinding::wrong("hooks", detail, "Remove disableAllHooks from that file."))
 }
 
-fn client(listed: &[Listed]) -> Finding {
+fn client(listed: &[Listed]) -> DoctorFinding {
     let mut transcripts =
         listed.iter().filter_map(|listed| listed.conversation.as_ref()?.transcript.as_deref());
     let Some(version) = transcripts.find_map(peek::client_version) else {
-        return Finding::fine("client", "no conversation has shown its version yet");
+        return DoctorFinding::fine("client", "no conversation has shown its version yet");
     };
     let numbers = version.split(['.', '-']).map_while(|number| number.parse::<u32>().ok());
     if numbers.lt(OLDEST_CLIENT) {
         let oldest = OLDEST_CLIENT.map(|number| number.to_string()).join(".");
         let detail =
             format!("Claude Code {version} cannot draw panes or bands, which need {oldest}");
-        return Finding::wrong("client", detail, "Run `claude update`.");
+        return DoctorFinding::wrong("client", detail, "Run `claude update`.");
     }
-    Finding::fine("client", format!("Claude Code {version}"))
+    DoctorFinding::fine("client", format!("Claude Code {version}"))
 }
 
-fn writable(store: &Store) -> Finding {
+fn writable(store: &Store) -> DoctorFinding {
     let probe = || -> Result<()> {
         let _lock = store.lock_shared()?;
         let path = store.root().join("probe");
@@ -130,8 +131,8 @@ fn writable(store: &Store) -> Finding {
         Ok(sys::remove_if_present(&path)?)
     };
     match probe() {
-        Ok(()) => Finding::fine("store", store.root().display().to_string()),
-        Err(error) => Finding::wrong(
+        Ok(()) => DoctorFinding::fine("store", store.root().display().to_string()),
+        Err(error) => DoctorFinding::wrong(
             "store",
             format!("it cannot be written: {error}"),
             "Make that folder writable and free some space, or point NOTARY_HOME at another.",
@@ -139,7 +140,7 @@ fn writable(store: &Store) -> Finding {
     }
 }
 
-fn logs(store: &Store, listed: Result<Vec<Listed>>) -> Finding {
+fn logs(store: &Store, listed: Result<Vec<Listed>>) -> DoctorFinding {
     let count_intact = || -> Result<usize> {
         let listed = listed?;
         for each in &listed {
@@ -148,7 +149,9 @@ fn logs(store: &Store, listed: Result<Vec<Listed>>) -> Finding {
         Ok(listed.len())
     };
     match count_intact() {
-        Ok(count) => Finding::fine("logs", format!("{count} intact")),
-        Err(error) => Finding::wrong("logs", error.to_string(), error.hint().unwrap_or_default()),
+        Ok(count) => DoctorFinding::fine("logs", format!("{count} intact")),
+        Err(error) => {
+            DoctorFinding::wrong("logs", error.to_string(), error.hint().unwrap_or_default())
+        }
     }
 }

@@ -51,11 +51,13 @@ pub(super) fn call(
         let (old, new) = differing_lines(old.unwrap_or_default(), new);
         code::is_cosmetic(&path, old, new)
     });
+    let before = pieces.iter().map(|&(old, _)| digest(old)).sum();
+    let after = pieces.iter().map(|&(_, new)| digest(Some(new))).sum();
     let edit = disk.root_of_code(&path).map(|root| CodeEdit {
         root,
         path: path.clone(),
-        before: pieces.iter().map(|&(old, _)| digest(old)).sum(),
-        after: pieces.iter().map(|&(_, new)| digest(Some(new))).sum(),
+        before,
+        after,
         precision: if result.is_some() { Precision::Exact } else { Precision::File },
         scripts: original
             .zip(result.as_deref())
@@ -68,8 +70,8 @@ pub(super) fn call(
         disk.is_live.then(|| counts.fold((0, 0), |sum, each| (sum.0 + each.0, sum.1 + each.1)));
     let file = FileEdit {
         lines,
-        before: result.as_ref().map(|_| digest(original)),
-        after: result.as_deref().map(|text| digest(Some(text))),
+        before: result.is_some().then_some(before),
+        after: result.is_some().then_some(after),
         checks: edit.as_ref().and_then(|_| check_edit(&path, &pieces)),
         path,
     };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use notary_core::event::ids::CallId;
 use notary_core::event::{Dialect, Outcome, Status};
-use notary_core::shell::{self, Effect, EffectKind, Gap, Script, WordKind};
+use notary_core::shell::{self, Effect, EffectKind, ParseGap, Script, WordKind};
 use notary_core::store::shared::receipts::TestRun;
 use notary_core::workspace::ProjectPath;
 use notary_core::{secrets, text};
@@ -118,7 +118,7 @@ impl<'a> ShellLine<'a> {
             runs,
             ..Call::new(id)
         };
-        let gap = self.script.gap.filter(|&gap| gap != Gap::Computed);
+        let gap = self.script.gap.filter(|&gap| gap != ParseGap::Computed);
         let unread = gap.map(|gap| Record::Unread { why: CommandGap::Shell(gap) });
         [Record::Called(call)].into_iter().chain(test_run).chain(unread).collect()
     }
