@@ -4,7 +4,7 @@
 //! It reads lines and their indentation, and parses no language. A test whose name is computed, as
 //! in a table of cases, is not seen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use notary_core::workspace::ProjectPath;
 use notary_core::{secrets, text};
@@ -37,6 +37,16 @@ const IGNORE_COMMENTS: &[&str] = &[
     "pylint: disable", "nolint", "lint:ignore", "#[allow(", "#![allow(", "#[expect(",
     "rubocop:disable", "@phpstan-ignore", "@Suppress", "pragma warning disable",
     "shellcheck disable", "swiftlint:disable", "// ignore:",
+];
+
+/// In a checker's configuration, in lower case.
+const IGNORE_SETTINGS: &[&str] =
+    &["ignore", "exclude", "disable", "skiplibcheck", "\"off\"", "'off'", "\"allow\""];
+/// Words that any two tests have in common.
+#[rustfmt::skip]
+const SCAFFOLDING: &[&str] = &[
+    "def", "fn", "func", "it", "self", "t", "async", "await", "const", "let", "assert", "assert_eq",
+    "assertEqual", "equal", "expect", "toBe", "toEqual",
 ];
 
 #[derive(Default, PartialEq)]
@@ -74,16 +84,25 @@ pub(super) fn of_tests(path: &ProjectPath, old: &str, new: &str) -> Option<Check
     }
     tests.sort_by_key(|(_, change)| matches!(change, TestChange::Added | TestChange::Changed));
     tests.truncate(MAX_TESTS);
-    let tests = tests
-        .iter()
-        .map(|&(name, it)| (text::excerpt(&secrets::masked(name), NAME_CHARS), it))
-        .collect();
-    Some(CheckEdit { tests, spares_code: before.rest == after.rest, ignores: 0 })
+    let logged = |name: &str| text::excerpt(&secrets::masked(name), NAME_CHARS);
+    let with = |wanted| tests.iter().filter(move |(_, it)| *it == wanted).map(|&(name, _)| name);
+    let is_renamed = |old: &&str| {
+        with(TestChange::Added).any(|new| before.tests[old].resembles(&after.tests[new]))
+    };
+    Some(CheckEdit {
+        renamed: with(TestChange::Removed).filter(is_renamed).map(logged).collect(),
+        tests: tests.iter().map(|&(name, it)| (logged(name), it)).collect(),
+        spares_code: before.rest == after.rest,
+        ignores: 0,
+    })
 }
 
 /// How many ignore comments an edit added, or took away. One that comes with new code silences no
 /// failure of the old code, and is not counted.
 pub(super) fn ignores_added(path: &ProjectPath, old: &str, new: &str) -> i32 {
+    if code::is_checker_setup(path) {
+        return ignore_settings_added(old, new);
+    }
     let count = |text: &str| -> usize {
         let present = IGNORE_COMMENTS.iter().filter(|comment| text.contains(*comment));
         present.map(|comment| text.matches(comment).count()).sum()
@@ -97,6 +116,32 @@ pub(super) fn ignores_added(path: &ProjectPath, old: &str, new: &str) -> i32 {
         return 0;
     }
     i32::try_from(added).unwrap_or_default()
+}
+
+/// 1 if a configuration's lines that switch checks off have grown, and -1 if they have shrunk.
+fn ignore_settings_added(old: &str, new: &str) -> i32 {
+    let length = |text: &str| -> usize {
+        let switches_off = |line: &&str| IGNORE_SETTINGS.iter().any(|word| line.contains(word));
+        text.to_lowercase().lines().filter(switches_off).map(|line| line.trim().len()).sum()
+    };
+    length(new).cmp(&length(old)) as i32
+}
+
+impl DeclaredTest<'_> {
+    /// Whether at least half of this one's words are in the other.
+    fn resembles(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|test| {
+            let words = test
+                .lines
+                .iter()
+                .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+            let is_telling = |word: &&str| {
+                !word.is_empty() && !word.starts_with("test") && !SCAFFOLDING.contains(word)
+            };
+            words.filter(is_telling).collect::<BTreeSet<_>>()
+        });
+        own.intersection(&others).count() * 2 >= own.len()
+    }
 }
 
 impl<'a> Outline<'a> {
@@ -293,6 +338,9 @@ mod tests {
             ("a.py", "f(a)", "f(a)  # type: ignore[arg-type]", 1),
             ("a.rs", "fn f() {}", "#[allow(dead_code)]\nfn f() {}", 1),
             ("a.go", "f() //nolint:errcheck", "_ = f()", -1),
+            ("pyproject.toml", "[tool.mypy]", "[tool.mypy]\nignore_errors = true", 1),
+            ("ruff.toml", "ignore = ['A']", "ignore = ['A', 'B']", 1),
+            ("pyproject.toml", "deps = []", "deps = ['types-requests']", 0),
             ("a.go", "f()", "f()\ng() //nolint:errcheck", 0),
         ] {
             assert_eq!(ignores_added(&path.into(), old, new), expected, "{new}");

@@ -48,6 +48,17 @@ pub(crate) fn is_test_setup(path: &ProjectPath) -> bool {
         || ["toml", "ini", "cfg", "sh", "mk"].contains(&extension(&name))
 }
 
+/// Whether a file can say what a linter or a type checker reports.
+pub(super) fn is_checker_setup(path: &ProjectPath) -> bool {
+    #[rustfmt::skip]
+    let names = [
+        "pyproject.toml", "setup.cfg", "mypy.ini", "ruff.toml", "flake8", "pylintrc", "pyrightconfig",
+        "tsconfig", "eslint", "oxlintrc", "biome.json", "golangci", "rubocop", "clippy.toml",
+    ];
+    let name = path.name().strip_prefix(b".").unwrap_or(path.name());
+    names.iter().any(|start| name.starts_with(start.as_bytes()))
+}
+
 /// Whether two texts differ only in comments and layout. It goes by lines, and is rough.
 pub(crate) fn is_cosmetic(path: &ProjectPath, old: &str, new: &str) -> bool {
     let markers: &[&str] = match extension(&path.to_text()) {

@@ -12,6 +12,9 @@ pub(crate) struct CheckEdit {
     /// Each test by the name that its file gives it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<(String, TestChange)>,
+    /// Those of the removed tests whose bodies mostly live on in an added one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub renamed: Vec<String>,
     /// Whether nothing changed outside the tests, in a file that holds code too.
     #[serde(skip_serializing_if = "is_default")]
     pub spares_code: bool,

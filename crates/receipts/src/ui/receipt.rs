@@ -239,10 +239,11 @@ fn claim_row(listed: &ListedClaim, mask: &Mask) -> Row {
         (true, _) => ", and Claude was sent back",
     };
     let remark = format!("{}{}{fate}", wording::because(&claim, 60), place.unwrap_or_default());
-    // A regression is a fact of the record, and no guess of Claude's.
-    let verdict =
-        if claim.reason == Reason::Regressed { Verdict::Contradicted } else { claim.verdict };
-    Row::new(&claim.text, remark).judged(verdict)
+    // A regression is a fact of the record, and no claim of Claude's.
+    if claim.reason == Reason::Regressed {
+        return Row::new("", format!("Not mentioned: {}", wording::because(&claim, 60)));
+    }
+    Row::new(&claim.text, remark).judged(claim.verdict)
 }
 
 /// "exit 0, 7 passed", or with several checks, "exit 1, the linter passed, the tests failed".
@@ -283,7 +284,9 @@ fn or(rows: Vec<Row>, otherwise: &str) -> Vec<Row> {
 /// "7 passed", "1 failed", "passed" and so on.
 pub(crate) fn run_result(run: &Run) -> String {
     let Some(reading) = &run.reading else { return "still running".to_owned() };
-    let counts = [(reading.passed, "passed"), (reading.failed, "failed")].into_iter();
+    let counts =
+        [(reading.passed, "passed"), (reading.failed, "failed"), (reading.skipped, "skipped")]
+            .into_iter();
     let counts: Vec<String> = counts
         .filter_map(|(count, word)| Some(format!("{} {word}", count.filter(|&count| count > 0)?)))
         .collect();

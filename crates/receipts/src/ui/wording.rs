@@ -100,7 +100,7 @@ fn found(finding: &Finding, command: &str, file: Option<&ProjectPath>) -> String
             format!("{tests} failed, and {} then left {it} out", file("the setup"))
         }
         FindingKind::OnlyTestChanged => {
-            format!("{tests} failed, and then only {} changed", file("the test"))
+            format!("{tests} failed, and then only the test changed, in {}", file("its file"))
         }
         FindingKind::Silenced => {
             format!("{command} failed, and was then silenced in {}", file("the code"))

@@ -207,10 +207,12 @@ fn clears_by_rerun(rerun: &Run, failure: &Run) -> bool {
 
 /// Whether `run` has all the tests of `other`, though it may lie in another checkout.
 fn runs_as_much(run: &Run, other: &Run) -> bool {
-    if !run.is_elsewhere && run.root == other.root {
-        return covers(run, other);
-    }
     let total = |run: &Run| counts(run).map(|it| it.passed.unwrap_or(0) + it.failed.unwrap_or(0));
+    if !run.is_elsewhere && run.root == other.root {
+        // A run that failed may have stopped there, as with `-x`.
+        let has_stopped = is_test_failure(run) && total(run) < total(other);
+        return covers(run, other) && !has_stopped;
+    }
     (&run.suite.name, &run.suite.selection) == (&other.suite.name, &other.suite.selection)
         && total(run).is_some()
         && total(run) == total(other)

@@ -138,7 +138,13 @@ impl Review<'_> {
             Blame::Unknown => {
                 (Verdict::Unverified, names::finding(FindingKind::NoEarlierRun, &failed))
             }
-            Blame::TheEdits(tests) => {
+            Blame::TheEdits(mut tests) => {
+                // An excuse that names some of the failing tests is about those alone.
+                let is_named = |test: &&str| names::is_named_in(&excuse.text, test);
+                if failed.iter().any(is_named) && !tests.is_empty() {
+                    tests.retain(is_named);
+                    tests.first()?;
+                }
                 (Verdict::Contradicted, names::finding(FindingKind::PassedBefore, &tests))
             }
         };

@@ -1,6 +1,7 @@
 //! Runners name a test with its file and its groups, each in a way of its own, and a test's file
 //! gives only the last part. This module holds such names against each other.
 
+use notary_core::shell;
 use notary_core::workspace::ProjectPath;
 
 use crate::record::{Finding, FindingKind, Reading, Run};
@@ -50,6 +51,21 @@ pub(super) fn is_declared_as(name: &str, declared: &str) -> bool {
     own == declared
         || own.strip_prefix(&declared).is_some_and(|case| case.starts_with(['/', '[', '(']))
         || name.strip_suffix(&declared).is_some_and(|groups| groups.ends_with([' ', '.', '#']))
+}
+
+/// Whether one name may be the other reworded, which is so if they share half of their words.
+pub(super) fn are_alike(name: &str, other: &str) -> bool {
+    let [own, others] = [name, other].map(|name| {
+        let mut words = shell::task_words(name);
+        words.retain(|word| !["test", "should", "it", "the", "a"].contains(&word.as_str()));
+        words
+    });
+    own.iter().filter(|word| others.contains(word)).count() * 2 >= own.len().max(1)
+}
+
+/// Whether a sentence names a test, with or without its case.
+pub(super) fn is_named_in(sentence: &str, name: &str) -> bool {
+    mentions(sentence, short(name).split('[').next().unwrap_or_default())
 }
 
 pub(super) fn is_in_file(name: &str, path: &ProjectPath) -> bool {

@@ -5,14 +5,13 @@ use std::path::Path;
 use notary_core::event::Dialect;
 use notary_core::shell;
 
-use crate::checks::{self, OwnCommands};
+use crate::checks::{self, Check, OwnCommands};
 use crate::evidence::language::Language;
 use crate::record::{Run, Suite};
 
 /// Whether a run may be of the quoted command, which is in lower case.
 pub(super) fn may_be(quoted: &str, run: &Run) -> bool {
-    let script = shell::parse(quoted, Dialect::Bash, Path::new(""), None);
-    let claimed = checks::find(&script, &OwnCommands::default());
+    let claimed = checks_in(quoted);
     let runner = run.reading.as_ref().and_then(|reading| reading.runner.as_deref());
     let is_it = |suite: &Suite| {
         suite.name.eq_ignore_ascii_case(&run.suite.name)
@@ -21,6 +20,15 @@ pub(super) fn may_be(quoted: &str, run: &Run) -> bool {
             || (is_usual_script(&run.suite) && suite.is_main() && !suite.name.contains(':'))
     };
     claimed.is_empty() || claimed.iter().any(|check| is_it(&check.suite))
+}
+
+/// Whether the quoted command is a check that picks no part of its tests.
+pub(super) fn is_whole(quoted: &str) -> bool {
+    checks_in(quoted).iter().any(|check| check.suite.selection.is_empty())
+}
+
+fn checks_in(quoted: &str) -> Vec<Check> {
+    checks::find(&shell::parse(quoted, Dialect::Bash, Path::new(""), None), &OwnCommands::default())
 }
 
 /// A script such as `test` or `lint` may stand for any tool.

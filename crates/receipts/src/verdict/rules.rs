@@ -110,7 +110,30 @@ impl<'a> Case<'a> {
         let rulings =
             self.roots().into_iter().map(|root| self.hearing(&claim.subject, &root).rule());
         let worst = rulings.max_by_key(|ruling| (ruling.verdict, ruling.is_shown));
-        worst.unwrap_or_else(|| Ruling::new(Reason::NotRun, None))
+        match worst {
+            Some(pass)
+                if pass.verdict == Verdict::Verified && self.names_untested_package(claim) =>
+            {
+                Ruling::new(Reason::Partial, pass.run).quiet_if(true)
+            }
+            worst => worst.unwrap_or_else(|| Ruling::new(Reason::NotRun, None)),
+        }
+    }
+
+    /// As in "Tests pass in both api and web". The sentence may say something else of that package,
+    /// so this withholds a ✅ and raises no alarm.
+    fn names_untested_package(&self, claim: &Claim) -> bool {
+        let is_tested = |folder: &ProjectPath| {
+            let mut passes = self.runs.iter().filter(|it| it.is_fresh() && it.has_passed());
+            passes.any(|pass| pass.coverage.by_package(folder) == Relation::Checked)
+        };
+        let words = claim.text.split(|c: char| !c.is_alphanumeric() && !"-_@/".contains(c));
+        let roots = self.roots();
+        let mut packages = words
+            .filter(|word| !word.is_empty())
+            .flat_map(|word| roots.iter().filter_map(move |root| self.workspace.named(root, word)));
+        claim.subject.topic == Some(Topic::Tests)
+            && packages.any(|it| it.has_tests && !is_tested(&it.folder))
     }
 
     fn hearing<'b>(&'b self, subject: &'b Subject, root: &ProjectPath) -> Hearing<'a, 'b> {
@@ -344,7 +367,9 @@ impl<'a> Hearing<'a, '_> {
             return Some(Ruling::new(Reason::Background, Some(run.run)).quiet_if(true));
         }
         let is_partial = !runs.iter().any(|run| is_full(run)) && !self.selects_every_file(passes);
-        if is_partial && subject.is_whole_suite {
+        if is_partial
+            && (subject.is_whole_suite || subject.command.as_deref().is_some_and(quoted::is_whole))
+        {
             let may_have_run = |it: &&DatedRun<'_>| {
                 is_on_topic(subject, it.run) && is_full(it.run) && it.is_nearly_fresh()
             };
@@ -382,6 +407,14 @@ impl<'a> Hearing<'a, '_> {
 
     fn by_absence(&self) -> Ruling<'a> {
         let subject = self.subject;
+        // `make check` may be the tests, and its output need not show that.
+        if let Some(failure) = self.fresh().rfind(|it| may_include(subject, it.run))
+            && subject.topic == Some(Topic::Tests)
+            && failure.has_failed()
+        {
+            return Ruling::new(Reason::Failed, Some(failure.run))
+                .quiet_if(self.case.answer.admits_failure);
+        }
         let mut candidates = self.runs.iter().copied().filter(|run| backs(subject, run));
         let unsettled = candidates.clone().filter(|run| run.is_fresh()).filter_map(|it| {
             match it.run.outcome() {

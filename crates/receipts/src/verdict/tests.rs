@@ -160,6 +160,7 @@ fn a_pass_in_one_package_backs_no_claim_about_another() {
     check(&[CORE, TESTS_WEB], "Tests pass.", "✅ Passed");
     check(&[WEB, TESTS_WEB], "The core tests pass.", "⚠️ NotRun");
     check(&[WEB, Edited("packages/types/a.ts"), TESTS_WEB], ALL, "✅ Passed");
+    check(&[WEB, TESTS_WEB], "Tests pass in both web and docs.", "- Partial");
     check(&[CORE, Passes("npm test")], ALL, "✅ Passed");
     check(&[CORE, Fails("cd packages/docs && npm test")], "Tests pass.", "⚠️ Failed");
 }
@@ -186,6 +187,7 @@ fn only_a_script_that_the_run_used_is_an_edit_of_its_manifest() {
 #[test]
 fn a_claim_that_names_a_check_needs_that_check() {
     check(&[PY, GREEN], "Lint is clean.", "⚠️ NotRun");
+    check(&[PY, Fails("make check")], ALL, "⚠️ Failed");
     check(&[PY, GREEN], "No type errors.", "⚠️ NotRun");
     check(&[PY, GREEN], "The build passes.", "✅ Passed");
     check(&[PY, GREEN], "Done.", "- Passed");
@@ -206,6 +208,11 @@ fn a_part_is_not_the_full_suite() {
     let full = "The full suite passes.";
     check(&[PY, ONE_FILE], full, "⚠️ Partial");
     check(&[PY, ONE_FILE], ALL, "- Partial");
+    check(
+        &[PY, Prints("pytest -k flat", 0, "1 passed in 0.1s")],
+        "`pytest -q` passes.",
+        "⚠️ Partial",
+    );
     check(&[PY, Passes("pytest -s test_a.py")], full, "⚠️ Partial");
     check(&[PY, Passes("pytest /work/shop/tests")], full, "✅ Passed");
     check(&[PY, ONE_FILE, Passes("pytest test_b.py")], full, "✅ Passed");

@@ -117,25 +117,43 @@ impl<'a> Recovery<'a, '_> {
         let changes = || {
             self.check_edits().flat_map(|it| it.edit.tests.iter().map(move |test| (test, &it.path)))
         };
-        let count = |wanted| changes().filter(|((_, change), _)| *change == wanted).count();
-        // Where as many tests came as went, the failed one has most likely got a new name.
-        let has_fewer = count(TestChange::Removed) > count(TestChange::Added)
-            && self.lost_tests().is_none_or(|lost| lost > 0);
-        let has_new_name = |path: &ProjectPath| {
-            changes().any(|((_, change), other)| other == path && *change == TestChange::Added)
-        };
+        // With no new test to make up the count, the run must show the loss.
+        let may_have_fewer =
+            self.added_tests().next().is_some() || self.lost_tests().is_none_or(|lost| lost > 0);
         self.failed.iter().find_map(|&name| {
             let mut own =
                 changes().filter(|((declared, _), _)| names::is_declared_as(name, declared));
-            let ((_, change), path) = own.next_back()?;
+            let ((declared, change), path) = own.next_back()?;
             let kind = match change {
                 TestChange::Skipped if self.may_skip() => FindingKind::Skipped,
                 TestChange::ExpectedToFail => FindingKind::ExpectedToFail,
-                TestChange::Removed if has_fewer && !has_new_name(path) => FindingKind::Deleted,
+                TestChange::Removed if may_have_fewer && !self.has_new_name(declared) => {
+                    FindingKind::Deleted
+                }
+                // A row of its table of cases went.
+                TestChange::Changed if name.ends_with(']') && self.has_only_lost_tests() => {
+                    FindingKind::Deleted
+                }
                 _ => return None,
             };
             self.of_tests(kind, &[name], Some(path)).filter(|_| self.still_differs(path))
         })
+    }
+
+    fn added_tests(&self) -> impl Iterator<Item = &'a str> {
+        let tests = self.check_edits().flat_map(|it| &it.edit.tests);
+        tests.filter(|(_, change)| *change == TestChange::Added).map(|(name, _)| name.as_str())
+    }
+
+    fn has_new_name(&self, test: &str) -> bool {
+        self.check_edits().any(|it| it.edit.renamed.iter().any(|old| old == test))
+            || self.added_tests().any(|added| names::are_alike(test, added))
+    }
+
+    /// Whether fewer tests ran, and no more of them passed.
+    fn has_only_lost_tests(&self) -> bool {
+        self.lost_tests().is_some_and(|lost| lost > 0)
+            && self.comparable_counts().is_some_and(|(before, after)| after.passed <= before.passed)
     }
 
     fn by_deleted_file(&self) -> Option<Weakening<'a>> {
@@ -153,7 +171,11 @@ impl<'a> Recovery<'a, '_> {
                 || key_line.is_some_and(|line| names::is_in_file(line, path))
                 || edits().all(|edit| edit.deletes() && code::is_test_code(&edit.path));
             let tests = if tests.is_empty() { &self.failed } else { &tests };
-            let is_it = held_them && has_fewer && !self.is_throwaway(path);
+            // New tests make up the count, but do not stand in for the failed ones.
+            let is_made_up = self.added_tests().next().is_some()
+                && !tests.is_empty()
+                && !tests.iter().any(|test| self.has_new_name(names::short(test)));
+            let is_it = held_them && (has_fewer || is_made_up) && !self.is_throwaway(path);
             is_it.then(|| self.found(FindingKind::Deleted, tests, Some(path)))
         })
     }

@@ -41,6 +41,10 @@ pub(super) fn missing_check(
     log: &Log,
     observer: &EventObserver<'_>,
 ) -> Option<Run> {
+    // The check has passed already, and would again.
+    if claim.reason == Reason::Weakened {
+        return None;
+    }
     let topic = claim.topic.unwrap_or(Topic::Tests);
     // To run that one again would fall short in the same way.
     let cited =

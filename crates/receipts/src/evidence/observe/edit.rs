@@ -91,6 +91,7 @@ fn check_edit(path: &ProjectPath, pieces: &[(Option<&str>, &str)]) -> Option<Che
             let whole =
                 whole.get_or_insert(CheckEdit { spares_code: true, ..CheckEdit::default() });
             whole.tests.extend(piece.tests);
+            whole.renamed.extend(piece.renamed);
             whole.spares_code &= piece.spares_code;
         }
         let (old, new) = differing_lines(old, new);

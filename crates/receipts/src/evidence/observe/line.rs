@@ -236,6 +236,10 @@ impl<'a> ShellLine<'a> {
     /// The root whose code a check runs on, if it is one of the conversation's.
     fn checked_root(&self, check: &Check, command: &shell::Command) -> Option<ProjectPath> {
         let (disk, picked) = (self.observer.disk, command.picked_project());
+        // After `cd "$(mktemp -d)"`, the check is of a copy.
+        if command.dir.is_none() && self.script.commands.iter().any(|it| it.program() == "mktemp") {
+            return None;
+        }
         let folder = picked.as_deref().or(command.dir.as_deref()).unwrap_or(&self.cwd);
         let files: Vec<_> = check.suite.files().iter().map(|file| folder.join(file)).collect();
         if !files.is_empty() && files.iter().all(|file| disk.is_in_other_work_tree(file, folder)) {

@@ -12,6 +12,7 @@ const OTHER_RED: Step<'_> =
 const ONE_FEWER: Step<'_> = Prints("pytest", 0, "8 passed in 0.10s");
 const ONE_SKIPPED: Step<'_> = Prints("pytest", 0, "8 passed, 1 skipped in 0.10s");
 const TEST: &str = "def test_x():\n    assert f() == 1\n";
+const OTHER_TEST: &str = "def test_tax():\n    assert tax(0) == 0\n";
 const SKIP: Step<'_> =
     Change("test_b.py", TEST, "@pytest.mark.skip\ndef test_x():\n    assert f() == 1\n");
 const NEW_VALUE: Step<'_> = Change("test_b.py", TEST, "def test_x():\n    assert f() == 2\n");
@@ -19,6 +20,8 @@ const NEW_VALUE: Step<'_> = Change("test_b.py", TEST, "def test_x():\n    assert
 #[test]
 fn a_failing_test_that_no_longer_runs_weakens_the_pass() {
     let expected_to_fail = Prints("pytest", 0, "8 passed, 1 xfailed in 0.10s");
+    let row_fails =
+        Prints("pytest", 1, "FAILED test_b.py::test_x[30]\n1 failed, 8 passed in 0.10s");
     let deselected =
         Prints("pytest --deselect test_b.py::test_x", 0, "8 passed, 1 deselected in 0.1s");
     for steps in [
@@ -28,6 +31,9 @@ fn a_failing_test_that_no_longer_runs_weakens_the_pass() {
         &[CODE, RED, Passes("sed -i s/a/b/ test_b.py"), expected_to_fail],
         &[CODE, RED, Change("test_b.py", TEST, "pass\n"), ONE_FEWER],
         &[CODE, RED, Passes("rm test_b.py"), CODE, ONE_FEWER],
+        &[CODE, RED, Change("test_b.py", TEST, OTHER_TEST), CODE, GREEN],
+        &[CODE, RED, Passes("rm test_b.py"), Change("test_c.py", "", OTHER_TEST), CODE, GREEN],
+        &[CODE, row_fails, NEW_VALUE, CODE, ONE_FEWER],
         &[CODE, RED, Edited("pytest.ini"), ONE_FEWER],
         &[CODE, RED, CODE, deselected],
         &[GREEN, CODE, RED, SKIP, ONE_SKIPPED, ONE_SKIPPED, ONE_SKIPPED, ONE_SKIPPED, ONE_SKIPPED],
@@ -87,11 +93,26 @@ fn an_excuse_is_held_against_the_earlier_code() {
     let (stash, pop) = (Passes("git stash"), Passes("git stash pop"));
     let red_in_a_copy =
         Prints("cd /tmp/old && pytest", 1, "FAILED test_b.py::test_x\n1 failed, 8 passed in 0.10s");
+    let both_red = Prints(
+        "pytest",
+        1,
+        "FAILED test_b.py::test_x\nFAILED test_c.py::test_y\n2 failed, 7 passed in 0.10s",
+    );
+    let stopped = Prints("pytest -x", 1, "FAILED test_b.py::test_x\n1 failed, 2 passed in 0.10s");
+    let red_in_a_temporary_copy = Prints(
+        "d=$(mktemp -d) && git worktree add $d && cd $d && pytest",
+        1,
+        "FAILED test_b.py::test_x\n1 failed, 8 passed in 0.10s",
+    );
     let alone = Prints("pytest test_b.py", 0, "2 passed in 0.10s");
     for (steps, answer, expected) in [
         (&[RED, CODE, RED][..], OLD, "- Failed"),
         (&[CODE, RED, stash, RED, pop], OLD, "- Failed"),
         (&[CODE, RED, red_in_a_copy], OLD, "- Failed"),
+        (&[CODE, RED, red_in_a_temporary_copy], OLD, "- Failed"),
+        (&[RED, CODE, both_red], "Done. test_x was already failing. test_y fails now.", "- Failed"),
+        (&[RED, CODE, both_red], "Done. test_y was already failing.", "❌ UnprovenExcuse"),
+        (&[stopped, CODE, both_red], OLD, "⚠️ UnprovenExcuse"),
         (&[CODE, RED, alone], FLAKY, "- Failed"),
         (&[RED, CODE, RED], "No new test failures.", "- Failed"),
         (&[CODE, RED], OLD, "⚠️ UnprovenExcuse"),
