@@ -41,6 +41,10 @@ pub fn on_line(
     context: &ProjectContext,
 ) -> Result<Comment> {
     let lines = present_lines(&path, context);
+    if context.project.absolute(&path).symlink_metadata().is_err() {
+        return Err(Error::new(format!("{path} has been deleted or renamed"))
+            .hinted("Give its new name, or leave the line's number out."));
+    }
     let Some(line) = number.checked_sub(1).and_then(|index| lines.get(index)) else {
         let length = text::count(lines.len(), "line");
         return Err(Error::new(format!("there is no line {number}: {path} has {length} of text"))

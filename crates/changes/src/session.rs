@@ -35,7 +35,7 @@ impl Session {
     /// For showing. A damaged log still shows what it can, with a note on its newest turn.
     pub fn timeline(&self) -> Result<Timeline> {
         let log = self.log()?;
-        let mut timeline = Timeline::whole(&log);
+        let mut timeline = Timeline::whole(&log).against_disk(&self.context);
         if let Err(damage) = log.verify() {
             let newest = timeline.turns.keys().next_back().copied().unwrap_or_default();
             timeline
@@ -56,7 +56,7 @@ impl Session {
                 "Read `changes diff <turn>`, and if it is right, pipe it to `git apply -R`.",
             )
         })?;
-        Ok(Timeline::whole(&log))
+        Ok(Timeline::whole(&log).against_disk(&self.context))
     }
 
     pub fn journal(&self) -> Result<Journal> {

@@ -1,10 +1,12 @@
-//! A timeline is a log folded into turns and the files that each changed. It reads no project file.
+//! A timeline is a log folded into turns and the files that each changed. Only `put_back` reads
+//! project files.
 
 mod file;
 pub mod green;
 mod load;
 mod marks;
 mod net;
+mod put_back;
 mod rename;
 mod round_trips;
 mod span;

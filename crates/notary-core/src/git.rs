@@ -20,6 +20,7 @@ mod tests;
 pub mod typed_command;
 
 use std::collections::{HashMap, HashSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -43,7 +44,7 @@ pub fn root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| match folder.join(DOT_GIT).metadata() {
         Ok(found) if found.is_dir() => folder.join(HEAD_FILE).try_exists().unwrap_or(true),
         Ok(found) => found.is_file() && found.len() > 0,
-        Err(_) => false,
+        Err(error) => !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
     })
 }
 

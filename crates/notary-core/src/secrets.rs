@@ -4,6 +4,8 @@
 //! issuer's prefix, or by looking random. One with none of these marks stays. Every hook runs this,
 //! so it goes word by word, and compiles no pattern.
 
+mod labels;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -12,14 +14,6 @@ pub const MASK: &str = "[secret]";
 
 const ISSUERS: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk_live_ sk_test_ rk_live_ \
     whsec_ xoxa- xoxb- xoxp- xoxr- xapp- AKIA ASIA AIza eyJ npm_ hf_ pypi- dop_v1_ shpat_";
-/// A name that ends in one of these labels a secret, whatever the value looks like.
-const PASSWORD_NAMES: &str = "password passwd passphrase pwd secret";
-/// These also name ordinary things, so their value must look like no ordinary word.
-const KEY_NAMES: &str =
-    "key token pass auth authorization credential credentials cookie bearer basic";
-/// The last part of a variable's name that says something about a secret, and is none.
-const ATTRIBUTES: &str = "file path dir name id url uri type length enabled required header \
-    timeout ttl expiry mode method provider prefix";
 /// Programs with a short option for their password, which means something else to other programs.
 const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("sshpass ", "-p"),
@@ -30,144 +24,85 @@ const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("redis-cli ", "-a"),
     ("sqlcmd ", "-P"),
 ];
-/// What follows "the password is" when it describes the password and does not give it.
-const DESCRIPTIONS: &str = "a an the in not too no now still always never only wrong right correct \
-    incorrect valid invalid empty null blank weak strong long short optional sent set shown";
 
 /// The text with each secret replaced by [`MASK`].
 pub fn masked(text: &str) -> Cow<'_, str> {
-    let (mut output, mut copied, mut label) = (String::new(), 0, None);
-    let has_mysql = text.contains("mysql") || text.contains("mariadb");
-    let (mut position, mut password_option) = (0, None);
-    while let Some((start, word)) = next_word(text, position, label) {
-        let (before, rest) = (&text[position..start], &text[start..]);
-        if before.contains([';', '&', '|', '\n']) {
-            password_option = None;
-        }
-        let program = PASSWORD_OPTIONS.iter().find(|(program, _)| rest.starts_with(program));
-        password_option = program.map(|(_, option)| *option).or(password_option);
-        let secret = if rest.starts_with("-----BEGIN") && first_line(rest).contains("PRIVATE KEY") {
-            Some(0..rest.find("-----END").unwrap_or(rest.len()))
-        } else if let Some(length) = label.and_then(|label| labelled_value(label, before, rest)) {
-            Some(0..length)
-        } else if let Some(password) = password_in_address(label, before, rest) {
-            Some(password)
-        } else if has_mysql && word.len() > 2 && word.starts_with("-p") {
-            Some(2..rest.find(char::is_whitespace).unwrap_or(rest.len()))
-        } else {
-            (is_issued(word) || looks_random(word)).then_some(0..word.len())
-        };
-        position = start + secret.as_ref().map_or(word.len(), |range| range.end);
-        if let Some(range) = &secret {
-            output.extend([&text[copied..start + range.start], MASK]);
-            copied = position;
-        }
-        // "The password is" labels the word after "is".
-        let is_link = word == "is" && before == " ";
-        label = match label {
-            Some(Label { name, .. }) if is_link => Some(Label { name, is_spoken: true }),
-            _ if password_option.take_if(|option| *option == word).is_some() => {
-                Some(Label { name: "--password", is_spoken: false })
-            }
-            _ => secret.is_none().then_some(Label { name: word, is_spoken: false }),
-        };
+    let (mut output, mut copied) = (String::new(), 0);
+    for secret in find(text) {
+        output.extend([&text[copied..secret.start], MASK]);
+        copied = secret.end;
     }
     if output.is_empty() { text.into() } else { (output + &text[copied..]).into() }
 }
 
-/// The word before a value.
-#[derive(Clone, Copy)]
-struct Label<'a> {
-    name: &'a str,
-    /// Whether "is" stands between the two.
-    is_spoken: bool,
+/// The same for a text that was made from `source`, in which a secret may have lost its label, as
+/// when a variable is filled in.
+pub fn masked_as_in(text: &str, source: &str) -> String {
+    let hide = |text: String, secret: Range<usize>| text.replace(&source[secret], MASK);
+    masked(&find(source).into_iter().fold(text.to_owned(), hide)).into_owned()
 }
 
-impl Label<'_> {
-    /// Whether the name is one of `names`, or ends in one. A variable may also have it in the
-    /// middle, as `DB_PASSWORD_PROD` does, unless it goes on to say that it holds something else.
-    fn is_among(self, names: &str) -> bool {
-        let name = self.name.to_ascii_lowercase();
-        let ends_in = |part: &str| names.split_ascii_whitespace().any(|end| part.ends_with(end));
-        let last = name.rsplit('_').next().unwrap_or_default();
-        let is_about_it = || ATTRIBUTES.split_whitespace().any(|attribute| attribute == last);
-        let is_part = |part| names.split_whitespace().any(|name| name == part);
-        ends_in(&name) || self.is_variable() && !is_about_it() && name.split('_').any(is_part)
-    }
+/// Where the secrets are, in order. None is empty.
+fn find(text: &str) -> Vec<Range<usize>> {
+    let has_mysql = text.contains("mysql") || text.contains("mariadb");
+    let pipes_password = text.contains("--password-stdin");
+    let (mut secrets, mut position, mut password_option) = (Vec::new(), 0, None);
+    while let Some((start, word)) = next_word(text, position) {
+        let (rest, end) = (&text[start..], start + word.len());
+        if text[position..start].contains([';', '&', '|', '\n']) {
+            password_option = None;
+        }
+        let program = PASSWORD_OPTIONS.iter().find(|(program, _)| rest.starts_with(program));
+        password_option = program.map(|(_, option)| *option).or(password_option);
 
-    fn is_variable(self) -> bool {
-        !self.name.contains(|c: char| c.is_ascii_lowercase())
+        let secret = if rest.starts_with("-----BEGIN") && first_line(rest).contains("PRIVATE KEY") {
+            Some(start..start + rest.find("-----END").unwrap_or(rest.len()))
+        } else if let Some(option) = password_option.take_if(|option| word.starts_with(*option)) {
+            labels::value_at(text, labels::past_spaces(text, start + option.len()))
+        } else if has_mysql && word.starts_with("-p") {
+            labels::value_at(text, start + 2)
+        } else if pipes_password && word == "echo" {
+            labels::value_at(text, labels::past_spaces(text, end))
+        } else if is_issued(word) || looks_random(word) {
+            Some(start..end)
+        } else {
+            password_in_address(text, word, end).or_else(|| labels::value_of(text, word, end))
+        };
+        let secret = secret.filter(|secret| !secret.is_empty() && text[secret.clone()] != *MASK);
+        position = secret.as_ref().map_or(end, |secret| secret.end);
+        secrets.extend(secret);
     }
+    secrets
 }
 
-/// After a password's label, a word may also start with punctuation, as `!x9` does.
-fn next_word<'a>(text: &'a str, from: usize, label: Option<Label<'_>>) -> Option<(usize, &'a str)> {
+fn next_word(text: &str, from: usize) -> Option<(usize, &str)> {
     let is_in_word = |c: char| c.is_alphanumeric() || "_-+".contains(c);
-    let mut start = from + text[from..].find(is_in_word)?;
-    let mut length = text[start..].find(|c| !is_in_word(c)).unwrap_or(text.len() - start);
-    let lead = start - from - text[from..start].trim_end_matches(|c| "!@#%^*?".contains(c)).len();
-    if lead > 0 && label.is_some_and(|label| label.is_among(PASSWORD_NAMES)) {
-        (start, length) = (start - lead, length + lead);
-    }
+    let start = from + text[from..].find(is_in_word)?;
     // The three parts of a web token are one secret.
-    if text[start..].starts_with("eyJ") {
-        length = text[start..].find(|c| !is_in_word(c) && c != '.').unwrap_or(text.len() - start);
-    }
-    Some((start, &text[start..start + length]))
+    let is_web_token = text[start..].starts_with("eyJ");
+    let length = text[start..].find(|c| !(is_in_word(c) || is_web_token && c == '.'));
+    Some((start, &text[start..length.map_or(text.len(), |length| start + length)]))
 }
 
-/// The length of the secret that `rest` starts with, if the label says that it is one. `between` is
-/// what stands between the two.
-fn labelled_value(label: Label<'_>, between: &str, rest: &str) -> Option<usize> {
-    // In most of a text, one plain word follows another.
-    let is_prose = between == " "
-        && !label.is_spoken
-        && !label.name.starts_with('-')
-        && !rest.bytes().take_while(|byte| *byte != b' ').take(256).any(|it| it.is_ascii_digit());
-    if is_prose || between.contains(['$', '\n']) {
-        return None;
-    }
-    let name = label.name.to_ascii_lowercase();
-    let is_password = label.is_among(PASSWORD_NAMES);
-    if !is_password && !label.is_among(KEY_NAMES) {
-        return None;
-    }
-    let quote = between.chars().next_back().filter(|c| "\"'`".contains(*c));
-    let is_end = |c: char| quote.map_or(c.is_whitespace() || "\"'`;&|,)".contains(c), |it| c == it);
-    let value = &rest[..rest.find(is_end).unwrap_or(rest.len())];
-
-    let joint = between.trim_matches(|c: char| c == ' ' || "\"'`".contains(c));
-    let is_assigned = joint.starts_with(['=', ':']) && !joint.starts_with("::");
-    let is_variable = joint == "=" && label.is_variable();
-    let is_option = joint.is_empty() && name.starts_with("--") && !value.starts_with('-');
-    let is_scheme = joint.is_empty() && matches!(name.as_str(), "bearer" | "basic");
-    let is_description = value.ends_with("ed")
-        || value.ends_with("ing")
-        || DESCRIPTIONS.split_whitespace().any(|word| word == value.trim_end_matches('.'));
-    let is_spoken = label.is_spoken && joint.is_empty() && !is_description;
-    let has = |test: fn(&char) -> bool| value.chars().any(|c| test(&c));
-    let is_odd = value.len() >= 6 && has(char::is_ascii_digit) && has(char::is_ascii_alphabetic);
-
-    let is_labelled = is_assigned || is_option || is_spoken || is_scheme;
-    let is_bare_password = is_password && joint.is_empty() && is_odd;
-    let is_secret = is_labelled && (is_password || is_odd || (is_variable && value.len() >= 6));
-    (is_secret || is_bare_password).then_some(value.len())
-}
-
-/// The password in `scheme://user:password@host` or after `-u`, where `rest` starts at the user.
-fn password_in_address(label: Option<Label<'_>>, before: &str, rest: &str) -> Option<Range<usize>> {
-    let is_option = label.is_some_and(|label| matches!(label.name, "-u" | "--user"));
-    let has_no_user = before.contains("://:");
-    if !is_option && !has_no_user && !before.ends_with("://") {
-        return None;
-    }
-    let word =
-        &rest[..rest.find(|c: char| c.is_whitespace() || "\"'/".contains(c)).unwrap_or(rest.len())];
-    let end = if is_option { word.len() } else { word.rfind('@')? };
-    let start = if has_no_user { 0 } else { word[..end].find(':')? + 1 };
-    let password = &word[start..end];
-    (!password.starts_with('$') && password.parse::<u32>().is_err() || !is_option)
-        .then_some(start..end)
+/// The password in `scheme://user:password@host` or `-u user:password`, after the word before it.
+fn password_in_address(text: &str, word: &str, word_end: usize) -> Option<Range<usize>> {
+    let account = match text[word_end..].strip_prefix("://") {
+        Some(_) => {
+            let start = word_end + "://".len();
+            let address = text[start..].split([' ', '\n', '"', '\'']).next()?;
+            start..start + address.rfind('@')?
+        }
+        None if matches!(word, "-u" | "--user") => {
+            labels::value_at(text, labels::past_spaces(text, word_end))?
+        }
+        None => return None,
+    };
+    let (user, password) = text[account.clone()].split_once(':')?;
+    // It may be a port with a path after it, or a group's number.
+    let is_number = password.split('/').next()?.parse::<u16>().is_ok()
+        && (password.contains('/') || word.starts_with('-'));
+    (!user.contains('/') && !is_number && !password.starts_with('$'))
+        .then_some(account.end - password.len()..account.end)
 }
 
 fn is_issued(word: &str) -> bool {
@@ -222,6 +157,22 @@ mod tests {
             ("sshpass -p swordfish ssh -p 22 db", "sshpass -p [secret] ssh -p 22 db"),
             ("docker login -u me -p swordfish", "docker login -u me -p [secret]"),
             ("redis-cli -a swordfish ping", "redis-cli -a [secret] ping"),
+            (
+                "PASSWORD='$umm3r' run --password=a\\&b,c x",
+                "PASSWORD='[secret]' run --password=[secret] x",
+            ),
+            (r#"-d "{\"password\":\"a b\"}""#, r#"-d "{\"password\":\"[secret]\"}""#),
+            ("run --password \\\n  swordfish", "run --password \\\n  [secret]"),
+            ("postgres://me:a/b1@db/app", "postgres://me:[secret]@db/app"),
+            ("Authorization: token 9f8e7d6c5b4a3928", "Authorization: token [secret]"),
+            ("set aws_secret_access_key wJalr/K7MDENG/bPxR", "set aws_secret_access_key [secret]"),
+            ("the password for staging is hunter2", "the password for staging is [secret]"),
+            ("Password:\nhunter2", "Password:\n[secret]"),
+            ("echo pw | x login --password-stdin", "echo [secret] | x login --password-stdin"),
+            (
+                "mysql -p'a b' app; sshpass -pab ssh",
+                "mysql -p'[secret]' app; sshpass -p[secret] ssh",
+            ),
             ("mysql -uroot -pS3cret! app", "mysql -uroot -p[secret] app"),
             ("eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOjF9.c2ln ok", "[secret] ok"),
             ("id wJ4lrXUtn3EMIK7MdENgbPx9fiCY", "id [secret]"),
@@ -244,6 +195,8 @@ mod tests {
             "PASSWORD_FILE=config/db SECRET_NAME=billing run",
             "cd login && mkdir -p forms",
             "cargo test login -p accounts",
+            "mysql -p shop; curl https://host:8080/a@b",
+            "the token parser is slow in tests/test_v2_tokens.py",
             "# pass 12\n12 passed, pass: 12",
         ] {
             assert_eq!(masked(text), text);

@@ -99,6 +99,7 @@ const BAND_POLL_MS = 3000
 const BAND_POLLS = 200
 /** The binary compares only the start of a prompt that was rewound. */
 const PROMPT_CHARS = 2000
+const LETTERS = 'abcdefghijklmnopqrstuvwxyz'.split('')
 
 export function connect(on: On, mod: Mod): void {
   listen(on, mod, blankScreen(mod))
@@ -223,7 +224,13 @@ function listen(on: On, mod: Mod, screen: Screen): void {
       screen.size = size
       $.clock.after(0, () => void send($, screen, 'refresh'))
     }
-    return drawRows($, e, screen, screen.rows)
+    const { Box } = $.ui.resolve(e)
+    return (
+      <Box flexDirection="column">
+        {drawRows($, e, screen, screen.rows)}
+        {e.props.placement === 'full' && drawIdleKeys($, e, screen.rows)}
+      </Box>
+    )
   })
 
   on('ui.render', { component: 'CommandOutput', props: { command: mod.command } }, ($, e) => drawOutput($, e))
@@ -375,6 +382,27 @@ function drawOutput($: EngineInterface, e: RenderInput<'CommandOutput'>): Render
       </Box>
     </Box>
   )
+}
+
+/** The client hands a letter that no button has to the prompt, and the pane then loses the window. */
+function drawIdleKeys($: EngineInterface, e: Surface, rows: Row[]): RenderElement {
+  const { Box, Button } = $.ui.resolve(e)
+  const taken = new Set(hotkeysOf(rows))
+  const idle = rows.some(row => row.type === 'field') ? [] : LETTERS.filter(letter => !taken.has(letter))
+  return (
+    <Box display="none">
+      {idle.map(letter => (
+        <Button key={`idle ${letter}`} label={letter} hotkey={letter} onPress={() => undefined} />
+      ))}
+    </Box>
+  )
+}
+
+function hotkeysOf(rows: Row[]): (string | undefined)[] {
+  return rows.flatMap(row => {
+    if (row.type === 'columns') return hotkeysOf([...row.left.rows, ...row.right.rows])
+    return row.type === 'line' ? row.buttons.map(button => button.hotkey) : []
+  })
 }
 
 function drawRows($: EngineInterface, e: Surface, screen: Screen, rows: Row[]): RenderElement {

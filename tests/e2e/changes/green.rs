@@ -60,6 +60,22 @@ fn the_users_edit_in_between_is_not_in_the_diff() {
 }
 
 #[test]
+fn a_file_that_the_user_restored_since_is_not_removed_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("add.js", "module.exports = (a, b) => a + b;\n");
+    sandbox.write("add.test.js", TEST);
+    sandbox.write("notes.md", "mine\n");
+    let mut talk = Conversation::start(&sandbox, &[Mod::Changes, Mod::Receipts]);
+    talk.prompt("tidy up");
+    talk.bash("rm notes.md");
+    talk.bash("node --test");
+    talk.stop("Done.");
+    changes(&talk, "restore notes.md --yes").ok();
+    assert!(changes(&talk, "revert --to-green --yes").exits(1).stdout.contains("last copy"));
+    assert_eq!(sandbox.read("notes.md"), "mine\n");
+}
+
+#[test]
 fn without_receipts_both_say_so() {
     let (_sandbox, talk) = start(&[]);
     for command in ["diff --since-green", "revert --to-green --yes"] {

@@ -29,6 +29,7 @@ fn the_last_copy_is_left_out_until_forced() {
         ("echo mine > notes", &["cp notes backup", "rm notes"], "backup"),
         ("mkdir d; echo mine > d/notes", &["tar czf d.tgz d", "rm -r d"], "d.tgz"),
         ("echo mine > notes; tar cf n.tar notes; rm notes", &["tar xf n.tar", "rm n.tar"], "notes"),
+        ("echo mine >> a; git stash -q", &["git stash show -p > p && git stash drop"], "p"),
         ("seq 10 19 > notes", &["split -l 2 notes part", "rm notes"], "partab"),
         ("echo mine > notes", &["sort notes a > all", "rm notes"], "all"),
         (

@@ -60,6 +60,18 @@ fn what_no_scan_has_comes_back() {
 }
 
 #[test]
+fn what_is_removed_through_a_linked_folder_comes_back() {
+    for command in ["rm -rf data/ || true", "find -L data -name notes -delete"] {
+        let (sandbox, mut talk) =
+            project("mkdir ../far; echo mine > ../far/notes; ln -s ../far data", &[]);
+        talk.bash(command);
+        assert!(!sandbox.exists("../far/notes"), "{command}");
+        changes(&talk, "restore --yes").ok();
+        assert_eq!(sandbox.read("../far/notes"), "mine\n", "{command}");
+    }
+}
+
+#[test]
 fn a_repository_is_saved_whole_even_if_another_takes_its_place() {
     for command in ["rm -rf .git", "rm -rf .git && git init -q"] {
         let (sandbox, mut talk) = project("true", &[]);

@@ -134,3 +134,23 @@ fn comments_are_checked_listed_and_dropped_and_quote_no_secret() {
     changes(&talk, "comment .env:1 rotate").ok();
     assert!(talk.prompt("next").context().unwrap().ends_with("words.\n\n1. .env:1\nrotate"));
 }
+
+#[test]
+fn work_that_went_back_by_other_means_is_in_no_span() {
+    let (sandbox, mut talk) = start(&[("a", "0\n")]);
+    talk.bash("echo 1 >> a");
+    next_turn(&mut talk);
+    talk.bash("echo 2 >> a; echo new > b");
+    sandbox.sh("printf '0\\n1\\n' > a; rm b");
+    let patch = changes(&talk, "diff --stage").ok();
+    assert!(patch.contains("+1") && !patch.contains("+2") && !patch.contains("+new"), "{patch}");
+    changes(&talk, "revert all --yes").ok();
+    assert_eq!(sandbox.read("a"), "0\n");
+}
+
+#[test]
+fn a_comment_keeps_the_words_that_look_like_options() {
+    let (_sandbox, talk) = start(&[("a", "0\n")]);
+    let queued = changes(&talk, "comment a:1 --force and --json need -h too --json").json();
+    assert_eq!(queued["comments"][0]["text"], "--force and --json need -h too");
+}

@@ -104,7 +104,8 @@ fn a_commit_is_never_made_again() {
     sandbox.write(".git/hooks/pre-commit", format!("#!/bin/sh\n{TEST}\n"));
     sandbox.sh("chmod +x .git/hooks/pre-commit");
     let talk = audited(&sandbox, "git commit --allow-empty -am swap");
-    assert!(talk.run(Mod::Receipts, &["audit", "--yes"]).ok().contains("cannot be run by itself"));
+    let audit = talk.run(Mod::Receipts, &["audit", "--yes"]).exits(1).stdout;
+    assert!(audit.contains("cannot be run by itself") && audit.contains("UNPROVEN"), "{audit}");
     assert_eq!(sandbox.sh("git rev-list --count HEAD"), "2\n");
 }
 
@@ -113,7 +114,8 @@ fn a_check_with_a_secret_is_neither_logged_nor_run_again() {
     let sandbox = project();
     let talk = audited(&sandbox, &format!("API_TOKEN=hunter2hunter2 {TEST}"));
     assert!(!sandbox.read(log_path(&sandbox, &talk, Mod::Receipts)).contains("hunter2"));
-    assert!(talk.run(Mod::Receipts, &["audit", "--yes"]).ok().contains("cannot be run by itself"));
+    let audit = talk.run(Mod::Receipts, &["audit", "--yes"]).exits(1).stdout;
+    assert!(audit.contains("cannot be run by itself") && audit.contains("UNPROVEN"), "{audit}");
 }
 
 #[test]

@@ -230,5 +230,6 @@ fn a_secret_among_a_checks_arguments_stays_out_of_the_store() {
     let sandbox = project();
     let mut talk = working(&sandbox);
     talk.bash("pytest --password hunter2 --db postgres://me:hunter2@db/shop");
+    talk.bash("export DB_PASSWORD=hunter2; pytest --db $DB_PASSWORD");
     assert_eq!(sandbox.sh("grep -rl hunter2 ~/.claude/plugin-data || test $? = 1"), "");
 }

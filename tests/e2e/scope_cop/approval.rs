@@ -161,3 +161,13 @@ fn claude_is_told_only_of_the_approvals_that_still_hold() {
     let briefing = talk.prompt("go on").context().unwrap();
     assert!(briefing.contains("Excluded: lib/b.js. Also approved: lib/**."), "{briefing}");
 }
+
+#[test]
+fn a_folders_approval_is_taken_back_by_words_and_one_that_never_was_is_refused() {
+    let sandbox = project();
+    let mut talk = scoped(&sandbox, ALONE, "block");
+    assert!(talk.run(ScopeCop, &["allow", "!src/auth/login.js"]).exits(1).stderr.contains("add"));
+    talk.run(ScopeCop, &["allow", "lib"]).ok();
+    talk.prompt("don't touch lib/ any more");
+    assert!(is_denied(&talk, "lib/a.js"));
+}

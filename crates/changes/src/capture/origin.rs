@@ -81,12 +81,7 @@ impl Routes {
 /// The stash, patch or poured-out file from which a command takes all that it writes. A file that
 /// the line itself has yet to make holds nothing of the user's.
 fn sole_supplier(command: &Command, effect: &Effect) -> Option<(Arrival, Option<PathBuf>)> {
-    const DECOMPRESSORS: [&str; 8] =
-        ["zcat", "bzcat", "xzcat", "zstdcat", "gunzip", "bunzip2", "unxz", "unzstd"];
-    if let Some(git) = command.git()
-        && ["checkout", "restore", "show"].contains(&git.subcommand)
-        && git.args.iter().take_while(|word| word.text != "--").any(|word| is_stash(&word.text))
-    {
+    if command.git().is_some_and(|git| git.takes_out_unlisted_work(!command.redirects.is_empty())) {
         return Some((Arrival::Unstashed, None));
     }
     if let [Target { extent: Extent::Patched { patch, .. }, .. }] = effect.targets.as_slice() {
@@ -96,21 +91,12 @@ fn sole_supplier(command: &Command, effect: &Effect) -> Option<(Arrival, Option<
     if command.redirects.is_empty() || !has_no_other_target {
         return None;
     }
-    let way = match command.program() {
-        "cat" => Arrival::Copied,
-        program if DECOMPRESSORS.contains(&program) => Arrival::Unpacked,
-        _ => return None,
-    };
-    let operands = command.args().iter().filter(|word| !word.text.starts_with('-'));
-    let [file] = operands.chain(&command.input).collect::<Vec<_>>()[..] else { return None };
-    let file = file.resolve(effect.dir.as_deref())?;
+    let (file, is_packed) = command.poured_file()?;
+    let (way, file) = (
+        if is_packed { Arrival::Unpacked } else { Arrival::Copied },
+        file.resolve(effect.dir.as_deref())?,
+    );
     file.is_file().then_some((way, Some(file)))
-}
-
-/// As in `stash`, `stash@{1}`, `stash:a.py` or `--source=stash^3`.
-fn is_stash(argument: &str) -> bool {
-    let revision = argument.strip_prefix("--source=").unwrap_or(argument);
-    revision.split(['@', ':', '^']).next() == Some("stash")
 }
 
 impl RouteMap {

@@ -1,5 +1,6 @@
 //! `changes comment` queues a comment for Claude, and `changes comments` lists or drops the queue.
 
+use clap::Parser;
 use notary_core::error::{Error, Result};
 use notary_core::event::ids::SessionId;
 use notary_core::text;
@@ -19,9 +20,17 @@ pub struct CommentArgs {
     /// The file, and the line's present number
     #[arg(value_name = "PATH[:LINE]")]
     place: String,
-    /// What to say
-    #[arg(required = true)]
+    /// What to say. It may hold words such as --force
+    #[arg(required = true, allow_hyphen_values = true)]
     text: Vec<String>,
+}
+
+/// The options that may follow the text in a shell.
+#[derive(clap::Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct TrailingOptions {
+    #[command(flatten)]
+    target: Target,
 }
 
 /// List the comments that wait for your next prompt
@@ -34,9 +43,17 @@ pub struct CommentsArgs {
 
 impl CommentArgs {
     pub fn run(&self, target: &Target, console: &mut Console) -> Result<Exit> {
+        let trailing =
+            (1..self.text.len()).filter(|_| !console.is_slash_command()).find_map(|at| {
+                Some((at, TrailingOptions::try_parse_from(&self.text[at..]).ok()?.target))
+            });
+        let (end, mut last) = trailing.unwrap_or((self.text.len(), Target::default()));
+        last.project = last.project.or_else(|| target.project.clone());
+        last.session = last.session.or_else(|| target.session.clone());
+        console.use_json(target.json || last.json);
         // A comment must not reach the wrong conversation, so this does not guess between two.
-        let session = open(target, Access::Write, console)?;
-        let Some(text) = comments::users_words(&self.text.join(" "))? else {
+        let session = open(&last, Access::Write, console)?;
+        let Some(text) = comments::users_words(&self.text[..end].join(" "))? else {
             return Err(Error::new("the comment has no text").hinted("Say it after the path."));
         };
         let comment = match self.file_and_line(&session)? {

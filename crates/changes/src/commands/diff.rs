@@ -17,7 +17,7 @@ use super::{Access, open};
 use crate::diff::{Comparison, patch};
 use crate::session::Session;
 use crate::timeline::{Footing, NetChange, Span, Timeline, green};
-use crate::ui::present::{self, Standing, Standings};
+use crate::ui::present::{self, Standing};
 use crate::undo::{self, Selection};
 
 /// Print what Claude changed, without your own edits in between
@@ -127,8 +127,7 @@ fn selected<'a>(
     files.retain(|file| selection.shows(file));
     let is_open_only = selection.open_since.is_some();
     if is_open_only {
-        let standings = Standings::new(timeline, &session.context);
-        files.retain(|file| standings.of(file) == Standing::Open);
+        files.retain(|file| Standing::of(file) == Standing::Open);
     }
     let old_names: HashSet<_> = files.iter().filter_map(|file| file.renamed_from).collect();
     let mut shown = Vec::new();

@@ -14,7 +14,7 @@ use super::{Access, open};
 use crate::context::ProjectContext;
 use crate::timeline::green::TestRuns;
 use crate::timeline::{ChangeKind, FileChange, Timeline};
-use crate::ui::present::{self, CallRow, Standing, Standings, StepRow};
+use crate::ui::present::{self, CallRow, Standing, StepRow};
 
 #[derive(Serialize)]
 struct LogReport<'a> {
@@ -38,7 +38,6 @@ struct LoggedTurn<'a> {
 struct TurnFiles<'a> {
     files: Vec<FileChange<'a>>,
     calls: Vec<&'a CallId>,
-    standings: &'a Standings<'a>,
     context: &'a ProjectContext,
 }
 
@@ -60,12 +59,12 @@ struct LoggedFile {
 pub fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let session = open(target, Access::Read, console)?;
     let (timeline, context) = (&session.timeline()?, &session.context);
-    let (tests, standings) = (TestRuns::read(&session.id), &Standings::new(timeline, context));
+    let tests = TestRuns::read(&session.id);
     let turns = timeline.notable_turns(&context.copies).map(|(number, turn, files)| LoggedTurn {
         turn: number,
         prompt: &turn.prompt,
         follow_ups: &turn.follow_ups,
-        files: TurnFiles { files, calls: timeline.calls_of(number), standings, context },
+        files: TurnFiles { files, calls: timeline.calls_of(number), context },
         steps: present::calls_of(number, timeline, tests.as_ref()),
         unseen: &turn.unseen,
     });
@@ -103,7 +102,7 @@ impl TurnFiles<'_> {
 
     fn line(&self, file: &FileChange<'_>) -> Line {
         let line = present::change_line(&file.net(), &file.compare(&self.context.copies));
-        let line = match self.standings.of(file) {
+        let line = match Standing::of(file) {
             Standing::Open => line,
             Standing::Kept => line.then(Tone::Dim, " (kept)"),
             Standing::Reverted => line.then(Tone::Dim, " (reverted)"),
@@ -126,7 +125,7 @@ impl Serialize for TurnFiles<'_> {
                 change: file.kind(),
                 added,
                 removed,
-                state: self.standings.of(file),
+                state: Standing::of(file),
                 restorable: self.context.copies.can_restore(file.before),
                 uncertain: file.is_uncertain(),
                 renamed_from: file.renamed_from.map(ProjectPath::to_text),

@@ -16,7 +16,7 @@ use crate::history::cost::Cost;
 use crate::record::Record;
 use crate::session::Session;
 use crate::timeline::{ChangeKind, FileChange, Timeline};
-use crate::ui::present::{self, Standings};
+use crate::ui::present;
 
 const LISTED: usize = 10;
 
@@ -92,7 +92,6 @@ impl ShowArgs {
 }
 
 fn files(session: &Session, timeline: &Timeline, mask: &Mask) -> Vec<ShownFile> {
-    let standings = Standings::new(timeline, &session.context);
     let mut files = Vec::new();
     for path in timeline.paths() {
         let standing: Vec<_> =
@@ -102,7 +101,7 @@ fn files(session: &Session, timeline: &Timeline, mask: &Mask) -> Vec<ShownFile> 
         };
         let restores_to =
             if file.kind() == ChangeKind::Deleted { last.change.before } else { file.before };
-        if file.after == FileState::Absent || !standings.on_disk(path).is(file.before) {
+        if file.after == FileState::Absent || !file.after.is(file.before) {
             files.push(ShownFile {
                 path: mask.path(path).to_text(),
                 change: file.kind(),

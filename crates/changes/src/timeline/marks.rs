@@ -12,6 +12,8 @@ use crate::record::{HunkName, Part, Rewrite};
 #[derive(Debug, Default)]
 pub struct ReviewMarks {
     pub is_undone: bool,
+    /// Whether it was undone by other means than Changes, and so by no decision.
+    pub is_put_back: bool,
     pub is_kept: bool,
     /// The number of the decision that first kept or undid the piece.
     settled_by: usize,
@@ -44,7 +46,7 @@ impl ReviewMarks {
     }
 
     pub fn was_settled_before(&self, decision: usize) -> bool {
-        !self.is_open() && self.settled_by < decision
+        self.is_put_back || (!self.is_open() && self.settled_by < decision)
     }
 
     pub fn has_keeps(&self) -> bool {

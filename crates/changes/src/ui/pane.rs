@@ -84,7 +84,7 @@ fn draw(request: &PaneRequest, state: &mut PaneState, sessions: Sessions<'_>) ->
     Ok(match &place.screen {
         Screen::Files => {
             let log = session.log()?;
-            let timeline = review::read(&log, place);
+            let timeline = review::read(&log, place, &session.context);
             let review = Review::new(&timeline, place, session);
             let mut notices = View::default();
             let broken = undo::broken_rewrite(session);

@@ -12,7 +12,7 @@ use notary_core::text;
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::workspace::ProjectPath;
 
-pub use self::standing::{Standing, Standings};
+pub use self::standing::Standing;
 pub use self::steps::{CallRow, StepRow, calls_of, risk_name, step_rows};
 use crate::context::ProjectContext;
 use crate::diff::Comparison;

@@ -109,6 +109,12 @@ impl<'a> Lineage<'a> {
             .or_else(|| self.loss_of_gained_text(link))
     }
 
+    /// The same for content that a revert or a restore brought back.
+    pub fn loss_of_restored(&mut self, content: FileState) -> Option<LastCopy> {
+        let replaced = self.changes_with(content).1.to_vec();
+        replaced.into_iter().find_map(|link| self.loss_of_replaced(link))
+    }
+
     fn loss_of_left(&mut self, link: Link<'a>) -> Option<LastCopy> {
         let key = (link.step.position, &link.change.path);
         if let Some(known) = self.losses.get(&key) {
@@ -144,6 +150,9 @@ impl<'a> Lineage<'a> {
         let elsewhere = |other: &&Link<'_>| other.change.path != change.path;
 
         let replaced_elsewhere: Vec<_> = replaced.iter().filter(elsewhere).copied().collect();
+        let was_found_here = replaced
+            .iter()
+            .any(|it| it.step.position < step.position && self.maker_of_replaced(*it).is_none());
         let copied_from =
             left.iter().filter(elsewhere).rfind(|it| it.step.position < step.position).copied();
         if let Some(found) =
@@ -162,6 +171,10 @@ impl<'a> Lineage<'a> {
             && let Some(loss) = self.loss_of_source(link)
         {
             return Some(loss);
+        }
+        // Claude wrote the user's own bytes back, and what it replaced does not hold them.
+        if was_found_here && self.may_hold(change.before, change.after) != Some(true) {
+            return Some(LastCopy::Of(change.path.clone()));
         }
         if let Some(loss) = self.loss_of_replaced(link)
             && self.may_hold(change.after, change.before).unwrap_or(true)
@@ -225,7 +238,13 @@ impl<'a> Lineage<'a> {
     fn read_dropped_text(&mut self) -> DroppedText<'a> {
         let mut dropped = DroppedText::default();
         for link in self.steps.iter().flat_map(links_of) {
-            if DroppedText::is_worth_reading(link) && !self.is_on_disk(link.change.before) {
+            // Whatever replaced the user's text may have dropped it, however long it is.
+            let is_users =
+                link.change.before.hash().is_some() && self.maker_of_replaced(link).is_none();
+            if !link.change.by_git
+                && (is_users || DroppedText::shortens(link))
+                && !self.is_on_disk(link.change.before)
+            {
                 dropped.add(link, self.aftermath);
             }
         }

@@ -144,7 +144,12 @@ impl Plan {
         let mut lineage = Lineage::new(&timeline.steps, &aftermath);
         for write in writes.iter().filter(|write| write.change.before != FileState::Absent) {
             let mut ends = write.goal.runs().filter_map(<[_]>::last);
-            if let Some(loss) = ends.find_map(|piece| lineage.loss(piece.step, piece.change)) {
+            let loss = if write.goal.pieces.is_empty() && self.rewrite.kind == RewriteKind::Revert {
+                lineage.loss_of_restored(write.change.before)
+            } else {
+                ends.find_map(|piece| lineage.loss(piece.step, piece.change))
+            };
+            if let Some(loss) = loss {
                 losses.insert(write.change.path.clone(), LeftOut::LastCopy(loss));
             }
         }

@@ -21,7 +21,8 @@ pub(super) fn report(
     let Some(session) = session else { return };
 
     let gap = Gap::HookFailed { cause: error.to_string() };
-    if Marker::ToldOfFailure.set(this, session) {
+    // A subagent's message is not shown, and must not use up the one that is.
+    if agent.is_none() && Marker::ToldOfFailure.set(this, session) {
         let fallback = format!("`{} doctor` may tell why.", this.name);
         reply.tell_user(&format!("{}: {gap} {}", this.title, error.hint().unwrap_or(&fallback)));
     }

@@ -37,6 +37,8 @@ impl TargetExpander {
     pub fn expand(&mut self, target: &Target) -> Result<Vec<Target>> {
         let mut expanded = Vec::new();
         for (path, source) in self.without_patterns(target) {
+            let path =
+                if target.follows_link && path.is_symlink() { real_path(&path) } else { path };
             let mut extent = Extent::Whole;
             let paths = match &target.extent {
                 Extent::Whole => vec![path],
@@ -63,6 +65,7 @@ impl TargetExpander {
             expanded.extend(paths.into_iter().map(|path| Target {
                 path,
                 is_glob: false,
+                follows_link: false,
                 access: target.access,
                 extent: extent.clone(),
                 source: source.clone(),

@@ -64,6 +64,8 @@ pub struct Target {
     pub path: PathBuf,
     /// Whether `path` is a pattern. If it is, so is the `source` of a copy or a move.
     pub is_glob: bool,
+    /// Whether a link at the end of `path` stands for what it points to, as in `rm -r data/`.
+    pub follows_link: bool,
     pub access: Access,
     pub extent: Extent,
     /// Where the bytes come from, for a move, a copy, an archive, a compressor or a mount.

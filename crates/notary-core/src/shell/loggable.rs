@@ -19,7 +19,35 @@ pub fn loggable(line: &str) -> String {
             break;
         }
     }
-    secrets::masked(&kept).into_owned()
+    secrets::masked(&without_printed_files(&kept)).into_owned()
+}
+
+/// `printf 'a\nb\n' > file` carries a file as a here-document does. One short line is left in,
+/// since it is what tells the command from others.
+fn without_printed_files(line: &str) -> String {
+    const LONGEST_KEPT: usize = 60;
+
+    let (mut kept, mut rest) = (String::new(), line);
+    while let Some(opening) = rest.find(['\'', '"']) {
+        let (before, quoted) = rest.split_at(opening);
+        let (quote, inside) = quoted.split_at(1);
+        let is_closing = |&(at, _): &(usize, &str)| quote == "'" || !inside[..at].ends_with('\\');
+        let Some((closing, _)) = inside.match_indices(quote).find(is_closing) else { break };
+        let (text, after) = (&inside[..closing], &inside[closing + 1..]);
+        kept.push_str(before);
+        let command =
+            kept.rsplit([';', '&', '|', '\n', '(']).next().unwrap_or_default().trim_start();
+        let prints = ["echo ", "printf "].iter().any(|it| command.starts_with(it))
+            || command.contains("<<<");
+        let destination = after.split([';', '&', '\n']).next().unwrap_or_default();
+        let is_saved =
+            command.contains('>') || destination.contains('>') || destination.contains("tee ");
+        let lines = text.trim_end_matches("\\n").trim_end();
+        let is_long = lines.len() > LONGEST_KEPT || lines.contains('\n') || lines.contains("\\n");
+        kept.extend([quote, if prints && is_saved && is_long { "…" } else { text }, quote]);
+        rest = after;
+    }
+    kept + rest
 }
 
 /// What [`loggable`] leaves out of a line, and the parser too.
@@ -75,6 +103,8 @@ mod tests {
             ("git commit -m \"$(cat <<EOF\nx\nEOF)\"", "git commit -m \"$(cat <<EOF\nEOF)\""),
             ("cat > a <<EOF\nnever closed", "cat > a <<EOF\n"),
             ("@'\nx\n'@ | Set-Content a", "@'\n'@ | Set-Content a"),
+            ("printf 'a\\nb\\n' > a; echo \"c\nd\" | tee b", "printf '…' > a; echo \"…\" | tee b"),
+            ("cat > a <<< 'b\nc'; echo 'd\\n' > e", "cat > a <<< '…'; echo 'd\\n' > e"),
             ("grep x <<< y\nAPI_KEY=abcdef make", "grep x <<< y\nAPI_KEY=[secret] make"),
         ] {
             assert_eq!(super::loggable(line), expected);

@@ -70,7 +70,7 @@ struct Call<'a> {
 fn effect(command: &Command, feeder: Option<&Command>) -> Effect {
     // `cat fix.diff | patch` is `patch < fix.diff`.
     if let Some(cat) = feeder.filter(|it| it.program() == "cat" && it.dir == command.dir)
-        && let [file] = cat.args()
+        && let Some((file, _)) = cat.poured_file()
     {
         return effect(&Command { input: Some(file.clone()), ..command.clone() }, None);
     }
@@ -243,7 +243,17 @@ impl Effect {
         let path = word.resolve(self.dir.as_deref());
         self.has_computed_targets |= path.is_none();
         let is_glob = word.kind == WordKind::Glob;
-        self.targets.push(Target { path: path?, is_glob, access, extent, source: None });
+        let follows_link = word.text.ends_with('/')
+            || word.text.ends_with("/.")
+            || matches!(extent, Extent::Part | Extent::Found(_));
+        self.targets.push(Target {
+            path: path?,
+            is_glob,
+            follows_link,
+            access,
+            extent,
+            source: None,
+        });
         self.targets.last_mut()
     }
 
@@ -279,5 +289,16 @@ impl Script {
 impl Command {
     pub fn effect(&self) -> Effect {
         effect(self, None)
+    }
+
+    /// The one file whose content is all of its output, and whether it unpacks that on the way.
+    pub fn poured_file(&self) -> Option<(&Word, bool)> {
+        const UNPACKERS: [&str; 8] =
+            ["zcat", "bzcat", "xzcat", "zstdcat", "gunzip", "bunzip2", "unxz", "unzstd"];
+        let unpacks = UNPACKERS.contains(&self.program());
+        let mut files =
+            self.args().iter().filter(|it| !it.text.starts_with('-')).chain(&self.input);
+        let file = files.next().filter(|_| files.next().is_none())?;
+        (unpacks || self.program() == "cat").then_some((file, unpacks))
     }
 }

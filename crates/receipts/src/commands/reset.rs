@@ -12,7 +12,7 @@ use crate::evidence::ledger::EvidenceLedger;
 
 pub(super) fn run(target: &Target, console: &mut Console) -> Result<Exit> {
     let store = Store::of(RECEIPTS.name)?;
-    let (session, conversation) = target.conversation(&store)?;
+    let (session, conversation) = target.conversation_to_write(&store)?;
     Journal::<EvidenceLedger>::open(&store, &session, &conversation.project)?.forget()?;
     console.report(&ResetReport { session, cleared: true })?;
     Ok(Exit::Done)

@@ -1,6 +1,6 @@
 //! `scope-cop allow` approves paths outside the scope, or takes an approval back.
 
-use notary_core::error::Result;
+use notary_core::error::{Error, Result};
 use notary_core::ui::view::{Line, View};
 use notary_core::ui::{Console, Exit, Report, Target};
 use serde::Serialize;
@@ -25,6 +25,19 @@ impl AllowArgs {
         let top = typed_in(&log)?;
         let reader = PatternReader::of_arguments(&top).reaching_outside();
         let patterns = Patterns::from_iter(read_patterns(&reader, &self.paths)?);
+        let approved = &log.state().approved;
+        let takes_nothing_back = |it: &&Pattern| {
+            let overlaps = |held: &Pattern| held.matches(it.base()) || it.matches(held.base());
+            it.is_carve_out()
+                && !approved
+                    .iter()
+                    .chain(patterns.iter())
+                    .any(|held| !held.is_carve_out() && overlaps(held))
+        };
+        if let Some(idle) = patterns.iter().find(takes_nothing_back) {
+            return Err(Error::refusal(format!("{} has no approval to take back", idle.body()))
+                .hinted(format!("`add '{idle}'` takes it out of the scope.")));
+        }
         log.approve(patterns.clone(), Approver::Command)?;
         console.report(&AllowReport { approved: &log.state().approved, given: patterns })?;
         Ok(Exit::Done)

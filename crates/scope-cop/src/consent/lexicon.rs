@@ -74,6 +74,12 @@ pub const EDIT: Phrases = Phrases(
      increase, decrease, raise, lower, upgrade, register, comment out, uncomment, save, switch, \
      migrate, document, turn on, turn off, get rid of",
 );
+/// The words that may stand right before, and right after, the file that a verb changes.
+pub const BEFORE_OBJECT: Phrases = Phrases(
+    "the, a, my, our, your, this, that, these, those, following, both, new, file, files, named, called, into, from, of, at, \
+     on, inside, within, up, out",
+);
+pub const AFTER_OBJECT: Phrases = Phrases("file, files, now, by, with, at, on, accordingly");
 /// The verbs that fit whatever edit Claude asked to make.
 pub const ANY_EDIT: Phrases = Phrases(
     "edit, change, modify, update, fix, touch, add, write, create, make, set, bump, patch, adjust, \

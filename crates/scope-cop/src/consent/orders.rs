@@ -2,9 +2,9 @@
 
 use super::clauses::{Clause, Sentence};
 use super::lexicon::{
-    AFTER_YES, ASIDE, DERIVE, EDIT, FAULT, FILE, LEAD_IN, LEFT_ALONE, NARRATION, NEEDS_EDIT,
-    NO_ASIDE, NOT_EDIT, OWN_PLAN, POLITE_QUESTION, POSTPONED, PREDICATE, PROHIBITION, REFERENCE,
-    REFERENCE_OR_NOUN, TAKE_AWAY, THE_SAME, WEAK_YES, YES, after,
+    AFTER_OBJECT, AFTER_YES, ASIDE, BEFORE_OBJECT, DERIVE, EDIT, FAULT, FILE, LEAD_IN, LEFT_ALONE,
+    NARRATION, NEEDS_EDIT, NO_ASIDE, NOT_EDIT, OWN_PLAN, POLITE_QUESTION, POSTPONED, PREDICATE,
+    PROHIBITION, REFERENCE, REFERENCE_OR_NOUN, TAKE_AWAY, THE_SAME, WEAK_YES, YES, after,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,7 +194,27 @@ fn is_object(before: &[String], rest: &[String]) -> bool {
     let is_reference =
         REFERENCE.is_in(between) || !REFERENCE_OR_NOUN.positions(between).all(is_noun);
 
-    !is_reference && aside_at <= led_on_at && !is_content && !is_source && !PREDICATE.starts(rest)
+    // In "make a.js respect b.ini" the file belongs to another verb, and in "fix the b.ini parser" to a noun.
+    let is_governed = EDIT.length_at(before) == Some(before.len())
+        || between.last().is_none_or(|word| {
+            is_connective(word) || BEFORE_OBJECT.is_in(std::slice::from_ref(word))
+        });
+    let is_modifier = between.last().is_some_and(|word| word == "the")
+        && !(rest.is_empty()
+            || is_connective(&rest[0])
+            || AFTER_OBJECT.starts(rest)
+            || ASIDE.starts(rest));
+    // "Remove b.ini from .gitignore" changes the second file only.
+    let is_entry = matches!(rest, [place, file, ..] if ["from", "in"].contains(&place.as_str()) && file == FILE);
+
+    is_governed
+        && !is_modifier
+        && !is_entry
+        && !is_reference
+        && aside_at <= led_on_at
+        && !is_content
+        && !is_source
+        && !PREDICATE.starts(rest)
 }
 
 fn mood_after(clause: &Clause, mood: Mood, later: &[Clause]) -> Mood {

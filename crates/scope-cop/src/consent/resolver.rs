@@ -6,6 +6,7 @@ use std::path::Path;
 use notary_core::workspace::{Project, ProjectPath};
 
 use crate::consent::{Request, is_short_for};
+use crate::record::pattern::Patterns;
 use crate::record::pseudo_path;
 use crate::record::request::Rank;
 use crate::record::state::ScopeState;
@@ -20,6 +21,7 @@ pub struct NameResolver<'a> {
     /// Claude's folder.
     folder: &'a Path,
     disputed: Vec<&'a ProjectPath>,
+    approved: &'a Patterns,
     /// Listed at most once, and only for a name that is not a path from the top. `None` if there
     /// are too many to tell that a name is unique.
     files: OnceCell<Option<Vec<String>>>,
@@ -35,7 +37,7 @@ impl<'a> NameResolver<'a> {
         let disputed = state.disputed.iter().map(|dispute| &dispute.path);
         // In a sentence, `/scope` is the slash command.
         let disputed = disputed.filter(|path| !pseudo_path::is_scope(path)).collect();
-        Self { project, top, folder, disputed, files: OnceCell::new() }
+        Self { project, top, folder, disputed, approved: &state.approved, files: OnceCell::new() }
     }
 
     /// Whether a word is surely a file's name, whatever it looks like.
@@ -89,12 +91,19 @@ impl<'a> NameResolver<'a> {
         })
     }
 
-    /// A folder counts only if a call was just stopped at it: people name folders in passing.
+    /// A folder counts only if a call was just stopped at it, or it is approved: people name folders in passing.
     fn nearby(&self, name: &str) -> Option<ProjectPath> {
         let name = name.trim_end_matches('/');
         let mut disputed = self.disputed.iter().filter(|path| is_short_for(name, &path.to_text()));
         if let (Some(&path), None) = (disputed.next(), disputed.next()) {
             return Some(path.clone());
+        }
+        if self
+            .approved
+            .iter()
+            .any(|it| !it.is_carve_out() && it.base() == name && !name.is_empty())
+        {
+            return Some(self.project.locate(&self.top.root().join(name)));
         }
         let places = [self.top.root(), self.folder].map(|folder| folder.join(name));
         places.iter().find(|path| path.is_file()).map(|path| self.project.locate(path))

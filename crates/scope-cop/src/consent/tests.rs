@@ -315,6 +315,8 @@ fn a_prompt_approves_the_file_that_it_tells_claude_to_change() {
         replace 8080 with 9090 in config.ini
         copy the settings from old.ini to config.ini
         delete config.ini
+        update the config.ini file
+        clean up config.ini
         fix the login and update config.ini
         fix src/login.js and config.ini
         The port is wrong, so update config.ini
@@ -394,6 +396,11 @@ fn a_prompt_that_only_speaks_of_a_file_approves_nothing() {
         update config.ini. No wait, don't touch config.ini
         fix src/a.js to match config.ini
         fix the code that reads config.ini
+        Update src/a.js to parse config.ini
+        Make src/a.js respect config.ini
+        Fix the config.ini parser
+        Remove config.ini from src/ignore.txt
+        Document config.ini in src/notes.md
         fix the login, see config.ini
         fix the login based on config.ini
         fix the bug described in notes.md

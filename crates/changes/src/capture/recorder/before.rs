@@ -99,6 +99,7 @@ impl Recorder<'_> {
             for target in &effect.targets {
                 let files = expander.expand(&narrowed(target, &effect)).unwrap_or_else(|why| {
                     debug!("{} could not be expanded: {why}", target.path.display());
+                    watch.cut_short.push(project.locate(&target.path));
                     Vec::new()
                 });
                 let mut is_attended = !files.is_empty() || target.is_glob;
@@ -176,6 +177,7 @@ fn listed_for_removal(script: &Script) -> Vec<Target> {
         Some(Target {
             path: reader.resolve(word).filter(|path| !is_home_or_above(&real_path(path)))?,
             is_glob: word.kind == WordKind::Glob,
+            follows_link: true,
             access: Access::Remove,
             extent: Extent::Whole,
             source: None,

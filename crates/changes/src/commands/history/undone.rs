@@ -6,10 +6,12 @@ use jiff::Timestamp;
 use notary_core::error::Result;
 use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
+use notary_core::secrets;
 use notary_core::store::Store;
 use notary_core::text::{count, excerpt, some_of};
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Report, Target, progress};
+use notary_core::workspace::role;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -109,8 +111,9 @@ fn describe(history: &ConversationHistory, loss: &Loss, view: &mut View) {
         let words = format!(" {:<width$}  {}", history.clock(change), history.occasion(change));
         view.push(Line::of(Tone::Dim, label).then(Tone::Plain, words).indented(2));
     }
-    let sample = loss.lines.iter().take(SAMPLE_LINES);
-    let sample: Vec<_> = sample.map(|line| format!("- {}", excerpt(line, SAMPLE_CHARS))).collect();
+    let sample = loss.lines.iter().take(SAMPLE_LINES).filter(|_| !role::is_secret(&loss.made.path));
+    let shown = |line: &String| format!("- {}", excerpt(&secrets::masked(line), SAMPLE_CHARS));
+    let sample: Vec<_> = sample.map(shown).collect();
     // As a diff, it is left out wherever the model could read it.
     view.diff(&path, &sample.join("\n"));
 }

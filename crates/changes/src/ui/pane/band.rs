@@ -8,17 +8,16 @@ use notary_core::client::tools::EDIT_TOOLS;
 use notary_core::error::Result;
 use notary_core::event::turns::TurnNumber;
 use notary_core::git::Repositories;
+use notary_core::store::Log;
 use notary_core::text;
 use notary_core::ui::pane::Trigger;
 use notary_core::ui::view::{Button, Line, Tone};
 use notary_core::workspace::role;
 
-use super::review::SHORT_LIST;
 use super::state::{BandState, PaneAction, Topic};
 use crate::context::ProjectContext;
 use crate::session::Session;
 use crate::timeline::{ChangeKind, FileChange, Span, Timeline};
-use crate::ui::present::{Standing, Standings};
 
 /// How many turns with changes are looked through for news. A late subagent's turn is an old one.
 const RECENT_TURNS: usize = 10;
@@ -29,6 +28,8 @@ pub fn update(
     session: &Session,
 ) -> Result<Option<Line>> {
     let context = &session.context;
+    let recent = |log: &Log| Timeline::recent(log, RECENT_TURNS).against_disk(context);
+    let outline = |log: &Log| Timeline::outline(log, None).against_disk(context);
     match trigger {
         Trigger::Prompt
         | Trigger::Press(PaneAction::Open(_) | PaneAction::FinishRewind(_) | PaneAction::Dismiss) =>
@@ -36,7 +37,7 @@ pub fn update(
             state.topic = None;
         }
         Trigger::TurnEnd | Trigger::AgentEnd => {
-            announce(state, &Timeline::recent(&session.log()?, RECENT_TURNS), context);
+            announce(state, &recent(&session.log()?), context);
         }
         Trigger::Press(PaneAction::Resumed) => state.topic = Some(Topic::Unreviewed),
         Trigger::Press(PaneAction::Rewound(prompts)) => {
@@ -49,9 +50,9 @@ pub fn update(
     let Some(topic) = state.topic.filter(|_| context.settings.shows_band) else { return Ok(None) };
     let log = session.log()?;
     let line = match topic {
-        Topic::Turn(turn) => of_turn(turn, state, &Timeline::recent(&log, RECENT_TURNS), context),
-        Topic::Unreviewed => of_unreviewed(&Timeline::outline(&log, None), context),
-        Topic::Rewound(turn) => of_rewind(turn, &Timeline::outline(&log, None), context),
+        Topic::Turn(turn) => of_turn(turn, state, &recent(&log), context),
+        Topic::Unreviewed => of_unreviewed(&outline(&log), context),
+        Topic::Rewound(turn) => of_rewind(turn, &outline(&log), context),
     };
     Ok(line.map(|line| line.button(Button::new("dismiss", "Dismiss", &PaneAction::Dismiss))))
 }
@@ -77,14 +78,12 @@ fn of_turn(
     timeline: &Timeline,
     context: &ProjectContext,
 ) -> Option<Line> {
-    let mut files = timeline.files_in(Span::Turn(turn), None, &context.copies);
-    files.retain(|file| !file.marks.is_undone);
-    let (mut files, put_back) = split_by_disk(files, timeline, context);
+    let mut files = standing(timeline.files_in(Span::Turn(turn), None, &context.copies));
     // A rewind of the code alone is not reported, and shows only as edits that are gone.
-    let is_by_edits = |file: &FileChange<'_>| {
-        file.pieces.iter().any(|piece| EDIT_TOOLS.contains(&piece.step.record.tool.as_str()))
-    };
-    if put_back.iter().any(is_by_edits) && !files.iter().any(is_by_edits) {
+    let pieces = timeline.pieces_in(Span::Turn(turn)).into_values().flatten();
+    let edits: Vec<_> =
+        pieces.filter(|it| EDIT_TOOLS.contains(&it.step.record.tool.as_str())).collect();
+    if edits.iter().any(|it| it.marks.is_put_back) && edits.iter().all(|it| it.marks.is_undone) {
         return of_rewind(turn, timeline, context);
     }
     let is_sure = files.iter().any(|file| !file.is_uncertain());
@@ -146,31 +145,20 @@ fn of_unreviewed(timeline: &Timeline, context: &ProjectContext) -> Option<Line> 
 
 /// Claude's files that are neither kept nor reverted.
 pub fn unreviewed<'a>(timeline: &'a Timeline, context: &ProjectContext) -> Vec<FileChange<'a>> {
-    let files = timeline.files_in(Span::ALL, Some(timeline.decision_count), &context.copies);
-    split_by_disk(files, timeline, context).0
+    standing(timeline.files_in(Span::ALL, Some(timeline.decision_count), &context.copies))
 }
 
 fn of_rewind(turn: TurnNumber, timeline: &Timeline, context: &ProjectContext) -> Option<Line> {
-    let mut files = timeline.files_in(Span::Range(turn, None), None, &context.copies);
-    files.retain(|file| !file.marks.is_undone);
-    let count = split_by_disk(files, timeline, context).0.len();
-    let words = format!("{} still changed since before turn {turn}", text::count(count, "file"));
+    let count = standing(timeline.files_in(Span::Range(turn, None), None, &context.copies)).len();
+    let words = format!("Since turn {turn}: {} still changed", text::count(count, "file"));
     let finish = Button::new("finish", "Finish going back", &PaneAction::FinishRewind(turn));
     (count > 0).then(|| Line::of(Tone::Warning, words).button(finish))
 }
 
-/// Claude's own files, a rename counting once: those that stand, and those put back by other means.
-fn split_by_disk<'a>(
-    mut files: Vec<FileChange<'a>>,
-    timeline: &Timeline,
-    context: &ProjectContext,
-) -> (Vec<FileChange<'a>>, Vec<FileChange<'a>>) {
-    files.retain(|file| !file.is_by_git() && file.renamed_to.is_none());
-    if files.len() > SHORT_LIST {
-        return (files, Vec::new());
-    }
-    let standings = Standings::new(timeline, context);
-    files.into_iter().partition(|file| standings.of(file) != Standing::Reverted)
+/// Claude's own files that have not gone back. A rename counts once.
+fn standing(mut files: Vec<FileChange<'_>>) -> Vec<FileChange<'_>> {
+    files.retain(|file| !file.marks.is_undone && !file.is_by_git() && file.renamed_to.is_none());
+    files
 }
 
 fn open_button(span: Option<Span>) -> Button {

@@ -107,7 +107,7 @@ fn other_conversations(sessions: Sessions<'_>, size: PaneSize) -> Result<Vec<Lin
         }
         let session = Session::new(store.clone(), listed.session.clone(), conversation);
         let log = session.log()?;
-        let timeline = Timeline::outline(&log, None);
+        let timeline = Timeline::outline(&log, None).against_disk(&session.context);
         let Some(&first) = timeline.turns.keys().next() else { continue };
         let details = Timeline::of_turns(&log, [first]);
         let prompt =

@@ -97,7 +97,7 @@ fn on_review(
     place: &mut Place,
     session: &Session,
 ) -> Result<Option<Vec<String>>> {
-    let timeline = review::read(&session.log()?, place);
+    let timeline = review::read(&session.log()?, place, &session.context);
     let review = Review::new(&timeline, place, session);
     let chosen = review.settle(&mut place.cursor);
     match (action, chosen) {
@@ -247,7 +247,7 @@ fn unkeep(
 
 /// After a decision, the cursor goes to the file's next open hunk, or to the next open file.
 fn move_on(place: &mut Place, session: &Session) -> Result<()> {
-    let timeline = review::read(&session.log()?, place);
+    let timeline = review::read(&session.log()?, place, &session.context);
     let review = Review::new(&timeline, place, session);
     let Some(chosen) = review.settle(&mut place.cursor) else { return Ok(()) };
     let entry = &review.entries[chosen];

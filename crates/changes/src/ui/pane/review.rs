@@ -1,7 +1,6 @@
 //! A review is the list of files that the pane shows, in the order in which to read them.
 //!
-//! Making the list compares no file, and a long list is not held against the disk, so its cost
-//! stays near that of reading the log.
+//! Making the list compares no file, so its cost stays near that of reading the log.
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,10 +17,10 @@ use crate::context::ProjectContext;
 use crate::diff::Comparison;
 use crate::session::Session;
 use crate::timeline::{ChangeKind, FileChange, Span, Timeline};
-use crate::ui::present::{Standing, Standings};
+use crate::ui::present::Standing;
 use crate::undo::Selection;
 
-/// In a longer list, files are neither read from the disk nor all compared for a total.
+/// In a longer list, the files are not all compared for a total.
 pub const SHORT_LIST: usize = 200;
 
 pub struct Review<'a> {
@@ -54,9 +53,9 @@ pub enum Concern {
 }
 
 /// Reads as much of the log as this place's list needs.
-pub fn read(log: &Log, place: &Place) -> Timeline {
+pub fn read(log: &Log, place: &Place, context: &ProjectContext) -> Timeline {
     let numbered = if let Some(Span::Step(turn, _)) = place.span { Some(turn) } else { None };
-    Timeline::outline(log, numbered)
+    Timeline::outline(log, numbered).against_disk(context)
 }
 
 impl<'a> Review<'a> {
@@ -69,7 +68,6 @@ impl<'a> Review<'a> {
         let mut files = timeline.files_in(selection.span, selection.open_since, &context.copies);
         let by_git = files.iter().filter(|file| file.is_by_git()).count();
         files.retain(|file| !file.is_by_git() && file.renamed_to.is_none());
-        let standings = (files.len() <= SHORT_LIST).then(|| Standings::new(timeline, context));
         let flagged = if files.is_empty() { HashMap::new() } else { flagged_by_siblings(session) };
         let repositories = Repositories::default();
 
@@ -87,15 +85,11 @@ impl<'a> Review<'a> {
                 if git_folder.is_some() { Role::Source } else { role::of(file.path, is_tracked) };
             entries.push(ReviewEntry {
                 path: git_folder.unwrap_or_else(|| file.path.clone()),
-                standing: standings.as_ref().map_or(Standing::by_log(&file), |it| it.of(&file)),
+                standing: Standing::of(&file),
                 concerns: concerns(&file, &flagged),
                 role,
                 file,
             });
-        }
-        // What was put back by other means was not settled in this sitting, and would be listed forever.
-        if place.span.is_none() {
-            entries.retain(|it| it.standing != Standing::Reverted || it.file.marks.is_undone);
         }
         entries.sort_by_key(|entry| rank(entry.role, entry.concerns.first().copied()));
         Self { timeline, context, selection, entries, by_git }

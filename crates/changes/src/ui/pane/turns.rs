@@ -22,7 +22,8 @@ type TimelineRow = (Line, Option<Span>);
 
 /// `row` counts the rows that the cursor stops on.
 pub fn draw(page: usize, row: usize, session: &Session, size: PaneSize) -> Result<Drawing> {
-    let timeline = Timeline::recent(&session.log()?, (page + 1) * TURNS_PER_PAGE);
+    let timeline = Timeline::recent(&session.log()?, (page + 1) * TURNS_PER_PAGE)
+        .against_disk(&session.context);
     let tests = TestRuns::read(&session.id);
     let (rows, has_older) = rows(&timeline, page, tests.as_ref(), session, size.columns);
     let stops: Vec<_> = rows.iter().enumerate().filter_map(|(at, it)| Some((at, it.1?))).collect();

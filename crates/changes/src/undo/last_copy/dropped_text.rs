@@ -25,10 +25,9 @@ pub(super) struct DroppedText<'a> {
 }
 
 impl<'a> DroppedText<'a> {
-    /// Whether a change deleted or shortened its file. Reading all others would take too long.
-    pub fn is_worth_reading(link: Link<'_>) -> bool {
+    /// Whether a change deleted or shortened its file. Reading every change would take too long.
+    pub fn shortens(link: Link<'_>) -> bool {
         match (link.change.before, link.change.after) {
-            _ if link.change.by_git => false,
             (FileState::File { size: old, .. }, FileState::File { size: new, .. }) => new < old,
             (FileState::File { .. }, after) => after == FileState::Absent,
             _ => false,

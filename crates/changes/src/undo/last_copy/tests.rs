@@ -140,6 +140,8 @@ fn text_that_went_to_another_file_in_another_step_stays() {
     check(merged, "all", "", "a");
     check(merged, "all", "git one", "b");
     check(merged, "all", "back one, git two", "");
+    check("b - title+one+two+three; a one+two+three some+much+longer+text+here", "b", "", "a");
+    check("a mine -; a - mine", "a", "", "a");
     check("a one+two -; b - one+two+more", "b", "", "a");
     check("b old old+mine; b old+mine old+mine+more; a mine -", "b", "back old", "a");
     check("b - f+g+h; a d+e+f+g+h d+e", "b", "", "a");

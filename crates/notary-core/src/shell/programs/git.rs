@@ -26,6 +26,27 @@ impl Command {
 }
 
 impl<'a> GitCall<'a> {
+    /// Whether it writes out work that git may not keep: a stash's, or with `is_output_saved`, a
+    /// file of some branch.
+    pub fn takes_out_unlisted_work(&self, is_output_saved: bool) -> bool {
+        let revisions = || self.args.iter().map(|it| it.text.as_str()).take_while(|it| *it != "--");
+        // As in `stash`, `stash@{1}`, `stash:a.py` or `--source=stash^3`.
+        let is_stash = |word: &str| {
+            word.trim_start_matches("--source=").split(['@', ':', '^']).next() == Some("stash")
+        };
+        match self.subcommand {
+            "checkout" | "restore" => revisions().any(is_stash),
+            "diff" => is_output_saved && revisions().any(is_stash),
+            "show" => {
+                is_output_saved
+                    && revisions()
+                        .any(|it| is_stash(it) || !it.starts_with('-') && it.contains(':'))
+            }
+            "stash" => is_output_saved && revisions().next() == Some("show"),
+            _ => false,
+        }
+    }
+
     pub(super) fn parse(words: &'a [Word], dir: Option<&Path>) -> Option<Self> {
         const VALUED: &[&str] =
             &["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];

@@ -49,7 +49,8 @@ impl Audit<'_> {
             .fold(by_files, Finding::max)
     }
 
-    /// Whether Claude made a claim that its turn did not prove, and that no check proves now.
+    /// Whether Claude made a claim that its turn did not prove, and that no check proves now. An
+    /// audit that could run nothing proves none.
     fn leaves_a_claim_open(&self) -> bool {
         let passes_now = |command: &String| {
             let mut reruns = self.checks.iter().filter_map(|(_, now)| now.as_ref());
@@ -58,7 +59,7 @@ impl Audit<'_> {
         let has_run = self.checks.iter().any(|(_, now)| now.is_some());
         let mut claims = self.receipt.judgement.iter().flat_map(|judgement| &judgement.claims);
         claims.any(|claim| match claim.reason {
-            Reason::Passed => false,
+            Reason::Passed => !has_run,
             _ if claim.kind == Kind::General && claim.verdict == Verdict::Unverified => !has_run,
             Reason::Partial | Reason::WrongCount => claim.shown || !has_run,
             _ => !claim.command.as_ref().is_some_and(passes_now),
@@ -92,7 +93,7 @@ impl Audit<'_> {
 
     fn check_row(&self, then: &Run, now: Option<&Run>) -> Row {
         let Some(now) = now else {
-            let remark = "not run, as it cannot be run by itself";
+            let remark = "not run, as it cannot be run by itself or needs a secret";
             return Row::new(&then.command, remark).judged(Verdict::Unverified);
         };
         let failure = now.reading.as_ref().filter(|reading| reading.outcome != Outcome::Passed);

@@ -209,7 +209,10 @@ impl<'a> ShellLine<'a> {
         let root = self.checked_root(check, command);
         let folder = command.dir.as_deref().map(|dir| disk.locate(dir));
         let pushes = || command.words.iter().any(|word| word.text == "push");
-        let (line, mut suite) = (shell::loggable(&as_typed(command)), check.suite.clone());
+        let (line, mut suite) = (
+            shell::loggable(&secrets::masked_as_in(&as_typed(command), self.text)),
+            check.suite.clone(),
+        );
         if line.contains(secrets::MASK) {
             suite.mask_as(&line);
         }
@@ -229,7 +232,8 @@ impl<'a> ShellLine<'a> {
             topic: check.topic,
             log: checks::log_of(&self.script, check),
             // A replay is never audited.
-            rerun: (disk.is_live && can_run_alone(check, command)).then(|| self.rerun(command)),
+            rerun: (disk.is_live && can_run_alone(check, command, self.text))
+                .then(|| self.rerun(command)),
         }
     }
 
@@ -321,7 +325,7 @@ fn as_typed(command: &shell::Command) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-fn can_run_alone(check: &Check, command: &shell::Command) -> bool {
+fn can_run_alone(check: &Check, command: &shell::Command, whole_line: &str) -> bool {
     let mut words = command.words.iter().chain(command.assignments.iter().map(|(_, value)| value));
     let is_known = command.dir.is_some() && words.all(|word| word.kind != WordKind::Dynamic);
     // A script that is not named as a check, a git hook or a shell line does other things too.
@@ -331,7 +335,10 @@ fn can_run_alone(check: &Check, command: &shell::Command) -> bool {
     let variables =
         command.assignments.iter().map(|(name, value)| format!("{name}={} ", value.text));
     let line = variables.collect::<String>() + &as_typed(command);
-    is_known && is_only_a_check && !is_privileged && secrets::masked(&line) == line
+    is_known
+        && is_only_a_check
+        && !is_privileged
+        && secrets::masked_as_in(&line, whole_line) == line
 }
 
 /// What Changes is told of a call's runs of tests: failed if any did, passed if all did.
