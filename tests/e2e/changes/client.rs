@@ -147,6 +147,10 @@ fn a_review_by_keys_in_a_small_window_ends_in_a_comment_that_is_sent() {
         terminal.wait_for("Turn #1 changed 2 files");
         terminal.submit("/changes");
         terminal.wait_for("0 of 2 reviewed");
+        // A letter that does nothing must not take the keyboard from a full pane.
+        if version == PINNED_CLIENT {
+            terminal.keys(&[Key::Char('w')]);
+        }
         terminal.keys(&[Key::Char('a')]);
         assert!(terminal.wait_for("1 of 2 reviewed").contains("second"));
         terminal.keys(&[Key::Char('c')]);

@@ -1,6 +1,6 @@
 //! A file's text with the author of each word, carried from one version to the next.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use similar::DiffTag;
@@ -101,18 +101,21 @@ impl Draft {
         effect.hunks.push(weight(&new_prints).wrapping_sub(weight(&old_prints)));
 
         let ops = align(&old_prints, &new_prints, ANCHOR_WORDS);
-        let (mut lost, mut written) = (BTreeSet::new(), BTreeSet::new());
+        let (mut lost, mut written) = (Vec::new(), Vec::new());
         for op in ops.iter().filter(|op| op.tag() != DiffTag::Equal) {
             let is_local = |range: Range<usize>| range.len() == 1;
             for &(start, word) in &old_words[op.old_range()] {
                 // Which of many brackets a change wrote is the diff's guess. An operator that
                 // was swapped for another is not.
                 if has_letters(word) || (is_local(op.old_range()) && is_local(op.new_range())) {
-                    lost.insert((line_at(old, start), self.authors[start]));
+                    lost.push((line_at(old, start), self.authors[start]));
                 }
             }
             written.extend(new_words[op.new_range()].iter().map(|word| line_at(new, word.0)));
         }
+        lost.sort_unstable();
+        lost.dedup();
+        written.dedup();
 
         for (position, op) in ops.iter().enumerate().filter(|(_, op)| op.tag() == DiffTag::Equal) {
             let is_edge = position == 0 || position == ops.len() - 1;
@@ -120,7 +123,9 @@ impl Draft {
             for (from, to) in old_words[op.old_range()].iter().zip(&new_words[op.new_range()]) {
                 // A line is lost once. What is left of it is nobody's, as is a word that either
                 // change may have written.
-                if is_chance || lost.contains(&(line_at(old, from.0), self.authors[from.0])) {
+                if is_chance
+                    || lost.binary_search(&(line_at(old, from.0), self.authors[from.0])).is_ok()
+                {
                     next.authors[to.0..][..to.1.len()].fill(NOBODY);
                 } else {
                     self.hand_over(*from, *to, next);

@@ -1,7 +1,7 @@
 //! The unit in which authorship is followed: a word, or one mark of punctuation. White space
 //! belongs to nobody, so indenting or wrapping text loses nothing.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::iter;
 
 use foldhash::quality::FixedState;
@@ -33,5 +33,7 @@ pub(super) fn fingerprint(text: &str) -> Fingerprint {
 
 /// The same for two lines that differ only in white space.
 pub(super) fn line_fingerprint(line: &str) -> Fingerprint {
-    fingerprint(&line.split_whitespace().collect::<String>())
+    let mut hasher = FixedState::default().build_hasher();
+    line.chars().filter(|c| !c.is_whitespace()).for_each(|c| hasher.write_u32(c.into()));
+    hasher.finish()
 }
