@@ -24,7 +24,7 @@ pub use self::gap::{DropCause, Gap};
 pub(crate) use self::journal::Unread;
 pub use self::journal::{Fold, Journal};
 pub use self::lock::Lock;
-pub use self::log::{Cursor, DamagedLog, Entry, Log, Record};
+pub use self::log::{DamagedLog, Entry, Log, Record};
 use crate::client;
 use crate::error::{Error, Result};
 use crate::event::ids::SessionId;
@@ -86,12 +86,7 @@ impl Store {
 
     /// A conversation's log as it is now, without a lock. One that does not exist is empty.
     pub fn log(&self, session: &SessionId) -> Result<Log> {
-        self.log_after(session, &Cursor::default())
-    }
-
-    /// What was appended since `cursor`, or all of it if the log has been replaced.
-    pub fn log_after(&self, session: &SessionId, cursor: &Cursor) -> Result<Log> {
-        Log::read(self.log_path(session)?, cursor)
+        Log::read(self.log_path(session)?, &log::Cursor::default())
     }
 
     /// A conversation's present state, without a lock, at a cost that does not grow with it.

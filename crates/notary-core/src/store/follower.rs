@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use super::log::{Cursor, Log, Record};
+use super::log::{Cursor, LogExcerpt, Record};
 use crate::event::ids::SessionId;
 use crate::event::turns::TurnNumber;
 
@@ -59,12 +59,11 @@ impl Bookmark {
 
     /// Returns `None` if the sibling has no log of the conversation that this version can read.
     pub fn news<R: SharedRecord>(&self, session: &SessionId) -> Option<News<R>> {
-        let log = self.rest_of_log(R::WRITER, session)?;
-        let mut news =
-            News { entries: Vec::new(), read_to: Self { cursor: log.end(), at: self.at } };
+        let log = self.rest_of_log::<R>(session)?;
+        let mut news = News { entries: Vec::new(), read_to: Self { cursor: log.end, at: self.at } };
         // The sibling's private records do not parse as `R`, and so are passed over.
-        for entry in log.entries_holding(&[R::MARK]) {
-            let is_new = !log.is_from_start() || entry.at > self.at;
+        for entry in log.entries {
+            let is_new = !log.is_from_start || entry.at > self.at;
             if let (Record::Own(record), true) = (entry.record, is_new) {
                 news.entries.push(SiblingEntry { at: entry.at, turn: entry.turn, record });
                 news.read_to.at = entry.at;
@@ -75,11 +74,11 @@ impl Bookmark {
 
     /// Whether the sibling keeps a log of the conversation.
     pub fn has_log<R: SharedRecord>(&self, session: &SessionId) -> bool {
-        self.rest_of_log(R::WRITER, session).is_some()
+        self.rest_of_log::<R>(session).is_some()
     }
 
-    fn rest_of_log(&self, writer: &str, session: &SessionId) -> Option<Log> {
-        let log = Store::of(writer).ok()?.log_after(session, &self.cursor).ok()?;
-        (log.end() != Cursor::default()).then_some(log)
+    fn rest_of_log<R: SharedRecord>(&self, session: &SessionId) -> Option<LogExcerpt<R>> {
+        let path = Store::of(R::WRITER).ok()?.log_path(session).ok()?;
+        LogExcerpt::read(&path, &self.cursor, R::MARK).ok()?
     }
 }

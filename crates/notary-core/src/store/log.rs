@@ -2,10 +2,11 @@
 //!
 //! A line ends with the hash of its own text and of the hash before, so the last is covered too.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use bstr::io::BufReadExt;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -66,19 +67,8 @@ pub struct Log {
 impl Log {
     pub(super) fn read(path: PathBuf, cursor: &Cursor) -> Result<Self> {
         let (mut start, mut text) = (Cursor::default(), Vec::new());
-        if let Some(mut file) = if_present(fs_err::File::open(&path))? {
-            let mut opening = Vec::new();
-            file.by_ref().take(64).read_to_end(&mut opening)?;
-            check_format(&path, &opening)?;
-
-            let ending = [cursor.chain.as_bytes(), CHAIN_CLOSING].concat();
-            let mut found = vec![0; ending.len()];
-            file.seek(SeekFrom::Start(cursor.offset.saturating_sub(ending.len() as u64)))?;
-            if cursor.offset > 0 && file.read_exact(&mut found).is_ok() && found == ending {
-                start = cursor.clone();
-            } else {
-                file.rewind()?;
-            }
+        if let Some((mut file, found)) = open_at(&path, cursor)? {
+            start = found;
             file.read_to_end(&mut text)?;
             text.truncate(text.rfind_byte(b'\n').map_or(0, |end| end + 1));
         }
@@ -95,7 +85,7 @@ impl Log {
             None => self.start.clone(),
             Some(line) => Cursor {
                 offset: self.start.offset + self.text.len() as u64,
-                chain: split(line).map_or("", |(_, chain)| chain).to_owned(),
+                chain: chain_of(line).to_owned(),
             },
         }
     }
@@ -140,6 +130,33 @@ impl Log {
     }
 }
 
+/// Some of a log's entries from a cursor on. Unlike a [`Log`], it never holds the other lines.
+pub(super) struct LogExcerpt<R> {
+    pub entries: Vec<Entry<R>>,
+    /// As [`Log::is_from_start`].
+    pub is_from_start: bool,
+    pub end: Cursor,
+}
+
+impl<R: DeserializeOwned> LogExcerpt<R> {
+    /// Reads the entries whose line holds `mark`. Returns `None` if the log has no whole line.
+    pub fn read(path: &Path, cursor: &Cursor, mark: &str) -> Result<Option<Self>> {
+        let Some((file, mut end)) = open_at(path, cursor)? else { return Ok(None) };
+        let (is_from_start, mark) = (end.offset == 0, bstr::Finder::new(mark));
+        let mut entries = Vec::new();
+        BufReader::with_capacity(64 << 10, file).for_byte_line_with_terminator(|line| {
+            let is_whole = line.ends_with(b"\n");
+            if is_whole {
+                end.offset += line.len() as u64;
+                chain_of(line).clone_into(&mut end.chain);
+                entries.extend(mark.find(line).and_then(|_| serde_json::from_slice(line).ok()));
+            }
+            Ok(is_whole)
+        })?;
+        Ok((end.offset > 0).then_some(Self { entries, is_from_start, end }))
+    }
+}
+
 impl Cursor {
     /// Encodes the line that goes here, and moves past it. The first line also says the format.
     pub(super) fn encode<R: Serialize>(&mut self, entry: &Entry<R>) -> Result<Vec<u8>> {
@@ -153,6 +170,23 @@ impl Cursor {
         self.offset += line.len() as u64;
         Ok(line)
     }
+}
+
+/// Opens a log at the cursor, or at its start if it has been replaced, and says at which.
+fn open_at(path: &Path, cursor: &Cursor) -> Result<Option<(fs_err::File, Cursor)>> {
+    let Some(mut file) = if_present(fs_err::File::open(path))? else { return Ok(None) };
+    let mut opening = Vec::new();
+    file.by_ref().take(64).read_to_end(&mut opening)?;
+    check_format(path, &opening)?;
+
+    let ending = [cursor.chain.as_bytes(), CHAIN_CLOSING].concat();
+    let mut found = vec![0; ending.len()];
+    file.seek(SeekFrom::Start(cursor.offset.saturating_sub(ending.len() as u64)))?;
+    if cursor.offset > 0 && file.read_exact(&mut found).is_ok() && found == ending {
+        return Ok(Some((file, cursor.clone())));
+    }
+    file.rewind()?;
+    Ok(Some((file, Cursor::default())))
 }
 
 fn check_format(path: &Path, opening: &[u8]) -> Result<()> {
@@ -174,8 +208,51 @@ fn split(line: &[u8]) -> Option<(&[u8], &str)> {
     Some((rest.strip_suffix(CHAIN_OPENING)?, chain.to_str().ok()?))
 }
 
+/// Empty for a damaged line.
+fn chain_of(line: &[u8]) -> &str {
+    split(line).map_or("", |(_, chain)| chain)
+}
+
 fn link(previous: &str, body: &[u8]) -> String {
     blake3::Hasher::new().update(previous.as_bytes()).update(body).finalize().to_hex()
         [..CHAIN_DIGITS]
         .to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn log_of(words: &[&str]) -> Vec<u8> {
+        let mut cursor = Cursor::default();
+        let entry = |word| Entry {
+            at: Timestamp::UNIX_EPOCH,
+            turn: TurnNumber(1),
+            record: Record::Own(word),
+        };
+        words.iter().flat_map(|word| cursor.encode(&entry(word)).unwrap()).collect()
+    }
+
+    #[test]
+    fn an_excerpt_is_what_the_whole_log_holds_however_that_was_cut_or_replaced() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let whole = |cursor| Log::read(file.path().to_owned(), cursor).unwrap();
+        let (start, huge) = (Cursor::default(), format!("wanted {}", "x".repeat(200_000)));
+        fs_err::write(&file, log_of(&["wanted"])).unwrap();
+        let second_line = whole(&start).end();
+
+        for first in ["wanted", "replaced"] {
+            let text = log_of(&[first, "other", &huge, "wanted too", "other"]);
+            for length in [0, 20, 300, text.len() - 1, text.len()] {
+                fs_err::write(&file, &text[..length]).unwrap();
+                for cursor in [&start, &second_line] {
+                    let log = whole(cursor);
+                    let entries: Vec<Entry<String>> = log.entries_holding(&["wanted"]).collect();
+                    let expected = (length > 20).then(|| (entries, log.is_from_start(), log.end()));
+                    let excerpt = LogExcerpt::read(file.path(), cursor, "wanted").unwrap();
+                    assert_eq!(excerpt.map(|it| (it.entries, it.is_from_start, it.end)), expected);
+                }
+            }
+        }
+    }
 }
