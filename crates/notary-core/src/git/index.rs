@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::process::Command;
+use std::thread;
 
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,9 @@ use super::{ObjectId, Repositories, Repository, ask_once, root, shared_dir, stam
 use crate::error::{Error, Result};
 use crate::sys::Stat;
 use crate::workspace::ProjectPath;
+
+/// Fewer blobs than this are not worth another git process.
+const LEAST_SHARE: usize = 1000;
 
 /// Stays equal for as long as the same files are tracked. Taking one starts no process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,13 +104,26 @@ impl Repository {
             let entry = take_entry(&mut rest);
             entries.push(entry.ok_or_else(|| Error::new("git lists its index in a new way"))?);
         }
-        let ids: String = entries.iter().map(|(_, entry)| entry.blob.to_string() + "\n").collect();
-        let words = "cat-file --buffer --batch-check=%(objectsize)";
-        let sizes = program::output(&mut git(&self.work_tree, words), &ids)?;
-        let mut sizes = sizes.lines();
+        // Git opens the blobs one after the other, which can take as long as the rest of a scan.
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let share = entries.len().div_ceil(cores).max(LEAST_SHARE);
+        let sizes = thread::scope(|scope| {
+            let work_tree = &self.work_tree;
+            let ask = |share| scope.spawn(move || blob_sizes(work_tree, share));
+            let askers: Vec<_> = entries.chunks(share).map(ask).collect();
+            let answers = askers.into_iter().map(|it| it.join().expect("asking does not panic"));
+            answers.collect::<Result<Vec<_>>>()
+        })?;
+        let mut sizes = sizes.iter().flat_map(|answer| answer.lines());
         entries.retain(|(_, entry)| sizes.next() == Some(entry.size.to_string().as_bytes()));
         Ok(entries.into_iter().collect())
     }
+}
+
+/// One line for each entry, which is its blob's size if git has the blob.
+fn blob_sizes(work_tree: &Path, entries: &[(ProjectPath, Entry)]) -> Result<Vec<u8>> {
+    let ids: String = entries.iter().map(|(_, entry)| entry.blob.to_string() + "\n").collect();
+    program::output(&mut git(work_tree, "cat-file --buffer --batch-check=%(objectsize)"), &ids)
 }
 
 /// The output of a command that reads all of the index. To unfold a sparse one, git writes tree

@@ -226,6 +226,20 @@ fn bytes_are_held_through_lfs_but_not_borrowed_from_a_conversion() {
 }
 
 #[test]
+fn each_of_thousands_of_files_is_held_against_its_own_blob() {
+    let it = Fixture::new(
+        "first work; for n in $(seq 2500); do printf \"%${n}s\" > $n; done
+         printf 'a\\r\\n' > 900; git -c core.autocrlf=true add .",
+    );
+    let git = Repositories::default();
+    let is_converted = |number: &u32| {
+        let file = it.at(&number.to_string());
+        git.unchanged_blob(&file, &sys::stat(&file).unwrap()).unwrap().is_none()
+    };
+    assert_eq!((1..=2500).filter(is_converted).collect::<Vec<_>>(), [900]);
+}
+
+#[test]
 fn a_repository_that_cannot_be_read_is_an_error_and_never_a_no() {
     let damages = [
         ("git config core.repositoryformatversion 99", "99"),
