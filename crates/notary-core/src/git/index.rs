@@ -129,11 +129,12 @@ fn blob_sizes(work_tree: &Path, entries: &[(ProjectPath, Entry)]) -> Result<Vec<
 /// The output of a command that reads all of the index. To unfold a sparse one, git writes tree
 /// objects, so it is given a folder for them that is thrown away.
 pub(super) fn read_index(work_tree: &Path, command: &mut Command) -> Result<Vec<u8>> {
-    let common = shared_dir(work_tree)?;
     let objects = tempfile::tempdir()?;
-    fs_err::create_dir(objects.path().join("info"))?;
-    let real_objects = ProjectPath::from_path(&common.join("objects"));
-    fs_err::write(objects.path().join("info/alternates"), real_objects.as_bytes())?;
+    // The variable is a list, in which only a quoted path may hold the separator.
+    let real_objects = ProjectPath::from_path(&shared_dir(work_tree)?.join("objects"));
+    let escaped = real_objects.as_bytes().replace(r"\", r"\\").replace("\"", r#"\""#);
+    let quoted = [b"\"", &escaped[..], b"\""].concat();
+    command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted.to_os_str_lossy());
     program::output(command.env("GIT_OBJECT_DIRECTORY", objects.path()), "")
 }
 

@@ -51,8 +51,12 @@ pub(super) fn output_if_found(command: &mut Command, input: &str) -> Result<Opti
     let mut child = spawn(command)?;
     let mut stdin = child.stdin.take().expect("it is piped");
     let output = thread::scope(|scope| {
-        // If git stops reading, its exit code tells why.
-        scope.spawn(move || stdin.write_all(input.as_bytes()));
+        if input.is_empty() {
+            drop(stdin);
+        } else {
+            // If git stops reading, its exit code tells why.
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
+        }
         child.wait_with_output()
     })?;
     match output.status.code() {

@@ -240,6 +240,15 @@ fn each_of_thousands_of_files_is_held_against_its_own_blob() {
 }
 
 #[test]
+fn a_repository_is_read_whatever_its_folder_is_called() {
+    let it = Fixture::new(r#"first work; cp -R . '../a:b;"c\d é'"#);
+    let folder = it.work.with_file_name(r#"a:b;"c\d é"#);
+    it.sh_in(&folder, "echo new > src/a; git add src/a");
+    let status = status_without_filters(&folder).unwrap();
+    assert_eq!(status, [(folder.join("src/a"), Status::Staged)].into());
+}
+
+#[test]
 fn a_repository_that_cannot_be_read_is_an_error_and_never_a_no() {
     let damages = [
         ("git config core.repositoryformatversion 99", "99"),
