@@ -38,7 +38,7 @@ pub fn patch(
         return Ok(Vec::new());
     }
 
-    let (a, b) = (quoted("a/", old_path), quoted("b/", path));
+    let (a, b) = (git::written_name("a/", old_path), git::written_name("b/", path));
     let mut text = format!("diff --git {a} {b}\n").into_bytes();
     let _ = match (old, new) {
         (None, Some(mode)) => writeln!(text, "new file mode {mode:o}"),
@@ -49,7 +49,7 @@ pub fn patch(
         _ => Ok(()),
     };
     if old_path != path {
-        let (from, to) = (quoted("", old_path), quoted("", path));
+        let (from, to) = (git::written_name("", old_path), git::written_name("", path));
         let _ = writeln!(text, "rename from {from}\nrename to {to}");
     }
     if old_bytes == new_bytes {
@@ -83,16 +83,4 @@ fn git_mode(state: FileState) -> Option<u32> {
         FileState::Link { .. } => Some(LINK_MODE),
         FileState::Absent | FileState::Unknown(_) => None,
     }
-}
-
-/// A name as git writes it: in C quotes if it holds anything but printable ASCII.
-fn quoted(prefix: &str, path: &ProjectPath) -> String {
-    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
-    if path.as_bytes().iter().all(is_plain) {
-        return format!("{prefix}{path}");
-    }
-    let spell = |byte: &u8| {
-        if is_plain(byte) { char::from(*byte).to_string() } else { format!("\\{byte:03o}") }
-    };
-    format!("\"{prefix}{}\"", path.as_bytes().iter().map(spell).collect::<String>())
 }

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::program::{self, Dialogue, git};
-use super::{ObjectId, Repositories, Repository, ask_once, root, shared_dir, stamp};
+use super::{ObjectId, Repositories, Repository, ask_once, names, root, shared_dir, stamp};
 use crate::error::{Error, Result};
 use crate::sys::Stat;
 use crate::workspace::ProjectPath;
@@ -132,9 +132,7 @@ pub(super) fn read_index(work_tree: &Path, command: &mut Command) -> Result<Vec<
     let objects = tempfile::tempdir()?;
     // The variable is a list, in which only a quoted path may hold the separator.
     let real_objects = ProjectPath::from_path(&shared_dir(work_tree)?.join("objects"));
-    let escaped = real_objects.as_bytes().replace(r"\", r"\\").replace("\"", r#"\""#);
-    let quoted = [b"\"", &escaped[..], b"\""].concat();
-    command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted.to_os_str_lossy());
+    command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", names::quoted("", &real_objects));
     program::output(command.env("GIT_OBJECT_DIRECTORY", objects.path()), "")
 }
 
