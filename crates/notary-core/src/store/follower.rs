@@ -4,12 +4,14 @@
 //! then read from the top, and time tells which records are new. A log that is missing, damaged
 //! or too new means less knowledge, never an error.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use super::log::{Cursor, LogExcerpt, Record};
+use super::log::{self, Cursor, LogExcerpt, Record};
 use crate::event::ids::SessionId;
 use crate::event::turns::TurnNumber;
 
@@ -19,6 +21,11 @@ pub trait SharedRecord: DeserializeOwned {
     const WRITER: &'static str;
     /// Text that each of their lines holds, which spares parsing the other lines.
     const MARK: &'static str;
+
+    /// Whether their writer keeps a log of the conversation.
+    fn has_log(session: &SessionId) -> bool {
+        log_path::<Self>(session).is_some_and(|path| log::has_line(&path).unwrap_or(false))
+    }
 }
 
 /// How far a sibling's log has been read. The default is its start.
@@ -59,7 +66,7 @@ impl Bookmark {
 
     /// Returns `None` if the sibling has no log of the conversation that this version can read.
     pub fn news<R: SharedRecord>(&self, session: &SessionId) -> Option<News<R>> {
-        let log = self.rest_of_log::<R>(session)?;
+        let log = LogExcerpt::read(&log_path::<R>(session)?, &self.cursor, R::MARK).ok()??;
         let mut news = News { entries: Vec::new(), read_to: Self { cursor: log.end, at: self.at } };
         // The sibling's private records do not parse as `R`, and so are passed over.
         for entry in log.entries {
@@ -71,14 +78,8 @@ impl Bookmark {
         }
         Some(news)
     }
+}
 
-    /// Whether the sibling keeps a log of the conversation.
-    pub fn has_log<R: SharedRecord>(&self, session: &SessionId) -> bool {
-        self.rest_of_log::<R>(session).is_some()
-    }
-
-    fn rest_of_log<R: SharedRecord>(&self, session: &SessionId) -> Option<LogExcerpt<R>> {
-        let path = Store::of(R::WRITER).ok()?.log_path(session).ok()?;
-        LogExcerpt::read(&path, &self.cursor, R::MARK).ok()?
-    }
+fn log_path<R: SharedRecord>(session: &SessionId) -> Option<PathBuf> {
+    Store::of(R::WRITER).ok()?.log_path(session).ok()
 }

@@ -2,7 +2,7 @@
 //!
 //! A line ends with the hash of its own text and of the hash before, so the last is covered too.
 
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -172,6 +172,14 @@ impl Cursor {
     }
 }
 
+/// Whether there is a log with a whole line in it.
+pub(super) fn has_line(path: &Path) -> Result<bool> {
+    let Some((file, _)) = open_at(path, &Cursor::default())? else { return Ok(false) };
+    let mut line = Vec::new();
+    BufReader::new(file).read_until(b'\n', &mut line)?;
+    Ok(line.ends_with(b"\n"))
+}
+
 /// Opens a log at the cursor, or at its start if it has been replaced, and says at which.
 fn open_at(path: &Path, cursor: &Cursor) -> Result<Option<(fs_err::File, Cursor)>> {
     let Some(mut file) = if_present(fs_err::File::open(path))? else { return Ok(None) };
@@ -245,6 +253,7 @@ mod tests {
             let text = log_of(&[first, "other", &huge, "wanted too", "other"]);
             for length in [0, 20, 300, text.len() - 1, text.len()] {
                 fs_err::write(&file, &text[..length]).unwrap();
+                assert_eq!(has_line(file.path()).unwrap(), length > 20);
                 for cursor in [&start, &second_line] {
                     let log = whole(cursor);
                     let entries: Vec<Entry<String>> = log.entries_holding(&["wanted"]).collect();

@@ -9,7 +9,7 @@ use notary_core::event::ids::{CallId, SessionId, TaskId};
 use notary_core::event::turns::TurnNumber;
 use notary_core::git;
 use notary_core::store::shared::changes::Public;
-use notary_core::store::{self, Journal, Store};
+use notary_core::store::{self, Journal, SharedRecord, Store};
 use notary_core::workspace::{Project, real_path};
 
 use super::default_keeper::DefaultKeeper;
@@ -123,7 +123,7 @@ impl ScopeLog {
 
     /// Whether Changes keeps a log of this conversation.
     pub fn has_changes(&self) -> bool {
-        self.state().bookmark.has_log::<Public>(&self.session)
+        Public::has_log(&self.session)
     }
 
     pub fn append(&mut self, record: Record) -> Result<()> {
