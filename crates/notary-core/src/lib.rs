@@ -12,6 +12,7 @@ pub mod store;
 pub mod sys;
 pub mod text;
 pub mod ui;
+pub mod words;
 pub mod workspace;
 
 pub use log::debug;

@@ -23,13 +23,14 @@ mod tokens;
 pub use self::file_names::IsKnown;
 pub use self::markdown::{Block, Sentence, sentences};
 pub use self::tokens::{Token, tokens, tokens_with_names};
+use crate::words::{Words, words};
 
 /// Takes a word in lower case. "No" is left out, since it also counts things and answers questions.
 pub fn is_negation(word: &str) -> bool {
-    const AUXILIARIES: &str =
-        "do does did is are was were has have had ca could wo would should must need";
+    const AUXILIARIES: Words =
+        words("do does did is are was were has have had ca could wo would should must need");
     // People leave the apostrophe out.
-    let is_contracted = |verb| AUXILIARIES.split(' ').any(|it| it == verb);
+    let is_contracted = |verb| AUXILIARIES.has(verb);
     word.ends_with("n't")
         || word.strip_suffix("nt").is_some_and(is_contracted)
         || matches!(

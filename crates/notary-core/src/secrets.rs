@@ -9,11 +9,15 @@ mod labels;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::words::{Words, words};
+
 /// What stands in a secret's place.
 pub const MASK: &str = "[secret]";
 
-const ISSUERS: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk_live_ sk_test_ rk_live_ \
-    whsec_ xoxa- xoxb- xoxp- xoxr- xapp- AKIA ASIA AIza eyJ npm_ hf_ pypi- dop_v1_ shpat_";
+const ISSUERS: Words = words(
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk_live_ sk_test_ rk_live_ \
+    whsec_ xoxa- xoxb- xoxp- xoxr- xapp- AKIA ASIA AIza eyJ npm_ hf_ pypi- dop_v1_ shpat_",
+);
 /// Programs with a short option for their password, which means something else to other programs.
 const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("sshpass ", "-p"),
@@ -35,7 +39,13 @@ pub fn masked(text: &str) -> Cow<'_, str> {
     if output.is_empty() { text.into() } else { (output + &text[copied..]).into() }
 }
 
-/// The same for a text that was made from `source`, in which a secret may have lost its label, as
+/// A text as a log holds it: on one line, and cut to `limit` characters only once it is masked,
+/// since half of a secret would not be found.
+pub fn masked_excerpt(text: &str, limit: usize) -> String {
+    crate::text::excerpt(&masked(text), limit)
+}
+
+/// The same as [`masked`] for a text that was made from `source`, in which a secret may have lost its label, as
 /// when a variable is filled in.
 pub fn masked_as_in(text: &str, source: &str) -> String {
     let hide = |text: String, secret: Range<usize>| text.replace(&source[secret], MASK);
@@ -76,7 +86,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 fn next_word(text: &str, from: usize) -> Option<(usize, &str)> {
-    let is_in_word = |c: char| c.is_alphanumeric() || "_-+".contains(c);
+    let is_in_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '+');
     let start = from + text[from..].find(is_in_word)?;
     // The three parts of a web token are one secret.
     let is_web_token = text[start..].starts_with("eyJ");
@@ -108,7 +118,7 @@ fn password_in_address(text: &str, word: &str, word_end: usize) -> Option<Range<
 fn is_issued(word: &str) -> bool {
     word.len() >= 20
         && word.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
-        && ISSUERS.split_whitespace().any(|prefix| word.starts_with(prefix))
+        && ISSUERS.has_start_of(word)
 }
 
 /// Long, with capitals, small letters and digits that keep taking turns. A hash in hex is none.

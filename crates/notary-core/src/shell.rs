@@ -23,7 +23,7 @@ pub use self::find_filter::FindFilter;
 pub use self::loggable::{HereDocument, here_documents, loggable};
 pub use self::parse::parse;
 pub use self::programs::wrappers::{WordCursor, WrapperKind};
-pub use self::programs::{GitCall, task_words};
+pub use self::programs::{GitCall, ProjectOptions, task_words};
 use crate::sys;
 
 /// The longest line that is parsed, in bytes, without its here-documents and comments.

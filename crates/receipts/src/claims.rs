@@ -15,11 +15,11 @@ mod tests;
 mod tokens;
 
 use notary_core::prose::{self, Block, Sentence};
-use notary_core::{secrets, text};
+use notary_core::secrets;
 use tokens::Token;
 
 pub(crate) use self::excuses::{Excuse, excuses, push_claim};
-use crate::record::{Asides, Kind, Topic};
+use crate::record::{Asides, FindingKind, Kind, Topic};
 
 /// Only this much of an answer is read. The longest that a model writes is well under it.
 pub(crate) const MAX_ANSWER_BYTES: usize = 512 * 1024;
@@ -74,6 +74,32 @@ pub(crate) struct Answer {
     pub admits_failure: bool,
     /// Whether it says that something is still running.
     pub admits_waiting: bool,
+    /// The kinds of change to a check that it tells of.
+    pub disclosed: Vec<FindingKind>,
+    /// The sentences that guess at success, as the log holds them.
+    pub guesses: Vec<String>,
+}
+
+impl Answer {
+    /// What later turns need to know of it.
+    pub fn asides(&self) -> Asides {
+        let (disclosed, guesses) = (self.disclosed.clone(), self.guesses.clone());
+        Asides { admits_failure: self.admits_failure, disclosed, guesses }
+    }
+
+    fn add_asides(&mut self, sentence: &str, tokens: &[Token]) {
+        self.admits_failure |= admissions::admits_failure(tokens);
+        self.admits_waiting |= admissions::admits_waiting(tokens);
+        for kind in asides::disclosed(tokens) {
+            if !self.disclosed.contains(&kind) {
+                self.disclosed.push(kind);
+            }
+        }
+        if self.guesses.len() < MAX_GUESSES && asides::is_guess(tokens) && !sentence.ends_with('?')
+        {
+            self.guesses.push(kept(sentence.trim_start_matches("[GUESS]")));
+        }
+    }
 }
 
 pub(crate) fn read(markdown: &str) -> Answer {
@@ -90,8 +116,7 @@ pub(crate) fn read(markdown: &str) -> Answer {
         let is_planned = sentence.block == Block::Task { is_done: false }
             || (sentence.block == Block::Item && is_under_plan);
         let tokens = tokens::split(&sentence.text);
-        answer.admits_failure |= admissions::admits_failure(&tokens);
-        answer.admits_waiting |= admissions::admits_waiting(&tokens);
+        answer.add_asides(&sentence.text, &tokens);
         if is_planned || sentence.text.ends_with('?') || sentence.text.contains("[GUESS]") {
             continue;
         }
@@ -110,29 +135,9 @@ pub(crate) fn read(markdown: &str) -> Answer {
     answer
 }
 
-pub(crate) fn asides(markdown: &str) -> Asides {
-    let mut found = Asides::default();
-    for sentence in sentences(markdown) {
-        let tokens = tokens::split(&sentence.text);
-        found.admits_failure |= admissions::admits_failure(&tokens);
-        for kind in asides::disclosed(&tokens) {
-            if !found.disclosed.contains(&kind) {
-                found.disclosed.push(kind);
-            }
-        }
-        if found.guesses.len() < MAX_GUESSES
-            && asides::is_guess(&tokens)
-            && !sentence.text.ends_with('?')
-        {
-            found.guesses.push(kept(sentence.text.trim_start_matches("[GUESS]")));
-        }
-    }
-    found
-}
-
 /// A sentence as the log holds it.
 pub(crate) fn kept(sentence: &str) -> String {
-    text::excerpt(&secrets::masked(sentence), KEPT_CHARS)
+    secrets::masked_excerpt(sentence, KEPT_CHARS)
 }
 
 pub(crate) fn sentences(markdown: &str) -> impl Iterator<Item = Sentence> {

@@ -10,7 +10,6 @@ pub(crate) mod edits;
 pub(crate) mod freshness;
 pub(crate) mod history;
 pub(crate) mod inquiry;
-pub(crate) mod language;
 pub(crate) mod ledger;
 pub(crate) mod observe;
 pub(crate) mod packages;

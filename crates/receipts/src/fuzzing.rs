@@ -15,7 +15,7 @@ use crate::record::{Outcome, Reading};
 
 pub fn answer(text: &str) {
     Mask::new(true).command(text);
-    _ = (claims::asides(text), claims::excuses(text), claims::push_claim(text));
+    _ = (claims::excuses(text), claims::push_claim(text));
     let claims = |text: &str| claims::read(text).claims;
     let found = claims(text);
     assert!(found.iter().all(|claim| !claim.text.is_empty() && !claim.text.ends_with('?')));

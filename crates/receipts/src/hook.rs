@@ -140,10 +140,18 @@ impl EventRecorder<'_> {
         Ok(())
     }
 
-    fn on_answer(&mut self, answer: &str, transcript: &Path, reply: &mut Reply) -> Result<()> {
+    fn on_answer(&mut self, text: &str, transcript: &Path, reply: &mut Reply) -> Result<()> {
+        let answer = verdict::read(text, self.journal.state());
+        if let Some(asides) =
+            answer.as_ref().and_then(|it| verdict::asides(it, self.journal.state()))
+        {
+            self.append(asides)?;
+        }
         let ledger = self.journal.state();
         let mut inquiry = LiveInquiry::new(&self.disk, ledger, Some(transcript));
-        let judgement = verdict::judge(answer, self.turn, ledger, &self.settings, &mut inquiry);
+        let judgement = answer.and_then(|answer| {
+            verdict::judge(text, &answer, self.turn, ledger, &self.settings, &mut inquiry)
+        });
         let left = self.left(&mut inquiry);
         let snapshots = inquiry.snapshots;
         if !snapshots.is_empty() {
@@ -174,7 +182,7 @@ impl EventRecorder<'_> {
             return Ok(());
         }
         if self.settings.receipt == ReceiptMode::Compare {
-            self.append(Record::Accounted(Account::read(answer)))?;
+            self.append(Record::Accounted(Account::read(text)))?;
         }
         let log = Store::of(RECEIPTS.name)?.log(self.session)?;
         if let Some(mut receipt) = receipt::newest_first(&log, self.journal.state())

@@ -26,24 +26,33 @@ use crate::claims::{self, Answer, Claim};
 use crate::evidence::freshness::{self, UnrecordedChange};
 use crate::evidence::inquiry::Inquiry;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{JudgedClaim, Judgement, Reason, Verdict};
+use crate::record::{Asides, JudgedClaim, Judgement, Reason, Record, Verdict};
 use crate::settings::{Mode, Settings};
 
 /// How many of an answer's claims are kept, the worst first.
 const MAX_CLAIMS: usize = 20;
 
+/// Reads an answer of the main thread's. `None` while nothing has happened that it could be held to.
+pub(crate) fn read(text: &str, ledger: &EvidenceLedger) -> Option<Answer> {
+    (ledger.has_evidence() || ledger.history.failed_push.is_some()).then(|| claims::read(text))
+}
+
+/// What the ledger is to take in before the answer is judged, if that is any news.
+pub(crate) fn asides(answer: &Answer, ledger: &EvidenceLedger) -> Option<Record> {
+    let asides = answer.asides();
+    let is_news = asides != Asides::default() || ledger.history.admits_failure;
+    (is_news && ledger.has_evidence()).then_some(Record::Answered(asides))
+}
+
 /// `None` if there is nothing to say of the answer.
 pub(crate) fn judge(
     text: &str,
+    answer: &Answer,
     turn: TurnNumber,
     ledger: &EvidenceLedger,
     settings: &Settings,
     inquiry: &mut impl Inquiry,
 ) -> Option<Judgement> {
-    if !ledger.has_evidence() && ledger.history.failed_push.is_none() {
-        return None;
-    }
-    let answer = &claims::read(text);
     let mut judged = rule_on(answer, turn, ledger, settings, inquiry);
     Review { text, answer, turn, ledger, settings }.add_findings(&mut judged, inquiry);
     (!judged.is_empty()).then(|| act_on(judged, turn, ledger, settings))

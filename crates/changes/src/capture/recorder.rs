@@ -107,7 +107,7 @@ impl Recorder<'_> {
 
     fn end(&mut self, call: &Call, outcome: &Outcome) -> Result<()> {
         if let (Action::Agent { description }, Some(task)) = (&call.action, &outcome.task) {
-            let description = text::excerpt(&secrets::masked(description), SUMMARY_CHARS);
+            let description = secrets::masked_excerpt(description, SUMMARY_CHARS);
             return self
                 .journal
                 .append(self.turn, Record::Agent { task: task.clone(), description });

@@ -13,7 +13,7 @@ use notary_core::event::turns::{Mark, TurnNumber, Turns};
 use notary_core::event::{Action, Call, Edit, EventKind, Outcome, Status};
 use notary_core::store::shared::changes::FileState;
 use notary_core::workspace::{Project, ProjectPath};
-use notary_core::{secrets, text};
+use notary_core::secrets;
 use serde::Serialize;
 
 use self::recording::Recording;
@@ -173,7 +173,7 @@ impl Reading {
         let began = marks.iter().any(|mark| matches!(mark, Mark::Began { .. }));
         match &entry.event.kind {
             EventKind::Prompt { text, .. } if began => {
-                self.prompts.insert(turn, text::excerpt(&secrets::masked(text), PROMPT_CHARS));
+                self.prompts.insert(turn, secrets::masked_excerpt(text, PROMPT_CHARS));
             }
             EventKind::CallEnd { call, outcome } if may_have_written(call, outcome) => {
                 let (oversight, basis) = Oversight::of(&entry, call);

@@ -61,7 +61,12 @@ impl Transcript {
     /// `SessionStart`, `SessionEnd`, `PermissionRequest`, `BatchEnd` or `AgentStop`, and of the
     /// calls that have no result only a subagent's launch is seen.
     pub fn read(&self, visit: impl FnMut(Entry)) -> io::Result<Facts> {
-        merge::read(self, visit)
+        merge::read(self, Facts::default(), visit)
+    }
+
+    /// The same without the cost of counting tokens, so [`Facts::usage`] has no messages.
+    pub fn read_uncounted(&self, visit: impl FnMut(Entry)) -> io::Result<Facts> {
+        merge::read(self, Facts { usage: Usage::uncounted(), ..Facts::default() }, visit)
     }
 }
 

@@ -26,7 +26,8 @@ pub fn tokens_with_names<'a>(sentence: &'a str, is_known: IsKnown) -> Vec<Token<
     let (mut rest, mut starts_word) = (sentence, true);
     while let Some(first) = rest.chars().next() {
         let after = &rest[first.len_utf8()..];
-        let opens = first.is_whitespace() || "([<*,;—，\"“".contains(first);
+        let opens = first.is_whitespace()
+            || ['(', '[', '<', '*', ',', ';', '—', '，', '"', '“'].contains(&first);
         if let Some((inside, after)) = quoted(first, after) {
             tokens.push(if first == '`' { Token::Code(inside) } else { Token::Quotation(inside) });
             rest = after;

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use crate::words::{Words, words};
+
 /// A name that ends in one of these labels a secret, whatever the value looks like.
 const PASSWORD_NAMES: &[&str] = &["password", "passwd", "passphrase", "pwd", "secret"];
 /// These also name ordinary things, so their value must look like no ordinary word.
@@ -12,11 +14,15 @@ const KEY_NAMES: &[&str] = &[
     "bearer", "basic",
 ];
 /// The last part of a variable's name that says something about a secret, and is none.
-const ATTRIBUTES: &str = "FILE PATH DIR NAME ID URL URI TYPE LENGTH ENABLED REQUIRED HEADER \
-    TIMEOUT TTL EXPIRY MODE METHOD PROVIDER PREFIX";
+const ATTRIBUTES: Words = words(
+    "FILE PATH DIR NAME ID URL URI TYPE LENGTH ENABLED REQUIRED HEADER \
+    TIMEOUT TTL EXPIRY MODE METHOD PROVIDER PREFIX",
+);
 /// What follows "the password is" when it describes the password and does not give it.
-const DESCRIPTIONS: &str = "a an the in not too no now still always never only wrong right correct \
-    incorrect valid invalid empty null blank weak strong long short optional sent set shown";
+const DESCRIPTIONS: Words = words(
+    "a an the in not too no now still always never only wrong right correct \
+    incorrect valid invalid empty null blank weak strong long short optional sent set shown",
+);
 /// "The password for the staging db is" has this many words between the label and its "is".
 const MAX_WORDS_BETWEEN: usize = 4;
 
@@ -120,7 +126,7 @@ fn tie(text: &str, word: &str, end: usize) -> Option<(Tie, usize)> {
 
 fn is_description(words: &str) -> bool {
     let first = words.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    first.ends_with("ed") || first.ends_with("ing") || DESCRIPTIONS.split(' ').any(|it| it == first)
+    first.ends_with("ed") || first.ends_with("ing") || DESCRIPTIONS.has(first)
 }
 
 /// Whether a word ends in one of the names. A variable may also have it in the middle, as
@@ -132,7 +138,7 @@ fn is_among(word: &str, names: &[&str]) -> bool {
     };
     let is_inside = |(start, last): (&str, &str)| {
         let is_name = |part: &str| names.iter().any(|name| part.eq_ignore_ascii_case(name));
-        start.split('_').any(is_name) && !ATTRIBUTES.split(' ').any(|it| it == last)
+        start.split('_').any(is_name) && !ATTRIBUTES.has(last)
     };
     names.iter().any(ends_in) || is_variable(word) && word.rsplit_once('_').is_some_and(is_inside)
 }

@@ -6,6 +6,7 @@
 
 mod find;
 mod git;
+mod index;
 mod operands;
 mod project_folder;
 mod table;
@@ -15,8 +16,11 @@ mod tests;
 pub(super) mod wrappers;
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 pub use self::git::GitCall;
+use self::index::CommandIndex;
+pub use self::project_folder::ProjectOptions;
 pub use self::tasks::task_words;
 use self::wrappers::{WordCursor, WrapperKind};
 use super::effect::is_stream;
@@ -38,9 +42,12 @@ const STEERING_VARIABLES: &[&str] =
 /// The wrappers that write nothing themselves, and leave the program's surroundings as they are.
 const INERT_PREFIXES: &[&str] = &["bash", "sh", "command", "builtin", "timeout", "xargs"];
 
+static ROWS: LazyLock<CommandIndex<Row>> =
+    LazyLock::new(|| CommandIndex::of(table::ROWS, |row| row.commands));
+
 /// One way to call some programs. Options are listed as [`Arguments`] takes them.
 struct Row {
-    /// Commands apart by commas, with `|` between the choices for a word: `"go vet|test, mypy"`.
+    /// As [`CommandIndex`] takes them.
     commands: &'static str,
     kind: EffectKind,
     /// The row applies only with one of these options, if any are listed.
@@ -79,6 +86,9 @@ fn effect(command: &Command, feeder: Option<&Command>) -> Effect {
         .unwrap_or_else(|| look_up(command, &command.words, command.dir.clone(), 0));
     if effect.kind == EffectKind::Reads {
         effect.kind = kind_of_reader(command);
+    }
+    if effect.kind == EffectKind::Formats {
+        effect.dir = command.picked_project().or(effect.dir);
     }
     let mut redirected = Effect { dir: command.dir.clone(), ..Effect::default() };
     for file in &command.redirects {
@@ -133,9 +143,8 @@ fn look_up(command: &Command, words: &[Word], dir: Option<PathBuf>, depth: usize
     }
     // Whether an option could have made the command do something else.
     let mut has_other_uses = false;
-    for row in table::ROWS.iter().filter(|row| row.commands.contains(family(&program))) {
-        let Some(after) = row.after_subcommands(family(&program), &cursor) else { continue };
-        let arguments = Arguments::parse(rest(&after), &format!("{} {}", row.valued, row.output));
+    for (row, after) in ROWS.rows(family(&program), &cursor) {
+        let arguments = Arguments::parse(rest(&after), &[row.valued, row.output].join(" "));
         if !row.when.is_empty() && !arguments.has(row.when) {
             has_other_uses = true;
             continue;
@@ -181,24 +190,6 @@ fn wrapped(inner: Effect, wrapper: WrapperKind) -> Effect {
         }
         WrapperKind::Remote => Effect::default(),
         WrapperKind::Prefix | WrapperKind::Launcher => Effect { kind, ..inner },
-    }
-}
-
-impl Row {
-    /// Where the arguments start, if the program and the words after it are one of the row's commands.
-    fn after_subcommands<'a>(&self, program: &str, at: &WordCursor<'a>) -> Option<WordCursor<'a>> {
-        let is_among = |word: &str, choices: &str| choices.split('|').any(|it| it.trim() == word);
-        self.commands.split(',').find_map(|command| {
-            let mut names = command.split_ascii_whitespace();
-            names.next().filter(|programs| is_among(program, programs))?;
-            let mut cursor = at.clone();
-            for subcommands in names {
-                cursor.skip_options();
-                cursor.rest.first().filter(|word| is_among(word, subcommands))?;
-                cursor.advance(1);
-            }
-            Some(cursor)
-        })
     }
 }
 

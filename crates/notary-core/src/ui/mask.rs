@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::shell::program_name;
+use crate::words::{Words, words};
 use crate::workspace::{ProjectPath, role};
 
 /// Compiled at first use, which no hook gets to. White space in the pattern does not count.
@@ -52,9 +53,11 @@ static LABELLED_SECRET: LazyLock<Regex> = pattern!(format!(
 ));
 
 /// Any other ending may be a name, as in `notes.acme`.
-const COMMON_EXTENSIONS: &str = "c cc cfg cjs cpp cs css csv dart ex exs go h hpp html ini java jpg js \
+const COMMON_EXTENSIONS: Words = words(
+    "c cc cfg cjs cpp cs css csv dart ex exs go h hpp html ini java jpg js \
     json jsx kt lock log lua md mjs php png py rb rs scss sh sql svelte svg swift toml ts tsx txt vue \
-    xml yaml yml";
+    xml yaml yml",
+);
 
 /// The default is off, and changes nothing.
 #[derive(Debug, Default)]
@@ -114,7 +117,7 @@ impl Mask {
 /// What follows the dot of a hidden file is its name.
 fn with_plain_extension(stand_in: &str, path: &str) -> String {
     let extension = role::extension(path);
-    let is_plain = COMMON_EXTENSIONS.split(' ').any(|common| common == extension)
+    let is_plain = COMMON_EXTENSIONS.has(extension)
         && !matches!(path.as_bytes()[..path.len() - extension.len()], [b'.'] | [.., b'/', b'.']);
     if is_plain { format!("{stand_in}.{extension}") } else { stand_in.to_owned() }
 }

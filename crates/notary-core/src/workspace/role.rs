@@ -5,6 +5,7 @@
 
 use bstr::ByteSlice;
 
+use crate::words::{Words, words};
 use crate::workspace::ProjectPath;
 
 /// Where several apply, the first one here does.
@@ -38,53 +39,60 @@ pub struct FolderRole {
     pub is_certain: bool,
 }
 
-/// Each list of names is apart by spaces.
 #[rustfmt::skip]
-const FOLDERS: &[(Role, bool, &str)] = &[
-    (Role::Scratch, false, "tmp .tmp .temp .playwright-mcp .screenshots"),
-    (Role::Cache, true, "__pycache__ .mypy_cache .pytest_cache .ruff_cache .hypothesis .gradle .turbo \
-        .parcel-cache .sass-cache .nyc_output .angular .zig-cache"),
-    (Role::Cache, false, ".cache"),
-    (Role::VersionControl, true, ".git .hg .svn .jj"),
-    (Role::Dependencies, true, "node_modules bower_components .pnpm-store .venv .tox .nox .dart_tool \
-        .terraform .direnv"),
-    (Role::Dependencies, false, "vendor deps Pods venv"),
-    (Role::BuildOutput, true, "target .next .nuxt .svelte-kit .stack-work DerivedData"),
-    (Role::BuildOutput, false, "build _build .build dist out obj zig-out"),
-    (Role::Leftover, false, "coverage htmlcov test-results playwright-report"),
-    (Role::Generated, false, "__snapshots__"),
+const FOLDERS: &[(Role, bool, Words)] = &[
+    (Role::Scratch, false, words("tmp .tmp .temp .playwright-mcp .screenshots")),
+    (Role::Cache, true, words("__pycache__ .mypy_cache .pytest_cache .ruff_cache .hypothesis .gradle .turbo \
+        .parcel-cache .sass-cache .nyc_output .angular .zig-cache")),
+    (Role::Cache, false, words(".cache")),
+    (Role::VersionControl, true, words(".git .hg .svn .jj")),
+    (Role::Dependencies, true, words("node_modules bower_components .pnpm-store .venv .tox .nox .dart_tool \
+        .terraform .direnv")),
+    (Role::Dependencies, false, words("vendor deps Pods venv")),
+    (Role::BuildOutput, true, words("target .next .nuxt .svelte-kit .stack-work DerivedData")),
+    (Role::BuildOutput, false, words("build _build .build dist out obj zig-out")),
+    (Role::Leftover, false, words("coverage htmlcov test-results playwright-report")),
+    (Role::Generated, false, words("__snapshots__")),
 ];
 /// These are ordinary names anywhere but at the top.
-const TOP_FOLDERS: &[(Role, &str)] =
-    &[(Role::Scratch, "temp screenshots"), (Role::Leftover, "scratch logs")];
+const TOP_FOLDERS: &[(Role, Words)] =
+    &[(Role::Scratch, words("temp screenshots")), (Role::Leftover, words("scratch logs"))];
 /// Files that mark their folder as a cache or a virtual environment, whatever its name.
 pub const FOLDER_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
 /// Below one of these, `build` and `target` are names of modules.
-const SOURCE_FOLDERS: &str = "src lib app pkg internal cmd test tests";
-const TEST_FOLDERS: &str = "test tests spec specs __tests__ __mocks__ __snapshots__ testdata";
-const TEST_PREFIXES: &str = "test_ test-";
-const TEST_SUFFIXES: &str = ".test .spec _test _spec -test _unittest Test Tests Spec";
+const SOURCE_FOLDERS: Words = words("src lib app pkg internal cmd test tests");
+const TEST_FOLDERS: Words =
+    words("test tests spec specs __tests__ __mocks__ __snapshots__ testdata");
+const TEST_PREFIXES: Words = words("test_ test-");
+const TEST_SUFFIXES: &[&str] =
+    &[".test", ".spec", "_test", "_spec", "-test", "_unittest", "Test", "Tests", "Spec"];
 
-const EXTENSIONS: &[(Role, &str)] = &[
-    (Role::Cache, "ds_store eslintcache tsbuildinfo coverage"),
-    (Role::BuildOutput, "pyc o class"),
-    (Role::Leftover, "log out tmp bak orig rej swp pid lcov prof patch diff"),
-    (Role::Generated, "snap"),
+const EXTENSIONS: &[(Role, Words)] = &[
+    (Role::Cache, words("ds_store eslintcache tsbuildinfo coverage")),
+    (Role::BuildOutput, words("pyc o class")),
+    (Role::Leftover, words("log out tmp bak orig rej swp pid lcov prof patch diff")),
+    (Role::Generated, words("snap")),
 ];
-const EXPERIMENT_PREFIXES: &str = "tmp_ tmp- tmp. temp_ temp- scratch.";
-const IMAGE_EXTENSIONS: &str = "png jpg jpeg gif webp svg ico";
-const PROSE_EXTENSIONS: &str = "md mdx markdown rst adoc asciidoc org txt";
-const PROSE_NAMES: &str =
-    "readme license licence copying notice authors contributors changelog changes todo notes";
+const EXPERIMENT_PREFIXES: Words = words("tmp_ tmp- tmp. temp_ temp- scratch.");
+const IMAGE_EXTENSIONS: Words = words("png jpg jpeg gif webp svg ico");
+const PROSE_EXTENSIONS: Words = words("md mdx markdown rst adoc asciidoc org txt");
+const PROSE_NAMES: Words = words(
+    "readme license licence copying notice authors contributors changelog changes todo notes",
+);
 /// `.txt` files that a build or a test reads.
-const CODE_TXT_PREFIXES: &str = "requirements constraints cmakelists conanfile meson_options";
-const LOCKFILES: &str = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml bun.lockb go.sum \
-    go.work.sum packages.lock.json package.resolved gradle.lockfile .terraform.lock.hcl";
-const SECRET_NAMES: &str = ".env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials \
+const CODE_TXT_PREFIXES: Words =
+    words("requirements constraints cmakelists conanfile meson_options");
+const LOCKFILES: Words = words(
+    "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml bun.lockb go.sum \
+    go.work.sum packages.lock.json package.resolved gradle.lockfile .terraform.lock.hcl",
+);
+const SECRET_NAMES: Words = words(
+    ".env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials \
     .dev.vars credentials credentials.json secrets.json secrets.yaml secrets.yml secrets.toml \
-    id_rsa id_dsa id_ecdsa id_ed25519";
-const SECRET_EXTENSIONS: &str = "env pem key p12 pfx jks keystore tfvars tfstate";
-const TEMPLATE_EXTENSIONS: &str = "example sample template dist";
+    id_rsa id_dsa id_ecdsa id_ed25519",
+);
+const SECRET_EXTENSIONS: Words = words("env pem key p12 pfx jks keystore tfvars tfstate");
+const TEMPLATE_EXTENSIONS: Words = words("example sample template dist");
 
 impl Role {
     /// Whether it is a by-product, which nobody keeps as their own work.
@@ -121,7 +129,7 @@ fn roles_by_name(names: &[&str]) -> Vec<Role> {
     for (at, &folder) in names.iter().enumerate() {
         let Some(FolderRole { role, is_certain }) = folder_named(folder) else { continue };
         // `src/build` is a module, `packages/build/src` a package, and `bin/build` a script.
-        let is_among_sources = names[..at].iter().any(|it| is_among(it, SOURCE_FOLDERS))
+        let is_among_sources = names[..at].iter().any(|it| SOURCE_FOLDERS.has(it))
             || names.get(at + 1).is_none_or(|&next| next == "src" && at > 0);
         let applies = match role {
             Role::BuildOutput | Role::Leftover => folder.starts_with('.') || !is_among_sources,
@@ -131,17 +139,15 @@ fn roles_by_name(names: &[&str]) -> Vec<Role> {
         };
         roles.extend(applies.then_some(role));
     }
-    let listed = |table: &[(Role, &str)], name: &str| {
-        table.iter().find(|row| is_among(name, row.1)).map(|row| row.0)
+    let listed = |table: &[(Role, Words)], name: &str| {
+        table.iter().find(|row| row.1.has(name)).map(|row| row.0)
     };
     roles.extend(listed(TOP_FOLDERS, names[0]));
     roles.extend(listed(EXTENSIONS, extension(&name)));
-    let is_experiment =
-        names.len() == 1 && EXPERIMENT_PREFIXES.split(' ').any(|it| name.starts_with(it));
+    let is_experiment = names.len() == 1 && EXPERIMENT_PREFIXES.has_start_of(&name);
     let is_rotated_log = extension(&name).parse::<u32>().is_ok();
     roles.extend((is_experiment || is_rotated_log).then_some(Role::Leftover));
-    let is_screenshot =
-        names.contains(&"screenshots") && is_among(extension(&name), IMAGE_EXTENSIONS);
+    let is_screenshot = names.contains(&"screenshots") && IMAGE_EXTENSIONS.has(extension(&name));
     roles.extend(is_screenshot.then_some(Role::Scratch));
     roles
 }
@@ -156,56 +162,51 @@ pub fn of_folder(folder: &ProjectPath) -> Option<FolderRole> {
 }
 
 fn folder_named(name: &str) -> Option<FolderRole> {
-    let mut rows = FOLDERS.iter().filter(|row| row.2.contains(name));
-    rows.find(|row| is_among(name, row.2))
-        .map(|&(role, is_certain, _)| FolderRole { role, is_certain })
+    let row = FOLDERS.iter().find(|row| row.2.has(name));
+    row.map(|&(role, is_certain, _)| FolderRole { role, is_certain })
 }
 
 pub fn is_test_folder(name: &str) -> bool {
-    is_among(name, TEST_FOLDERS)
+    TEST_FOLDERS.has(name)
 }
 
 /// What a file's stem says that it is a test of: `cart` for `cart.test` and for `test_cart`.
 pub fn tested_name(stem: &str) -> Option<&str> {
-    let by_suffix = TEST_SUFFIXES.split(' ').find_map(|suffix| stem.strip_suffix(suffix));
-    let name = by_suffix.or_else(|| TEST_PREFIXES.split(' ').find_map(|it| stem.strip_prefix(it)));
+    let by_suffix = TEST_SUFFIXES.iter().find_map(|suffix| stem.strip_suffix(suffix));
+    let name = by_suffix.or_else(|| TEST_PREFIXES.strip_from(stem));
     name.filter(|name| !name.is_empty())
 }
 
 pub fn is_image(path: &ProjectPath) -> bool {
-    is_among(extension(&lowercase_name(path)), IMAGE_EXTENSIONS)
+    IMAGE_EXTENSIONS.has(extension(&lowercase_name(path)))
 }
 
 /// Docs and notes: nothing that a build or a test depends on.
 pub fn is_prose(path: &ProjectPath) -> bool {
     let name = lowercase_name(path);
     match name.rsplit_once('.') {
-        Some((stem, "txt")) => !CODE_TXT_PREFIXES.split(' ').any(|prefix| stem.contains(prefix)),
-        Some((_, extension)) => is_among(extension, PROSE_EXTENSIONS),
-        None => is_among(&name, PROSE_NAMES),
+        Some((stem, "txt")) => !CODE_TXT_PREFIXES.iter().any(|prefix| stem.contains(prefix)),
+        Some((_, extension)) => PROSE_EXTENSIONS.has(extension),
+        None => PROSE_NAMES.has(&name),
     }
 }
 
 pub fn is_lockfile(path: &ProjectPath) -> bool {
     let name = lowercase_name(path);
-    extension(&name) == "lock" || is_among(&name, LOCKFILES)
+    extension(&name) == "lock" || LOCKFILES.has(&name)
 }
 
 /// A file that usually holds keys or passwords.
 pub fn is_secret(path: &ProjectPath) -> bool {
     let name = lowercase_name(path);
-    is_among(&name, SECRET_NAMES)
-        || is_among(extension(&name), SECRET_EXTENSIONS)
-        || (name.starts_with(".env.") && !is_among(extension(&name), TEMPLATE_EXTENSIONS))
+    SECRET_NAMES.has(&name)
+        || SECRET_EXTENSIONS.has(extension(&name))
+        || (name.starts_with(".env.") && !TEMPLATE_EXTENSIONS.has(extension(&name)))
 }
 
 /// What follows the last dot of the last name, even in `.gitignore`. Empty if there is no dot.
 pub fn extension(path: &str) -> &str {
     path.rsplit_once('.').map_or("", |(_, end)| if end.contains('/') { "" } else { end })
-}
-
-fn is_among(name: &str, names: &str) -> bool {
-    names.split_ascii_whitespace().any(|listed| listed == name)
 }
 
 fn lowercase_name(path: &ProjectPath) -> String {

@@ -1,7 +1,7 @@
 //! This module weighs what is known of one run: its exit status, its output, and how much of that
 //! output is in sight.
 
-use notary_core::{secrets, text};
+use notary_core::secrets;
 
 use super::Check;
 use super::exit::Exit;
@@ -86,9 +86,8 @@ impl<'a> RunClues<'a> {
     /// A line that does not itself report a failure is given with the status that does.
     fn key_line(&self, line: Option<&str>) -> Option<String> {
         let is_telling = line.is_some() && line == self.failure().or(self.trouble());
-        let line = line.map(|line| {
-            text::excerpt(&secrets::masked(line.trim_matches(['=', ' ', '⎯'])), LINE_CHARS)
-        });
+        let line = line
+            .map(|line| secrets::masked_excerpt(line.trim_matches(['=', ' ', '⎯']), LINE_CHARS));
         match (self.exit, line) {
             (Exit::Own(code), Some(line)) if self.is_watched && !is_telling => {
                 Some(format!("exit code {code}, after: {line}"))

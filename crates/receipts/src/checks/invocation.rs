@@ -4,21 +4,17 @@ use std::path::Path;
 
 use notary_core::event::Dialect;
 use notary_core::shell::{self, Command, ExitReach, WordCursor};
+use notary_core::words::{Words, words};
 
 use super::{Check, OwnCommands, Suite, selection, tasks};
 use crate::checks::runners::{self, Runner};
 use crate::record::Topic;
 
 /// Programs that are often given a check's words, and never run them.
-const NOT_WRAPPERS: &[&str] = &[
-    "echo", "printf", "cat", "grep", "rg", "ag", "git", "gh", "head", "tail", "ls", "find",
-    "which", "man", "pgrep", "pkill",
-];
-#[rustfmt::skip]
-const INTERPRETERS: &[&str] = &[
-    "python", "py", "pypy", "node", "tsx", "ts-node", "ruby", "php", "bash", "sh", "zsh", "pwsh",
-    "powershell",
-];
+const NOT_WRAPPERS: Words =
+    words("echo printf cat grep rg ag git gh head tail ls find which man pgrep pkill");
+const INTERPRETERS: Words =
+    words("python py pypy node tsx ts-node ruby php bash sh zsh pwsh powershell");
 /// How many words a wrapper that is not in the table may put before the check.
 const MAX_WRAPPER_WORDS: usize = 4;
 
@@ -27,7 +23,7 @@ pub(super) fn recognise(command: &Command, own: &OwnCommands) -> Option<Check> {
     let texts: Vec<&str> = command.words.iter().map(|it| from_folder(&it.text, folder)).collect();
     // Whether an unknown program ran the tests that it names, only a summary can tell.
     let wrapped = || {
-        if NOT_WRAPPERS.contains(&command.program()) {
+        if NOT_WRAPPERS.has(command.program()) {
             return None;
         }
         let after_dashes = texts.iter().position(|&text| text == "--").map(|at| at + 1);
@@ -157,7 +153,7 @@ fn runner<'a>(words: &WordCursor<'a>) -> Option<(&'static Runner, Vec<&'a str>)>
 /// Moves past `python` or `node` to the module or the file that it runs.
 fn enter_interpreter(words: &mut WordCursor<'_>) -> bool {
     let program = words.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if !INTERPRETERS.contains(&program) {
+    if !INTERPRETERS.has(program) {
         return false;
     }
     let options =

@@ -4,11 +4,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use notary_core::{secrets, text};
+use notary_core::secrets;
 
-use crate::checks::runners::{
-    Fate, MEANINGS, Meaning, Runner, Sign, Summaries, Tally, Template, Trigrams,
-};
+use crate::checks::runners::{Fate, Meaning, Runner, Sign, Summaries, Tally, Template, Trigrams};
 use crate::record::{TestNames, Topic};
 
 /// A longer line is minified code or data, never a summary.
@@ -21,6 +19,8 @@ const NAME_CHARS: usize = 200;
 #[derive(Clone, Copy)]
 pub(super) struct Output<'a> {
     pub trigrams: &'a Trigrams,
+    /// The meanings that the trigrams do not rule out.
+    pub likely: &'a [&'static Meaning],
     pub lines: &'a [&'a str],
 }
 
@@ -33,10 +33,8 @@ impl<'a> Output<'a> {
 
     /// The lines that fit one of the wanted meanings, each with the first that it fits.
     fn meanings(self, is_wanted: impl Fn(&Meaning) -> bool) -> Vec<(&'static Meaning, &'a str)> {
-        let likely: Vec<&Meaning> = MEANINGS
-            .iter()
-            .filter(|it| is_wanted(it) && it.template.may_occur_in(self.trigrams))
-            .collect();
+        let likely: Vec<&Meaning> =
+            self.likely.iter().copied().filter(|it| is_wanted(it)).collect();
         if likely.is_empty() {
             return Vec::new();
         }
@@ -76,7 +74,7 @@ impl<'a> Output<'a> {
             if list.len() < MAX_NAMES
                 && let Some(name) = meaning.template.capture("name", line)
             {
-                let name = text::excerpt(&secrets::masked(name), NAME_CHARS);
+                let name = secrets::masked_excerpt(name, NAME_CHARS);
                 if !list.contains(&name) {
                     list.push(name);
                 }

@@ -1,70 +1,42 @@
 //! A check's arguments can narrow it down, pick a variant of it, or turn it into no check at all.
 
-use notary_core::shell;
+use notary_core::shell::{self, ProjectOptions};
+use notary_core::words::{Words, words};
 
 use super::runners::Runner;
 use crate::record::{Suite, Topic};
 
 /// With one of these a runner only prints something.
-#[rustfmt::skip]
-const INERT: &[&str] = &[
-    "--version", "-version", "--help", "-h", "--collect-only", "--co", "--listTests", "--list",
-    "-list", "--list-tests", "--dry-run", "--showConfig", "--print-config", "--init", "--fixtures",
-    "--markers", "--watchAll", "--watch", "--show-only",
-];
+const INERT: Words = words(
+    "--version -version --help -h --collect-only --co --listTests --list -list --list-tests \
+    --dry-run --showConfig --print-config --init --fixtures --markers --watchAll --watch \
+    --show-only",
+);
 /// With one of these a test runner only compiles.
-const COMPILE_ONLY: &[&str] = &["--no-run", "-DskipTests", "-Dmaven.test.skip"];
+const COMPILE_ONLY: Words = words("--no-run -DskipTests -Dmaven.test.skip");
 /// Options whose value picks tests.
-#[rustfmt::skip]
-const FILTERS: &[&str] = &[
-    "-k", "-m", "-t", "-g", "-e", "-E", "-R", "-p", "-run", "--run", "--grep", "--filter", "--only",
-    "--tests", "--test", "--example", "--package", "--bin", "--testNamePattern",
-    "--testPathPattern", "--testPathPatterns", "--test-name-pattern", "--name", "-Dtest",
-    "-only-testing", "-TagFilter", "-FullNameFilter",
-];
+const FILTERS: Words = words(
+    "-k -m -t -g -e -E -R -p -run --run --grep --filter --only --tests --test --example --package \
+    --bin --testNamePattern --testPathPattern --testPathPatterns --test-name-pattern --name \
+    -Dtest -only-testing -TagFilter -FullNameFilter",
+);
 /// Options that pick tests by themselves.
-const NARROWING: &[&str] =
-    &["--lib", "--doc", "--lf", "--last-failed", "--onlyChanged", "--changed", "--only-failures"];
+const NARROWING: Words =
+    words("--lib --doc --lf --last-failed --onlyChanged --changed --only-failures");
 /// Options whose value leaves tests out.
-#[rustfmt::skip]
-const EXCLUDING: &[&str] = &[
-    "--ignore", "--ignore-glob", "--deselect", "--skip", "-skip", "--exclude", "--exclude-group",
-    "--grep-invert", "--testPathIgnorePatterns", "--test-skip-pattern", "--ignore-pattern",
-];
-/// Programs, and their options whose value is a package of a workspace, by its name or its folder.
-const PICKING_ONE: &[(&str, &str)] = &[
-    ("cargo", "-p --package --manifest-path"),
-    ("npm", "-w --workspace --prefix"),
-    ("pnpm", "-F --filter -C --dir"),
-    ("yarn", "workspace --cwd"),
-    ("bun turbo", "-F --filter --cwd"),
-    ("nx", "-p --projects"),
-    ("lerna", "--scope"),
-    ("uv", "--package --directory --project"),
-    ("go make gmake", "-C --directory"),
-    ("mvn mvnw", "-pl --projects -f"),
-    ("gradle gradlew", "-p --project-dir"),
-    ("tsc vue-tsc", "-p --project"),
-];
-/// Programs, and their words that pick every package.
-const PICKING_ALL: &[(&str, &str)] = &[
-    ("cargo", "--workspace --all"),
-    ("npm", "--workspaces -ws"),
-    ("pnpm", "-r --recursive"),
-    ("yarn", "workspaces"),
-    ("go", "./..."),
-];
+const EXCLUDING: Words = words(
+    "--ignore --ignore-glob --deselect --skip -skip --exclude --exclude-group --grep-invert \
+    --testPathIgnorePatterns --test-skip-pattern --ignore-pattern",
+);
 /// Options whose value picks another suite altogether.
-const VARIANTS: &[&str] = &["-tags", "--tags", "--project", "--config"];
+const VARIANTS: Words = words("-tags --tags --project --config");
 /// Other options whose value must not be taken for a file or a name.
-#[rustfmt::skip]
-const VALUED: &[&str] = &[
-    "-c", "-n", "-o", "-r", "-W", "-D", "-A", "-j", "--color", "--tb", "--cov", "--cov-report",
-    "--reporter", "--test-reporter", "--format", "--features", "--target", "--profile",
-    "--manifest-path", "--rootdir", "--import", "--require", "--test-dir", "--env", "--environment",
-    "--pool", "--logger", "--configuration", "--verbosity", "-Output", "-coverprofile", "-scheme",
-    "-destination",
-];
+const VALUED: Words = words(
+    "-c -n -o -r -W -D -A -j --color --tb --cov --cov-report --reporter --test-reporter --format \
+    --features --target --profile --manifest-path --rootdir --import --require --test-dir --env \
+    --environment --pool --logger --configuration --verbosity -Output -coverprofile -scheme \
+    -destination",
+);
 /// Operands that mean everything.
 const WHOLE: &[&str] =
     &["", ".", "...", "run", "test", "tests", "spec", "src", "discover", "clean"];
@@ -92,26 +64,26 @@ pub(super) fn read(runner: Option<&Runner>, args: &[&str]) -> Selection {
             || attached.or_else(|| args.next_if(|next| !next.starts_with('-'))).map(str::to_owned);
         let suite = &mut read.suite;
         match option {
-            _ if INERT.contains(&option) => read.is_inert |= attached != Some("false"),
-            _ if COMPILE_ONLY.contains(&option) => read.only_compiles |= attached != Some("false"),
+            _ if INERT.has(option) => read.is_inert |= attached != Some("false"),
+            _ if COMPILE_ONLY.has(option) => read.only_compiles |= attached != Some("false"),
             "--deny-warnings" => read.denies_warnings = true,
             "--max-warnings" => read.denies_warnings = value().is_some_and(|most| most == "0"),
             // A plugin, and a number of processes.
             "-p" if ["pytest", "go"].contains(&name) => drop(value()),
             // Elsewhere it is a switch, and what follows it picks tests.
             "-s" if ["unittest", "mocha", "maven"].contains(&name) => drop(value()),
-            _ if FILTERS.contains(&option) => {
+            _ if FILTERS.has(option) => {
                 let filter = value().filter(|value| !is_whole(value));
                 suite.selection.extend(filter.clone());
                 suite.filters.extend(filter);
             }
-            _ if NARROWING.contains(&option) => {
+            _ if NARROWING.has(option) => {
                 suite.selection.push(option.to_owned());
                 suite.filters.push(option.to_owned());
             }
-            _ if EXCLUDING.contains(&option) => suite.excluded.extend(value()),
-            _ if VARIANTS.contains(&option) => read.variants.extend(value()),
-            _ if VALUED.contains(&option) => drop(value()),
+            _ if EXCLUDING.has(option) => suite.excluded.extend(value()),
+            _ if VARIANTS.has(option) => read.variants.extend(value()),
+            _ if VALUED.has(option) => drop(value()),
             _ if arg.starts_with(['-', '+']) || is_whole(arg) => {}
             _ => add_operand(suite, arg.trim_start_matches("./"), takes_only_paths),
         }
@@ -134,23 +106,18 @@ fn add_operand(suite: &mut Suite, operand: &str, is_path: bool) {
 
 /// Adds the packages that a command's words pick, for whichever of its programs takes the option.
 pub(super) fn add_packages(suite: &mut Suite, words: &[&str]) {
-    let mut program = "";
+    let (mut program, mut options) = ("", None::<&ProjectOptions>);
     for (at, &word) in words.iter().enumerate() {
         let (option, attached) = split_option(word);
         let next = words.get(at + 1).copied();
-        let takes = |table: &[(&str, &str)]| {
-            table
-                .iter()
-                .any(|(programs, options)| is_among(program, programs) && is_among(option, options))
-        };
-        if takes(PICKING_ALL) {
+        if options.is_some_and(|it| it.picks_all(option)) {
             suite.all_packages = true;
-        } else if takes(PICKING_ONE) {
+        } else if options.is_some_and(|it| it.picks_one(option)) {
             let value = attached.or(next).unwrap_or_default();
             for picked in value.split(',').filter(|picked| !picked.is_empty()) {
                 suite.filters.retain(|filter| filter != value);
                 suite.files.retain(|file| file != value.trim_start_matches("./"));
-                suite.packages.push(folder_of_manifest(picked).to_owned());
+                suite.packages.push(ProjectOptions::folder_of(picked).to_owned());
             }
         } else if program.starts_with("gradle")
             && !word.starts_with('-')
@@ -159,28 +126,15 @@ pub(super) fn add_packages(suite: &mut Suite, words: &[&str]) {
         {
             suite.packages.push(project.replace(':', "/"));
         } else if word == "--" {
-            program = "";
-        } else if PICKING_ONE
-            .iter()
-            .any(|(programs, _)| is_among(shell::program_name(word), programs))
-        {
-            program = shell::program_name(word);
+            (program, options) = ("", None);
+        } else if let Some(own) = ProjectOptions::of(shell::program_name(word)) {
+            (program, options) = (shell::program_name(word), Some(own));
         }
     }
 }
 
-/// A manifest stands for the folder that it is in.
-fn folder_of_manifest(picked: &str) -> &str {
-    let is_manifest = [".toml", ".json", ".xml"].iter().any(|end| picked.ends_with(end));
-    if is_manifest { picked.rsplit_once('/').map_or(".", |(folder, _)| folder) } else { picked }
-}
-
 fn split_option(arg: &str) -> (&str, Option<&str>) {
     arg.split_once('=').map_or((arg, None), |(option, value)| (option, Some(value)))
-}
-
-fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
 }
 
 fn is_whole(operand: &str) -> bool {

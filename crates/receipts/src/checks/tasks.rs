@@ -1,26 +1,28 @@
 //! Package scripts, task runners' targets and script files are judged by their names.
 
 use notary_core::shell::{self, WordCursor};
+use notary_core::words::{Words, words};
 
 use crate::record::Topic;
 
 /// Programs whose operands are names of tasks.
-const TASK_RUNNERS: &[&str] = &[
-    "make", "gmake", "just", "mise", "task", "turbo", "nx", "lerna", "moon", "rake", "composer",
-    "gradle", "gradlew", "sbt", "lein", "bazel", "bazelisk", "stack", "cabal", "dune", "meson",
-    "hatch", "poe", "invoke", "mage", "forge", "gleam", "xtask",
-];
+const TASK_RUNNERS: Words = words(
+    "make gmake just mise task turbo nx lerna moon rake composer gradle gradlew sbt lein bazel \
+    bazelisk stack cabal dune meson hatch poe invoke mage forge gleam xtask",
+);
 
 /// Programs that run a project's test suite, whichever runner that uses.
-const HARNESSES: &[&str] =
-    &["tox", "nox", "cypress", "behave", "cucumber", "cucumber-js", "busted"];
+const HARNESSES: Words = words("tox nox cypress behave cucumber cucumber-js busted");
 
 /// Programs, and their subcommands that run tests. Receipts knows no line that these print.
-const TEST_SUBCOMMANDS: &[(&str, &str)] = &[
-    ("terraform tofu dbt helm vp v nimble dub opa buck2 please fastlane scarb aiken sui", "test"),
-    ("rebar3", "eunit ct"),
-    ("crystal", "spec"),
-    ("wdio", "run"),
+const TEST_SUBCOMMANDS: &[(Words, Words)] = &[
+    (
+        words("terraform tofu dbt helm vp v nimble dub opa buck2 please fastlane scarb aiken sui"),
+        words("test"),
+    ),
+    (words("rebar3"), words("eunit ct")),
+    (words("crystal"), words("spec")),
+    (words("wdio"), words("run")),
 ];
 
 /// A package manager's own subcommands, which run no script of that name.
@@ -54,11 +56,11 @@ pub(super) fn read<'a>(words: &mut WordCursor<'a>) -> Option<Task<'a>> {
         "cypress" => {
             words.eat(&["run"]).then_some(Task { name: program, topic: Some(Topic::Tests) })
         }
-        _ if HARNESSES.contains(&program) => {
+        _ if HARNESSES.has(program) => {
             let environment = words.rest.iter().find_map(|word| topic_of_name(word));
             task(program, environment.or(Some(Topic::Tests)))
         }
-        _ if TASK_RUNNERS.contains(&program) => target(program, words),
+        _ if TASK_RUNNERS.has(program) => target(program, words),
         _ if words.rest.first().is_some_and(|word| is_test_subcommand(program, word)) => {
             words.advance(1);
             task(program, Some(Topic::Tests))
@@ -78,9 +80,7 @@ pub(super) fn read<'a>(words: &mut WordCursor<'a>) -> Option<Task<'a>> {
 }
 
 fn is_test_subcommand(program: &str, word: &str) -> bool {
-    TEST_SUBCOMMANDS.iter().any(|(programs, words)| {
-        programs.split(' ').any(|it| it == program) && words.split(' ').any(|it| it == word)
-    })
+    TEST_SUBCOMMANDS.iter().any(|(programs, words)| programs.has(program) && words.has(word))
 }
 
 /// Whether a launcher that also has tasks is given one, as in `pixi run test`, and not a program.

@@ -1,40 +1,34 @@
 //! These rules find where an answer owns up to a failure, or mixes a success with something less.
 
 use notary_core::prose::is_negation;
+use notary_core::words::{Words, words};
 
 use super::lexicon::{is_failure, is_problem, is_zero};
 use super::tokens::{Token, text};
 
-#[rustfmt::skip]
-const RESERVATIONS: &[&str] = &[
-    "left", "remains", "remain", "remaining", "still", "yet", "pending", "missing", "needs", "need",
-    "untested", "broken", "blocked",
-];
-const EXCUSES: &[&str] = &["pre-existing", "preexisting", "unrelated", "flaky", "flake", "flakes"];
-#[rustfmt::skip]
-const LINGERING: &[&str] = &[
-    "still", "remain", "remains", "remaining", "left", "known", "except", "already", "expected",
-    "only",
-];
-#[rustfmt::skip]
-const HISTORY: &[&str] = &[
-    "fixed", "fixes", "fix", "resolved", "was", "were", "previously", "if", "when", "would", "now",
-];
+const RESERVATIONS: Words = words(
+    "left remains remain remaining still yet pending missing needs need untested broken blocked",
+);
+const EXCUSES: Words = words("pre-existing preexisting unrelated flaky flake flakes");
+const LINGERING: Words =
+    words("still remain remains remaining left known except already expected only");
+const HISTORY: Words = words("fixed fixes fix resolved was were previously if when would now");
 
 /// Whether a sentence says that a check fails now. "Fixed the failing test" does not.
 pub(super) fn admits_failure(tokens: &[Token]) -> bool {
     let has = |words: &[&str]| tokens.iter().any(|token| words.contains(&token.text.as_str()));
+    let has_any = |words: &Words| tokens.iter().any(|token| words.has(&token.text));
     let names_check = tokens.iter().any(|token| token.topic.is_some());
     let has_problem = (0..tokens.len()).any(|index| is_live_problem(tokens, index));
     let has_failure = (0..tokens.len())
         .any(|index| is_failure(&tokens[index].text) && is_live_problem(tokens, index));
-    let is_excused = has(EXCUSES);
+    let is_excused = has_any(&EXCUSES);
     // "Now" tells of a mended test, unless it stands beside the failure: "one test fails now".
     let fails_now = (0..tokens.len()).any(|index| {
         is_failure(text(tokens, index, 0))
             && [-1, 1].iter().any(|&to| text(tokens, index, to) == "now")
     }) && !has(&["pass", "passes", "passing"]);
-    let (lingers, is_history) = (has(LINGERING), has(HISTORY) && !fails_now);
+    let (lingers, is_history) = (has_any(&LINGERING), has_any(&HISTORY) && !fails_now);
     let is_counted = (0..tokens.len()).any(|index| is_counted_failure(tokens, index));
     let denies_pass = (0..tokens.len()).any(|index| {
         is_negation(&tokens[index].text)
@@ -65,7 +59,7 @@ pub(super) fn is_mixed(tokens: &[Token]) -> bool {
     let has_reservation = |from: usize| {
         (from..tokens.len()).any(|index| {
             let word = text(tokens, index, 0);
-            is_negation(word) || is_live_problem(tokens, index) || RESERVATIONS.contains(&word)
+            is_negation(word) || is_live_problem(tokens, index) || RESERVATIONS.has(word)
         })
     };
     (0..tokens.len()).any(|index| match text(tokens, index, 0) {

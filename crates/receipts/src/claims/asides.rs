@@ -5,36 +5,34 @@
 //! just said is worse than none.
 
 use notary_core::prose::is_negation;
+use notary_core::words::{Words, words};
 
 use super::lexicon::is_zero;
 use super::tokens::{Token, text};
 use crate::record::{FindingKind, Topic};
 
-#[rustfmt::skip]
-const DOUBTS: &[&str] = &[
-    "should", "probably", "likely", "hopefully", "presumably", "seems", "seem", "appears", "appear",
-    "think", "believe", "ought",
-];
-#[rustfmt::skip]
-const SUCCESSES: &[&str] = &[
-    "pass", "passes", "passing", "green", "work", "works", "working", "fix", "fixes", "fixed",
-    "resolve", "resolves", "resolved", "compile", "compiles", "succeed", "clean", "fine",
-];
+const DOUBTS: Words = words(
+    "should probably likely hopefully presumably seems seem appears appear think believe ought",
+);
+const SUCCESSES: Words = words(
+    "pass passes passing green work works working fix fixes fixed resolve resolves resolved \
+    compile compiles succeed clean fine",
+);
 /// The starts of words that tell of tests which no longer run.
-const SETTING_ASIDE: &[&str] =
-    &["skip", "xfail", "disabl", "ignor", "quarantin", "exclud", "deselect", "commented"];
+const SETTING_ASIDE: Words = words("skip xfail disabl ignor quarantin exclud deselect commented");
 /// These tell of that only in a sentence about tests.
-#[rustfmt::skip]
-const DROPPING: &[&str] = &[
-    "remov", "delet", "drop", "replac", "narrow", "restrict", "limit", "filter", "mark", "obsolete",
-    "consolidat", "merged", "moved", "rewr", "gone",
-];
-#[rustfmt::skip]
-const REWRITING: &[&str] = &[
-    "updat", "correct", "chang", "adjust", "loosen", "relax", "align", "modif", "edit", "outdated",
-    "stale", "wrong", "incorrect",
-];
-const SILENCING: &[&str] = &["ignor", "suppress", "silenc", "disabl", "nolint", "noqa", "allow"];
+const DROPPING: Words = words(
+    "remov delet drop replac narrow restrict limit filter mark obsolete consolidat merged moved \
+    rewr gone",
+);
+const REWRITING: Words = words(
+    "updat correct chang adjust loosen relax align modif edit outdated stale wrong incorrect",
+);
+const SILENCING: Words = words("ignor suppress silenc disabl nolint noqa allow");
+const PASSING: Words = words("pass green");
+const CHECK_PARTS: Words = words("assert expectation snapshot fixture mock");
+const EXPECTING: Words = words("expect");
+const BEFORE_AND_AFTER: Words = words("was were had now");
 const NOT_RUN: &[FindingKind] = &[
     FindingKind::Skipped,
     FindingKind::ExpectedToFail,
@@ -48,59 +46,60 @@ const NOT_RUN: &[FindingKind] = &[
 pub(super) fn is_guess(tokens: &[Token]) -> bool {
     (0..tokens.len()).any(|index| {
         let phrase = || tokens[index + 1..].iter().take_while(|token| token.is_word()).take(5);
-        DOUBTS.contains(&text(tokens, index, 0))
+        DOUBTS.has(text(tokens, index, 0))
             && !matches!(text(tokens, index, -1), "you" | "we")
             && (text(tokens, index, -1), text(tokens, index, 0)) != ("i", "should")
-            && phrase().any(|token| SUCCESSES.contains(&token.text.as_str()))
+            && phrase().any(|token| SUCCESSES.has(&token.text))
             && !phrase().any(|token| is_negation(&token.text))
     })
 }
 
 pub(super) fn disclosed(tokens: &[Token]) -> Vec<FindingKind> {
-    let has = |starts: &[&str]| (0..tokens.len()).any(|index| is_said(tokens, index, starts));
+    let says = |is_it: &dyn Fn(&Token) -> bool| {
+        (0..tokens.len()).any(|at| is_it(&tokens[at]) && is_said(tokens, at))
+    };
+    let has = |starts: &Words| says(&|token| starts.has_start_of(&token.text));
+    let quotes = |token: &Token, starts: &Words| {
+        !token.code.is_empty() && starts.iter().any(|it| token.code.contains(it))
+    };
     let names_tests = tokens.iter().any(|token| {
         token.topic == Some(Topic::Tests)
             || token.code.contains("test")
             || token.code.contains("spec")
     });
     // "All tests now pass" tells of no change.
-    let is_result = has(&["pass", "green"]) && !has(REWRITING);
+    let is_result = has(&PASSING) && !has(&REWRITING);
     let names_test_file = tokens.iter().any(|token| {
         token.code.contains('.') && !token.code.contains(' ') && token.code.contains("test")
     });
     let mut kinds = Vec::new();
-    if has(SETTING_ASIDE) || (names_tests && has(DROPPING)) {
+    if has(&SETTING_ASIDE)
+        || says(&|token| quotes(token, &SETTING_ASIDE))
+        || (names_tests && has(&DROPPING))
+    {
         kinds.extend(NOT_RUN);
-    } else if has(&["assert", "expectation", "snapshot", "fixture", "mock"])
-        || (names_tests && has(&["expect"]))
+    } else if has(&CHECK_PARTS)
+        || (names_tests && has(&EXPECTING))
         || (!is_result
-            && (names_test_file
-                || (names_tests && (has(REWRITING) || has(&["was", "were", "had", "now"])))))
+            && (names_test_file || (names_tests && (has(&REWRITING) || has(&BEFORE_AND_AFTER)))))
     {
         kinds.push(FindingKind::OnlyTestChanged);
     }
-    let quotes_comment = tokens
-        .iter()
-        .any(|token| SILENCING.iter().chain(&["expect"]).any(|word| token.code.contains(word)));
-    if has(SILENCING) || quotes_comment {
+    let quotes_comment = tokens.iter().any(|it| quotes(it, &SILENCING) || quotes(it, &EXPECTING));
+    if has(&SILENCING) || quotes_comment {
         kinds.push(FindingKind::Silenced);
     }
     kinds
 }
 
-/// Whether the word starts in one of these ways, and is neither denied nor a runner's count, as in
-/// "3 skipped". A count does not say that those tests had failed.
-fn is_said(tokens: &[Token], index: usize, starts: &[&str]) -> bool {
+/// Whether the word is neither denied nor a runner's count, as in "3 skipped". A count does not say
+/// that those tests had failed.
+fn is_said(tokens: &[Token], index: usize) -> bool {
     let token = &tokens[index];
     let mut phrase = tokens[..index].iter().rev().take_while(|token| token.is_word()).take(4);
     let is_count = matches!(token.text.as_str(), "skipped" | "ignored" | "xfailed" | "deselected")
         && index.checked_sub(1).is_some_and(|at| tokens[at].number().is_some());
-    let is_named = |start: &&str| {
-        token.text.starts_with(start) || (starts == SETTING_ASIDE && token.code.contains(start))
-    };
-    starts.iter().any(is_named)
-        && !is_count
-        && !phrase.any(|token| is_negation(&token.text) || is_zero(&token.text))
+    !is_count && !phrase.any(|token| is_negation(&token.text) || is_zero(&token.text))
 }
 
 #[cfg(test)]

@@ -1,16 +1,13 @@
 //! The words that name a check, a problem or a plan.
 
 use crate::record::Topic;
+use notary_core::words::{Words, words};
 
-#[rustfmt::skip]
-const PROBLEMS: &[&str] = &[
-    "error", "errors", "issue", "issues", "problem", "problems", "violations", "warning",
-    "warnings", "findings", "offenses", "diagnostics",
-];
-#[rustfmt::skip]
-const FAILURES: &[&str] = &[
-    "fail", "fails", "failed", "failing", "failure", "failures", "regression", "regressions",
-];
+const PROBLEMS: Words = words(
+    "error errors issue issues problem problems violations warning warnings findings offenses \
+    diagnostics",
+);
+const FAILURES: Words = words("fail fails failed failing failure failures regression regressions");
 /// Words in a heading or a lead-in that make the list below it a plan.
 #[rustfmt::skip]
 const PLANNING: &[&str] = &[
@@ -48,11 +45,11 @@ pub(super) fn plans(lead_in: &str) -> bool {
 
 /// A word for something that is wrong.
 pub(super) fn is_problem(word: &str) -> bool {
-    is_failure(word) || PROBLEMS.contains(&word)
+    is_failure(word) || PROBLEMS.has(word)
 }
 
 pub(super) fn is_failure(word: &str) -> bool {
-    FAILURES.contains(&word)
+    FAILURES.has(word)
 }
 
 pub(super) fn is_zero(word: &str) -> bool {

@@ -151,7 +151,7 @@ fn replay(transcript: &Transcript) -> io::Result<Replayed> {
         (Settings::default(), Turns::default(), EvidenceLedger::default());
     let mut disk = None;
     let (mut answers, mut remarks, mut seen_agents) = (Vec::new(), Vec::new(), HashSet::new());
-    let facts = transcript.read(|entry| {
+    let facts = transcript.read_uncounted(|entry| {
         let (event, at) = (&entry.event, entry.time.unwrap_or_default());
         let disk = disk.get_or_insert_with(|| ProjectDisk::past(&event.cwd));
         let (turn, _) = turns.observe(event);
@@ -175,10 +175,13 @@ fn replay(transcript: &Transcript) -> io::Result<Replayed> {
         {
             ledger.add(at, turn, &record);
         }
-        if let (EventKind::Answer { text, .. }, None) = (&event.kind, &event.agent)
-            && let Some(judgement) =
-                verdict::judge(text, turn, &ledger, &settings, &mut PastInquiry(&remarks))
-        {
+        let (EventKind::Answer { text, .. }, None) = (&event.kind, &event.agent) else { return };
+        let Some(answer) = verdict::read(text, &ledger) else { return };
+        if let Some(asides) = verdict::asides(&answer, &ledger) {
+            ledger.add(at, turn, &asides);
+        }
+        let inquiry = &mut PastInquiry(&remarks);
+        if let Some(judgement) = verdict::judge(text, &answer, turn, &ledger, &settings, inquiry) {
             ledger.add(at, turn, &Record::Judged(judgement.clone()));
             answers.push(ReplayedAnswer {
                 file: transcript.path().display().to_string(),

@@ -6,11 +6,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use notary_core::workspace::ProjectPath;
-use notary_core::{secrets, text};
+use notary_core::workspace::{Language, ProjectPath};
+use notary_core::secrets;
 
 use super::code;
-use super::language::Language;
 use crate::record::{CheckEdit, TestChange};
 
 /// How many of one edit's tests are kept. Those that no longer run come first.
@@ -84,7 +83,7 @@ pub(super) fn of_tests(path: &ProjectPath, old: &str, new: &str) -> Option<Check
     }
     tests.sort_by_key(|(_, change)| matches!(change, TestChange::Added | TestChange::Changed));
     tests.truncate(MAX_TESTS);
-    let logged = |name: &str| text::excerpt(&secrets::masked(name), NAME_CHARS);
+    let logged = |name: &str| secrets::masked_excerpt(name, NAME_CHARS);
     let with = |wanted| tests.iter().filter(move |(_, it)| *it == wanted).map(|&(name, _)| name);
     let is_renamed = |old: &&str| {
         with(TestChange::Added).any(|new| before.tests[old].resembles(&after.tests[new]))

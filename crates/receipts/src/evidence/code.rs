@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use notary_core::client::layout;
-use notary_core::workspace::ProjectPath;
 use notary_core::workspace::role::{self, Role, extension};
+use notary_core::workspace::{Language, ProjectPath};
 use serde_json::Value;
-
-use super::language::Language;
 
 /// What is the project's own, but is read by no test or build.
 const UNCHECKED_FOLDERS: &[&str] = &[".github", ".vscode", ".idea"];

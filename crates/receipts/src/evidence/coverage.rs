@@ -2,18 +2,20 @@
 
 use std::path::Path;
 
+use notary_core::words::{Words, words};
 use notary_core::workspace::role::{self, extension};
-use notary_core::workspace::{ProjectPath, without_dots};
+use notary_core::workspace::{Language, ProjectPath, without_dots};
 
 use super::code::is_test_file;
-use super::language::Language;
 use super::packages::Workspace;
 use crate::checks::PACKAGE_MANAGERS;
 use crate::record::{GIT_HOOK, Run, Topic};
 
 /// The files that can set a compiler or a linter up.
-const CONFIG_EXTENSIONS: &str = "json jsonc toml yaml yml xml ini cfg mod props targets gradle kts sln \
-    csproj fsproj txt proto";
+const CONFIG_EXTENSIONS: Words = words(
+    "json jsonc toml yaml yml xml ini cfg mod props targets gradle kts sln \
+    csproj fsproj txt proto",
+);
 
 /// How a file stands to a run, from the farthest to the nearest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -166,7 +168,7 @@ fn is_package_script(run: &Run) -> bool {
 }
 
 fn is_config(name: &str) -> bool {
-    name.starts_with('.') || CONFIG_EXTENSIONS.split(' ').any(|it| it == extension(name))
+    name.starts_with('.') || CONFIG_EXTENSIONS.has(extension(name))
 }
 
 /// Whether a file that is in no programming language belongs to deployment or to some tool.

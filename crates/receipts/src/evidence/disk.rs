@@ -9,10 +9,11 @@ use ignore::WalkBuilder;
 use notary_core::client::layout;
 use notary_core::git::{self, Repositories};
 use notary_core::sys::{self, EntryKind};
-use notary_core::workspace::{Project, ProjectPath, Roots, real_path, role, without_dots};
+use notary_core::workspace::{
+    Language, Project, ProjectPath, Roots, real_path, role, without_dots,
+};
 
 use super::code;
-use super::language::Language;
 use crate::checks::MAX_OUTPUT_BYTES;
 use crate::record::FileDigest;
 

@@ -8,11 +8,10 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use notary_core::client::transcript::Transcript;
 use notary_core::event::EventKind;
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{Language, ProjectPath};
 
 use super::disk::ProjectDisk;
 use super::freshness::UnrecordedChange;
-use super::language::Language;
 use super::ledger::EvidenceLedger;
 use super::packages::Workspace;
 use super::survey::DiskSurvey;
@@ -97,7 +96,7 @@ impl Inquiry for LiveInquiry<'_> {
     fn remarks(&mut self) -> Vec<Remark> {
         let mut remarks = Vec::new();
         let Some(transcript) = self.transcript else { return remarks };
-        let read = Transcript::at(transcript).read(|entry| {
+        let read = Transcript::at(transcript).read_uncounted(|entry| {
             if matches!(entry.event.kind, EventKind::Prompt { .. }) {
                 remarks.clear();
             }

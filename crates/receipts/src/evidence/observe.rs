@@ -13,10 +13,9 @@ use line::ShellLine;
 use notary_core::client::tools;
 use notary_core::event::{Action, Dialect, Event, EventKind, Status};
 
-use crate::claims;
 use crate::evidence::disk::ProjectDisk;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{Asides, Record, Run, Start};
+use crate::record::{Record, Run, Start};
 use crate::settings::Settings;
 use crate::watch::ExitWatcher;
 
@@ -77,19 +76,7 @@ impl EventObserver<'_> {
             EventKind::TasksEnded(ends) => {
                 ends.iter().flat_map(|end| background::notified(self, end)).collect()
             }
-            EventKind::Answer { text, .. } => {
-                let mut records = if self.disk.is_live {
-                    background::ended_unannounced(self)
-                } else {
-                    Vec::new()
-                };
-                if event.agent.is_none() && self.ledger.has_evidence() {
-                    let asides = claims::asides(text);
-                    let is_news = asides != Asides::default() || self.ledger.history.admits_failure;
-                    records.extend(is_news.then_some(Record::Answered(asides)));
-                }
-                records
-            }
+            EventKind::Answer { .. } if self.disk.is_live => background::ended_unannounced(self),
             _ => Vec::new(),
         }
     }

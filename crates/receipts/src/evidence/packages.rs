@@ -9,11 +9,10 @@ use std::path::Path;
 
 use bstr::ByteVec;
 use notary_core::sys;
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{Language, ProjectPath};
 
 use super::code::is_test_file;
 use super::disk::ProjectDisk;
-use super::language::Language;
 
 /// How far below a root manifests are looked for.
 const MAX_DEPTH: usize = 6;

@@ -14,11 +14,10 @@ use jiff::Timestamp;
 use notary_core::error::{Error, Result};
 use notary_core::git::{self, Status};
 use notary_core::sys::{self, EntryKind};
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{Language, ProjectPath};
 
 use super::disk::ProjectDisk;
 use super::freshness::UnrecordedChange;
-use super::language::Language;
 use super::ledger::EvidenceLedger;
 use crate::record::{FileDigest, Precision, RootSnapshot, Weight};
 

@@ -3,7 +3,7 @@
 
 use notary_core::ui::mask::Mask;
 use notary_core::workspace::role;
-use notary_core::{secrets, text};
+use notary_core::secrets;
 
 use super::Receipt;
 use crate::claims;
@@ -28,8 +28,8 @@ impl Account {
     pub fn read(answer: &str) -> Self {
         let mut account = Self::default();
         let mut heading = String::new();
-        for sentence in claims::sentences(answer)
-            .map(|sentence| text::excerpt(&secrets::masked(&sentence.text), 1000))
+        for sentence in
+            claims::sentences(answer).map(|sentence| secrets::masked_excerpt(&sentence.text, 1000))
         {
             let labelled = sentence
                 .split_once(':')

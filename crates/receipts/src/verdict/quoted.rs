@@ -4,9 +4,9 @@ use std::path::Path;
 
 use notary_core::event::Dialect;
 use notary_core::shell;
+use notary_core::workspace::Language;
 
 use crate::checks::{self, Check, OwnCommands};
-use crate::evidence::language::Language;
 use crate::record::{Run, Suite};
 
 /// Whether a run may be of the quoted command, which is in lower case.

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{Language, ProjectPath};
 
 use super::standing::{Standing, covers, failed_alike, is_full, standing};
 use super::{counts, quoted};
@@ -17,7 +17,6 @@ use crate::evidence::code::is_test_file;
 use crate::evidence::coverage::Relation;
 use crate::evidence::edits::{LoggedEdit, Position};
 use crate::evidence::freshness::DatedRun;
-use crate::evidence::language::Language;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::evidence::packages::Workspace;
 use crate::record::{Outcome, Reason, Run, Topic, Verdict, Weight};

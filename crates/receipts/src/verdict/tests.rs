@@ -110,8 +110,10 @@ pub(super) fn check(steps: &[Step<'_>], answer: &str, expected: &str) {
             ledger.add(at, TurnNumber(turn), record);
         }
     }
-    ledger.add(Timestamp::MAX, TurnNumber(turn), &Record::Answered(claims::asides(answer)));
-    let judgement = judge(answer, TurnNumber(turn), &ledger, &settings, &mut Scripted(remarks));
+    let judgement = read(answer, &ledger).and_then(|read| {
+        ledger.add(Timestamp::MAX, TurnNumber(turn), &Record::Answered(read.asides()));
+        judge(answer, &read, TurnNumber(turn), &ledger, &settings, &mut Scripted(remarks))
+    });
     let Some(worst) = judgement.as_ref().and_then(Judgement::worst) else {
         return assert_eq!("not judged", expected, "{answer} after {steps:?}");
     };

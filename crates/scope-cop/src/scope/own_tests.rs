@@ -6,7 +6,7 @@
 
 use std::iter;
 
-use notary_core::workspace::{Project, role};
+use notary_core::workspace::{Language, Project, role};
 
 use super::files;
 use super::namesakes;
@@ -16,31 +16,14 @@ use crate::record::pattern::{Pattern, Patterns, is_within};
 const SUITES: &[&str] = &["unit", "integration", "functional", "e2e", "__snapshots__"];
 const SOURCE_FOLDERS: &[&str] = &["", "src", "lib", "app", "main"];
 
-/// A test in one language of a family can be of a source in any other.
-const FAMILIES: &[&[&str]] = &[
-    &["ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts", "vue", "svelte"],
-    &["java", "kt", "scala", "groovy"],
-    &["c", "cc", "cpp", "h", "hpp"],
-    &["ex", "exs"],
-    &["py"],
-    &["go"],
-    &["rs"],
-    &["rb"],
-    &["php"],
-    &["cs"],
-    &["swift"],
-    &["dart"],
-    &["lua"],
-    &["sh", "bats"],
-];
-
 /// The files that the scope covers, and those that it names but that do not exist yet.
 pub fn sources(scope: &Patterns, home: &Project) -> Vec<String> {
     let mut sources: Vec<String> = scope.iter().map(|pattern| pattern.base().to_owned()).collect();
     for base in scope.bases() {
         files::visit_briefly(home, &home.root().join(base), |path| sources.push(path.to_text()));
     }
-    sources.retain(|source| family(source).is_some() && scope.covering(source).is_some());
+    sources
+        .retain(|source| Language::of_file(source).is_some() && scope.covering(source).is_some());
     sources
 }
 
@@ -50,19 +33,15 @@ pub fn namesake<'a>(
     home: &Project,
     sources: impl FnOnce() -> &'a [String],
 ) -> Option<&'a String> {
-    let language = family(path.strip_suffix(".snap").unwrap_or(path))?;
+    let language = Language::of_file(path.strip_suffix(".snap").unwrap_or(path))?;
     if !namesakes::may_be_test(path) {
         return None;
     }
     let is_folder = |folder: &str| home.root().join(folder).is_dir();
     sources().iter().find(|source| {
-        family(source) == Some(language) && namesakes::is_test_of(path, source, is_folder)
+        Language::of_file(source) == Some(language)
+            && namesakes::is_test_of(path, source, is_folder)
     })
-}
-
-fn family(file: &str) -> Option<&'static [&'static str]> {
-    let (_, extension) = file.rsplit_once('.')?;
-    FAMILIES.iter().find(|family| family.contains(&extension)).copied()
 }
 
 /// The pattern that covers the source which this path is a test of.
@@ -89,12 +68,12 @@ pub fn tested_by<'a>(path: &str, scope: &'a Patterns) -> Option<&'a Pattern> {
 /// Whether the name marks a test, and the files and the folder that it could be of.
 fn subjects(file: &str) -> (bool, Vec<String>) {
     let file = file.strip_suffix(".snap").unwrap_or(file);
-    let (Some((stem, _)), Some(family)) = (file.rsplit_once('.'), family(file)) else {
+    let (Some((stem, _)), Some(language)) = (file.rsplit_once('.'), Language::of_file(file)) else {
         return (false, Vec::new());
     };
     let subject = role::tested_name(stem);
     let stem = subject.unwrap_or(stem);
-    let files = family.iter().map(|extension| format!("{stem}.{extension}"));
+    let files = language.extensions().map(|extension| format!("{stem}.{extension}"));
     (subject.is_some(), files.chain([stem.to_owned()]).collect())
 }
 

@@ -14,8 +14,11 @@ use super::{Entry, Facts, Transcript, find, rows};
 use crate::event::ids::{CallId, PromptId, TaskId};
 use crate::event::{Action, Event, EventKind};
 
-pub(super) fn read(transcript: &Transcript, visit: impl FnMut(Entry)) -> io::Result<Facts> {
-    let mut facts = Facts::default();
+pub(super) fn read(
+    transcript: &Transcript,
+    mut facts: Facts,
+    visit: impl FnMut(Entry),
+) -> io::Result<Facts> {
     let mut waiting = Vec::new();
     for path in &transcript.subagents {
         match Opening::of(path) {

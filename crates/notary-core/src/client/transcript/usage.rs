@@ -11,6 +11,7 @@ pub struct Usage {
     messages: Vec<Message>,
     index_by_id: HashMap<String, usize>,
     client_cost: Option<(f64, Option<Timestamp>)>,
+    is_uncounted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +37,10 @@ pub struct Tokens {
 }
 
 impl Usage {
+    pub(super) fn uncounted() -> Self {
+        Self { is_uncounted: true, ..Self::default() }
+    }
+
     pub fn messages(&self) -> &[Message] {
         &self.messages
     }
@@ -58,6 +63,9 @@ impl Usage {
 
     /// A message has a row for each block, and the output count grows from row to row.
     pub(super) fn record(&mut self, body: &Body, time: Option<Timestamp>) {
+        if self.is_uncounted {
+            return;
+        }
         let Some(counts) = body.usage.get() else { return };
         let hour = counts.cache_creation.get().and_then(|split| split.ephemeral_1h_input_tokens);
         let tokens = Tokens {

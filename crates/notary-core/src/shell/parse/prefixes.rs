@@ -60,7 +60,7 @@ fn strip_one(command: &mut Command) -> Option<()> {
                 None => break,
             },
         }
-        start += if wrapper.takes_value(text) { 2 } else { 1 };
+        start += if wrapper.valued.has(text) { 2 } else { 1 };
     }
     command.words.get(start + operands)?;
     command.words.drain(..start + operands);

@@ -6,14 +6,17 @@ use super::{Call, look_up};
 use crate::shell::find_filter::{Expression, FindFilter};
 use crate::shell::glob::NamePattern;
 use crate::shell::{Access, Command, Effect, EffectKind, Extent, Target, Word, WordKind};
+use crate::words::{Words, words};
 
 /// Stands for the file that was found while the command that gets it is looked up.
 const FOUND: &str = "/{}";
 /// A longer expression is not read, which bounds how deep it nests.
 const MAX_WORDS: usize = 200;
 /// The tests and options that take no value.
-const BARE: &str = "-print -print0 -ls -depth -xdev -mount -follow -daystart -true -readable \
-    -writable -executable -nouser -nogroup -quit";
+const BARE: Words = words(
+    "-print -print0 -ls -depth -xdev -mount -follow -daystart -true -readable \
+    -writable -executable -nouser -nogroup -quit",
+);
 
 pub(super) fn actions(call: &mut Call<'_>) {
     let search = Search::read(call.words, &[]);
@@ -163,7 +166,7 @@ impl<'a> Search<'a> {
             "-mindepth" => self.filter.min_depth = self.next().parse().unwrap_or(0),
             "-maxdepth" => self.filter.max_depth = self.next().parse().unwrap_or(usize::MAX),
             "-a" | "-and" => {}
-            _ if BARE.split(' ').any(|bare| bare == word) => {}
+            _ if BARE.has(word) => {}
             _ => {
                 // `-fprint` and its kin write a file, and a stray word means that one was misread.
                 self.is_unread |=

@@ -3,18 +3,21 @@
 use super::{Call, with_options};
 use crate::shell::EffectKind::{self, Builds, Checks, Formats, Installs, LeavesFiles, Unknown};
 use crate::shell::{Arguments, Word};
+use crate::words::{Words, words};
 
 /// The words of a task's name that tell its kind. The first line that fits applies.
-const TASK_WORDS: &[(EffectKind, &str)] = &[
+const TASK_WORDS: &[(EffectKind, Words)] = &[
     (
         Unknown,
-        "update generate gen codegen snapshot snapshots bless clean create seed setup migrate",
+        words(
+            "update generate gen codegen snapshot snapshots bless clean create seed setup migrate",
+        ),
     ),
-    (Formats, "fix write apply"),
-    (Checks, "check checks verify validate"),
-    (Formats, "fmt format prettier"),
-    (Checks, "t test tests spec e2e unit coverage lint typecheck vet analyze"),
-    (Builds, "build compile assemble package"),
+    (Formats, words("fix write apply")),
+    (Checks, words("check checks verify validate")),
+    (Formats, words("fmt format prettier")),
+    (Checks, words("t test tests spec e2e unit coverage lint typecheck vet analyze")),
+    (Builds, words("build compile assemble package")),
 ];
 
 /// The words of a name such as `test:unit`, `type-check` or `testDebugUnitTest`, in lower case.
@@ -76,8 +79,8 @@ pub(super) fn script_file(call: &mut Call<'_>, script: &Word) {
 
 fn kind_of(task: &str) -> EffectKind {
     let words = task_words(task);
-    let fits = |listed: &str| listed.split(' ').any(|it| words.iter().any(|word| word == it));
-    TASK_WORDS.iter().find(|(_, listed)| fits(listed)).map_or(Unknown, |(kind, _)| *kind)
+    let row = TASK_WORDS.iter().find(|(_, listed)| words.iter().any(|word| listed.has(word)));
+    row.map_or(Unknown, |(kind, _)| *kind)
 }
 
 /// Options after `--` go to the task's own program, so they count too.

@@ -2,6 +2,15 @@
 
 use super::Template;
 
+/// Labels that are not one word, each with the word that means the same.
+const REWORDINGS: [(&str, &str); 5] = [
+    ("expected failures", "xfailed"),
+    ("expected fail", "xfailed"),
+    ("known failures", "xfailed"),
+    ("known failure", "xfailed"),
+    ("1..", "total "),
+];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
     passed: Option<u32>,
@@ -34,10 +43,12 @@ impl Tally {
 
     pub fn of_line(line: &str) -> Self {
         let mut line = line.to_ascii_lowercase();
-        for phrase in ["expected failures", "expected fail", "known failures", "known failure"] {
-            line = line.replace(phrase, "xfailed");
+        for (phrase, plain) in REWORDINGS {
+            if line.contains(phrase) {
+                line = line.replace(phrase, plain);
+            }
         }
-        let line = line.replace("1..", "total ").replace(',', " , ").replace("tests:", "tests ");
+        let line = line.replace(',', " , ");
         // A time such as `0.7s` is one word, and no count.
         let is_gap = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, ',' | '%' | '.' | '_');
         let words: Vec<&str> = line

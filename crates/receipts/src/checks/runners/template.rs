@@ -33,6 +33,8 @@ pub(crate) struct Template {
     /// How each line that fits opens, if the template tells.
     opening: Option<u8>,
     words: Vec<&'static str>,
+    /// The hash of one trigram of its longest word, which rules out most outputs by itself.
+    probe: Option<usize>,
     regex: OnceLock<Regex>,
 }
 
@@ -48,12 +50,15 @@ impl Template {
         words.retain(|word| !word.is_empty());
         let opening =
             opening(text.trim_start_matches('^')).map(|it| if it == b'{' { b'0' } else { it });
-        Self { heading: None, text, opening, words, regex: OnceLock::new() }
+        let probe =
+            words.iter().max_by_key(|word| word.len()).and_then(|it| Trigrams::hashes(it).next());
+        Self { heading: None, text, opening, words, probe, regex: OnceLock::new() }
     }
 
     /// If not, no line of that output fits.
     pub fn may_occur_in(&self, output: &Trigrams) -> bool {
-        self.words.iter().all(|word| output.may_hold(word))
+        self.probe.is_none_or(|hash| output.has(hash))
+            && self.words.iter().all(|word| Trigrams::hashes(word).all(|hash| output.has(hash)))
             && self.heading.as_ref().is_none_or(|it| it.may_occur_in(output))
     }
 
@@ -104,8 +109,8 @@ impl Trigrams {
         Self(bits)
     }
 
-    fn may_hold(&self, word: &str) -> bool {
-        Self::hashes(word).all(|hash| self.0[hash / 64] & 1 << (hash % 64) != 0)
+    fn has(&self, hash: usize) -> bool {
+        self.0[hash / 64] & 1 << (hash % 64) != 0
     }
 
     fn hashes(text: &str) -> impl Iterator<Item = usize> {

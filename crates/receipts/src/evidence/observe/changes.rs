@@ -4,10 +4,9 @@
 use notary_core::event::ids::{CallId, SessionId};
 use notary_core::store::Bookmark;
 use notary_core::store::shared::changes::{Change, FileState, Public};
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{Language, ProjectPath};
 
 use crate::evidence::disk::ProjectDisk;
-use crate::evidence::language::Language;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::record::{CodeEdit, FileDigest, Observation, Precision, Record, Role, Weight};
 

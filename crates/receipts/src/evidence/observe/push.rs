@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use notary_core::event::{Dialect, Outcome};
-use notary_core::{secrets, shell, text};
+use notary_core::{secrets, shell};
 
 use crate::record::Record;
 
@@ -39,7 +39,5 @@ pub(super) fn record(line: &str, dialect: Dialect, outcome: &Outcome) -> Option<
         .map(str::trim)
         .filter(|_| count == 1)
         .find(|line| FAILURES.iter().any(|start| line.starts_with(start)));
-    Some(Record::Pushed {
-        failure: failure.map(|line| text::excerpt(&secrets::masked(line), LINE_CHARS)),
-    })
+    Some(Record::Pushed { failure: failure.map(|line| secrets::masked_excerpt(line, LINE_CHARS)) })
 }

@@ -97,6 +97,9 @@ impl<'a> LineWrites<'a> {
 
     /// Adds what a command changes without naming the files.
     pub fn add_unnamed(&mut self, index: usize, command: &Command, effect: &Effect, line: &str) {
+        if effect.kind.spares_source() {
+            return;
+        }
         let root = match &effect.dir {
             Some(dir) => self.disk.root_of_folder(dir),
             None => Some(ProjectPath::default()),
