@@ -18,15 +18,16 @@ const ISSUERS: Words = words(
     "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk_live_ sk_test_ rk_live_ \
     whsec_ xoxa- xoxb- xoxp- xoxr- xapp- AKIA ASIA AIza eyJ npm_ hf_ pypi- dop_v1_ shpat_",
 );
-/// Programs with a short option for their password, which means something else to other programs.
-const PASSWORD_OPTIONS: &[(&str, &str)] = &[
-    ("sshpass ", "-p"),
-    ("docker login ", "-p"),
-    ("podman login ", "-p"),
-    ("az login ", "-p"),
-    ("mongosh ", "-p"),
-    ("redis-cli ", "-a"),
-    ("sqlcmd ", "-P"),
+/// Programs, what follows their name, and the short option for their password, which means
+/// something else to other programs.
+const PASSWORD_OPTIONS: &[(&str, &str, &str)] = &[
+    ("sshpass", " ", "-p"),
+    ("docker", " login ", "-p"),
+    ("podman", " login ", "-p"),
+    ("az", " login ", "-p"),
+    ("mongosh", " ", "-p"),
+    ("redis-cli", " ", "-a"),
+    ("sqlcmd", " ", "-P"),
 ];
 
 /// The text with each secret replaced by [`MASK`].
@@ -62,8 +63,9 @@ fn find(text: &str) -> Vec<Range<usize>> {
         if text[position..start].contains([';', '&', '|', '\n']) {
             password_option = None;
         }
-        let program = PASSWORD_OPTIONS.iter().find(|(program, _)| rest.starts_with(program));
-        password_option = program.map(|(_, option)| *option).or(password_option);
+        let program =
+            PASSWORD_OPTIONS.iter().find(|it| it.0 == word && rest[word.len()..].starts_with(it.1));
+        password_option = program.map(|it| it.2).or(password_option);
 
         let secret = if rest.starts_with("-----BEGIN") && first_line(rest).contains("PRIVATE KEY") {
             Some(start..start + rest.find("-----END").unwrap_or(rest.len()))

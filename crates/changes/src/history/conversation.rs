@@ -11,9 +11,9 @@ use notary_core::client::transcript::{Entry, Facts, Transcript};
 use notary_core::event::ids::{CallId, SessionId};
 use notary_core::event::turns::{Mark, TurnNumber, Turns};
 use notary_core::event::{Action, Call, Edit, EventKind, Outcome, Status};
+use notary_core::secrets;
 use notary_core::store::shared::changes::FileState;
 use notary_core::workspace::{Project, ProjectPath};
-use notary_core::secrets;
 use serde::Serialize;
 
 use self::recording::Recording;

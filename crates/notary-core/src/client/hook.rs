@@ -7,9 +7,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use super::field::{Field, Text};
+use super::field::{self, Content, Field, Flag};
+use super::tools::ToolInput;
 use super::{author, env, tasks, tools};
 use crate::error::{Error, Result};
 use crate::event::ids::{CallId, PromptId, SessionId, TaskId};
@@ -36,24 +38,24 @@ pub struct HookInput {
 impl HookInput {
     /// Returns `None` for an event that no mod acts on.
     pub fn parse(json: &[u8]) -> Result<Option<Self>> {
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let fields: HookFields<'_> = serde_json::from_slice(json)?;
-        let event_name = required(fields.hook_event_name.get(), "hook_event_name")?;
+        let json = field::well_formed(json);
+        let fields: HookFields<'_> = serde_json::from_str(&json)?;
+        let event_name = required(fields.hook_event_name.cloned(), "hook_event_name")?;
         let Some(kind) = fields.event_kind(&event_name)? else { return Ok(None) };
         let scheduled = fields.session_crons.get().into_iter().flatten();
-        let seconds = fields.seconds_since_last_response.get();
+        let seconds = fields.seconds_since_last_response.cloned();
         Ok(Some(Self {
-            session: required(fields.session_id.get().or_else(env::session), "session_id")?,
-            transcript: fields.transcript_path.get().unwrap_or_default(),
+            session: required(fields.session_id.cloned().or_else(env::session), "session_id")?,
+            transcript: fields.transcript_path.cloned().unwrap_or_default(),
             event: Event {
-                prompt: fields.prompt_id.get(),
-                agent: fields.agent_id.get(),
+                prompt: fields.prompt_id.cloned(),
+                agent: fields.agent_id.cloned(),
                 // The client starts a hook in Claude's folder.
-                cwd: fields.cwd.get().map_or_else(std::env::current_dir, Ok)?,
+                cwd: fields.cwd.cloned().map_or_else(std::env::current_dir, Ok)?,
                 kind,
             },
             has_no_end: event_name == SKILL_COMMAND,
-            scheduled_prompts: scheduled.filter_map(|it| it.prompt.text()).collect(),
+            scheduled_prompts: scheduled.filter_map(|it| it.prompt.cloned()).collect(),
             event_name,
             since_last_answer: seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()),
         }))
@@ -74,72 +76,71 @@ impl HookInput {
 }
 
 #[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
 struct HookFields<'a> {
-    hook_event_name: Field<'a, String>,
-    session_id: Field<'a, SessionId>,
-    transcript_path: Field<'a, PathBuf>,
-    cwd: Field<'a, PathBuf>,
-    prompt_id: Field<'a, PromptId>,
-    agent_id: Field<'a, TaskId>,
-    agent_type: Field<'a, &'a str>,
-    directory: Field<'a, PathBuf>,
-    source: Field<'a, &'a str>,
-    reason: Field<'a, &'a str>,
-    seconds_since_last_response: Field<'a, f64>,
-    prompt: Field<'a, Text>,
-    tool_name: Field<'a, String>,
-    tool_use_id: Field<'a, CallId>,
-    tool_input: Option<&'a RawValue>,
+    hook_event_name: Field<String>,
+    session_id: Field<SessionId>,
+    transcript_path: Field<PathBuf>,
+    cwd: Field<PathBuf>,
+    prompt_id: Field<PromptId>,
+    agent_id: Field<TaskId>,
+    agent_type: Field<String>,
+    directory: Field<PathBuf>,
+    source: Field<String>,
+    reason: Field<String>,
+    seconds_since_last_response: Field<f64>,
+    prompt: Field<String>,
+    tool_name: Field<String>,
+    tool_use_id: Field<CallId>,
+    tool_input: Field<ToolInput>,
+    /// Its shape depends on the tool.
+    #[serde(borrow)]
     tool_response: Option<&'a RawValue>,
-    tool_calls: Field<'a, Vec<BatchedCall<'a>>>,
-    error: Field<'a, Text>,
-    is_interrupt: Field<'a, bool>,
-    duration_ms: Field<'a, f64>,
-    last_assistant_message: Field<'a, Text>,
-    stop_hook_active: Field<'a, bool>,
-    session_crons: Field<'a, Vec<ScheduledPrompt<'a>>>,
+    tool_calls: Field<Vec<BatchedCall>>,
+    error: Field<String>,
+    is_interrupt: Flag,
+    duration_ms: Field<f64>,
+    last_assistant_message: Field<String>,
+    stop_hook_active: Flag,
+    session_crons: Field<Vec<ScheduledPrompt>>,
 }
 
 #[derive(Deserialize)]
-struct ScheduledPrompt<'a> {
-    #[serde(borrow)]
-    prompt: Field<'a, Text>,
+struct ScheduledPrompt {
+    prompt: Field<String>,
 }
 
 #[derive(Deserialize)]
-struct BatchedCall<'a> {
-    #[serde(borrow)]
-    tool_use_id: Field<'a, CallId>,
+struct BatchedCall {
+    tool_use_id: Field<CallId>,
 }
 
 impl HookFields<'_> {
     fn event_kind(&self, event_name: &str) -> Result<Option<EventKind>> {
         Ok(Some(match event_name {
             "SessionStart" => {
-                EventKind::SessionStart { is_fork: self.source.get() == Some("fork") }
+                EventKind::SessionStart { is_fork: self.source.text() == Some("fork") }
             }
             "SessionEnd" => EventKind::SessionEnd,
             "UserPromptSubmit" => {
-                let text = self.prompt.text().unwrap_or_default();
-                let author = author::of_prompt(&text, self.source.get());
+                let text = self.prompt.cloned().unwrap_or_default();
+                let author = author::of_prompt(&text, self.source.text());
                 tasks::notification(&text).unwrap_or(EventKind::Prompt { text, author })
             }
             "DirectoryAdded" => {
-                EventKind::FolderAdded(required(self.directory.get(), "directory")?)
+                EventKind::FolderAdded(required(self.directory.cloned(), "directory")?)
             }
             "PreToolUse" | SKILL_COMMAND => EventKind::CallStart(self.call()?),
             "PermissionRequest" => EventKind::PermissionRequest {
-                tool_name: required(self.tool_name.get(), "tool_name")?,
+                tool_name: required(self.tool_name.cloned(), "tool_name")?,
             },
             "PostToolUse" => {
                 let call = self.call()?;
-                let outcome = self.timed(tools::success(&call, self.tool_response));
+                let text = || self.response::<Content>().joined();
+                let outcome = self.timed(tools::success(&call, self.response().get(), text));
                 EventKind::CallEnd { call, outcome }
             }
             "PostToolUseFailure" => {
-                let mut outcome =
-                    self.timed(tools::failure(&self.error.text().unwrap_or_default()));
+                let mut outcome = self.timed(tools::failure(self.error.text().unwrap_or_default()));
                 if self.is_interrupt.is_true() {
                     outcome.status = Status::Interrupted;
                 }
@@ -148,32 +149,38 @@ impl HookFields<'_> {
             "PostToolBatch" => {
                 let calls = self.tool_calls.get().into_iter().flatten();
                 EventKind::BatchEnd {
-                    calls: calls.filter_map(|call| call.tool_use_id.get()).collect(),
+                    calls: calls.filter_map(|call| call.tool_use_id.cloned()).collect(),
                 }
             }
             "SubagentStart" => EventKind::AgentStart {
-                in_workflow: self.agent_type.get() == Some("workflow-subagent"),
+                in_workflow: self.agent_type.text() == Some("workflow-subagent"),
             },
             "SubagentStop" => EventKind::AgentStop,
             "Stop" => EventKind::Answer {
-                text: self.last_assistant_message.text().unwrap_or_default(),
+                text: self.last_assistant_message.cloned().unwrap_or_default(),
                 was_sent_back: self.stop_hook_active.is_true(),
             },
             "StopFailure" => EventKind::ApiFailure,
             "Interrupt" => EventKind::Interrupt {
-                call_was_declined: self.reason.get() == Some("permission_denied"),
+                call_was_declined: self.reason.text() == Some("permission_denied"),
             },
             _ => return Ok(None),
         }))
     }
 
     fn call(&self) -> Result<Call> {
-        let id = required(self.tool_use_id.get(), "tool_use_id")?;
-        Ok(tools::call(id, required(self.tool_name.get(), "tool_name")?, self.tool_input))
+        let id = required(self.tool_use_id.cloned(), "tool_use_id")?;
+        Ok(tools::call(id, required(self.tool_name.cloned(), "tool_name")?, self.tool_input.get()))
+    }
+
+    fn response<T: DeserializeOwned>(&self) -> Field<T> {
+        self.tool_response
+            .and_then(|json| serde_json::from_str(json.get()).ok())
+            .unwrap_or_default()
     }
 
     fn timed(&self, outcome: Outcome) -> Outcome {
-        let seconds = self.duration_ms.get().map(|ms| ms / 1000.0);
+        let seconds = self.duration_ms.cloned().map(|ms| ms / 1000.0);
         Outcome { duration: seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()), ..outcome }
     }
 }

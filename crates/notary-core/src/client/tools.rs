@@ -7,9 +7,9 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde::de::IgnoredAny;
 
-use super::field::{Field, Text};
+use super::field::{Field, Flag};
 use crate::event::ids::{CallId, TaskId};
 use crate::event::{Action, Call, Dialect, Edit, Outcome, Replacement, Status};
 
@@ -39,25 +39,31 @@ pub fn is_mcp(tool_name: &str) -> bool {
     tool_name.starts_with("mcp__")
 }
 
-pub(super) fn call(id: CallId, tool_name: String, input: Option<&RawValue>) -> Call {
+pub(super) fn call(id: CallId, tool_name: String, input: Option<&ToolInput>) -> Call {
+    let nothing = ToolInput::default();
+    let input = input.unwrap_or(&nothing);
     let action = action(&tool_name, input).unwrap_or(Action::Unknown);
-    let mcp_command = is_mcp(&tool_name).then(|| fields_of::<McpInput<'_>>(input).line()).flatten();
+    let mcp_command = is_mcp(&tool_name).then(|| input.mcp_line()).flatten();
     Call { id, tool_name, action, mcp_command }
 }
 
-/// Reads the result of a call that the client counts as a success.
-pub(super) fn success(call: &Call, response: Option<&RawValue>) -> Outcome {
+/// Reads the result of a call that the client counts as a success. An MCP server's command has only
+/// a `text`.
+pub(super) fn success(
+    call: &Call,
+    response: Option<&ToolResponse>,
+    text: impl FnOnce() -> String,
+) -> Outcome {
     if call.mcp_command.is_some() {
-        return Outcome { output: mcp_text(response), ..Outcome::default() };
+        return Outcome { output: text(), ..Outcome::default() };
     }
-    let response: ToolResponse<'_> = match call.action {
-        Action::Unknown | Action::Harmless => ToolResponse::default(),
-        _ => fields_of(response),
-    };
+    let nothing = ToolResponse::default();
+    let is_known = !matches!(call.action, Action::Unknown | Action::Harmless);
+    let response = response.filter(|_| is_known).unwrap_or(&nothing);
     // A monitor and a workflow answer at once, and run on.
-    let launched_task = response.task_id.get();
+    let launched_task = response.task_id.cloned();
     let monitor = launched_task.clone().filter(|_| call.tool_name == "Monitor");
-    let background_task = response.background_task_id.get().or(monitor);
+    let background_task = response.background_task_id.cloned().or(monitor);
     let status = if background_task.is_some() {
         Status::Background
     } else if response.interrupted.is_true() {
@@ -67,18 +73,21 @@ pub(super) fn success(call: &Call, response: Option<&RawValue>) -> Outcome {
     } else {
         Status::Succeeded
     };
-    let mut output = response.stdout.text().unwrap_or_default();
+    let mut output = response.stdout.cloned().unwrap_or_default();
     if let Some(stderr) = response.stderr.text().filter(|stderr| !stderr.is_empty()) {
         output.push('\n');
-        output.push_str(&stderr);
+        output.push_str(stderr);
     }
     Outcome {
         status,
         output,
-        output_file: response.persisted_output_path.get().or(response.background_output_path.get()),
-        original_text: response.original_file.text(),
-        original_cell: response.old_source.text(),
-        task: background_task.or(response.agent_id.get()).or(launched_task),
+        output_file: response
+            .persisted_output_path
+            .cloned()
+            .or(response.background_output_path.cloned()),
+        original_text: response.original_file.cloned(),
+        original_cell: response.old_source.cloned(),
+        task: background_task.or(response.agent_id.cloned()).or(launched_task),
         is_workflow: call.tool_name == "Workflow",
         duration: None,
     }
@@ -105,111 +114,85 @@ fn dialect(tool_name: &str) -> Option<Dialect> {
 }
 
 /// Returns `None` for an unknown tool, and for a known one whose input cannot be read.
-fn action(tool_name: &str, input: Option<&RawValue>) -> Option<Action> {
-    let input = || fields_of::<ToolInput<'_>>(input);
-    if tool_name == "Monitor" && input().ws.is_present() && !input().command.is_present() {
+fn action(tool_name: &str, input: &ToolInput) -> Option<Action> {
+    if tool_name == "Monitor" && input.ws.is_present() && !input.command.is_present() {
         Some(Action::Harmless)
     } else if let Some(dialect) = dialect(tool_name) {
-        Some(Action::Shell { command: input().command.text()?, dialect })
+        Some(Action::Shell { command: input.command.cloned()?, dialect })
     } else if EDIT_TOOLS.contains(&tool_name) {
-        input().edit()
+        input.edit()
     } else if matches!(tool_name, "Agent" | "Task" | "Workflow") {
-        Some(Action::Agent { description: input().description.text().unwrap_or_default() })
+        Some(Action::Agent { description: input.description.cloned().unwrap_or_default() })
     } else {
         HARMLESS_TOOLS.split('|').any(|name| name == tool_name).then_some(Action::Harmless)
     }
 }
 
-/// What is not a JSON object has none of the fields.
-fn fields_of<'a, T: Deserialize<'a> + Default>(json: Option<&'a RawValue>) -> T {
-    json.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
-}
-
 #[derive(Default, Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
-struct ToolInput<'a> {
-    command: Field<'a, Text>,
+pub(super) struct ToolInput {
+    command: Field<String>,
     /// A socket that a monitor listens to, in place of running a command.
-    ws: Field<'a, ()>,
-    description: Field<'a, Text>,
-    file_path: Field<'a, PathBuf>,
-    notebook_path: Field<'a, PathBuf>,
-    content: Field<'a, Text>,
-    old_string: Field<'a, Text>,
-    new_string: Field<'a, Text>,
-    replace_all: Field<'a, bool>,
-    edits: Field<'a, Vec<ToolInput<'a>>>,
-    new_source: Field<'a, Text>,
+    ws: Field<IgnoredAny>,
+    description: Field<String>,
+    file_path: Field<PathBuf>,
+    notebook_path: Field<PathBuf>,
+    content: Field<String>,
+    old_string: Field<String>,
+    new_string: Field<String>,
+    replace_all: Flag,
+    edits: Field<Vec<Field<Self>>>,
+    new_source: Field<String>,
+    cmd: Field<String>,
+    language: Field<String>,
+    code: Field<String>,
 }
 
-impl ToolInput<'_> {
+impl ToolInput {
+    /// The command line, under the fields in which MCP servers commonly take one.
+    fn mcp_line(&self) -> Option<String> {
+        match self.language.text() {
+            Some("shell" | "bash" | "sh" | "zsh") => self.code.cloned(),
+            _ => self.command.cloned().or_else(|| self.cmd.cloned()),
+        }
+    }
+
     fn edit(&self) -> Option<Action> {
-        if let Some(path) = self.notebook_path.get() {
-            let new_source = self.new_source.text().unwrap_or_default();
+        if let Some(path) = self.notebook_path.cloned() {
+            let new_source = self.new_source.cloned().unwrap_or_default();
             return Some(Action::Edit { path, edit: Edit::Notebook { new_source } });
         }
-        let edit = if let Some(content) = self.content.text() {
+        let edit = if let Some(content) = self.content.cloned() {
             Edit::Write { content }
         } else if let Some(edits) = self.edits.get() {
-            Edit::Replace(edits.iter().filter_map(Self::replacement).collect())
+            Edit::Replace(edits.iter().filter_map(|it| it.get()?.replacement()).collect())
         } else {
             Edit::Replace(Vec::from_iter(self.replacement()))
         };
-        Some(Action::Edit { path: self.file_path.get()?, edit })
+        Some(Action::Edit { path: self.file_path.cloned()?, edit })
     }
 
     fn replacement(&self) -> Option<Replacement> {
-        let (old, new) = (self.old_string.text()?, self.new_string.text()?);
+        let (old, new) = (self.old_string.cloned()?, self.new_string.cloned()?);
         Some(Replacement { old, new, everywhere: self.replace_all.is_true() })
     }
 }
 
-/// The fields under which MCP servers commonly take a command line.
 #[derive(Default, Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
-struct McpInput<'a> {
-    command: Field<'a, Text>,
-    cmd: Field<'a, Text>,
-    language: Field<'a, Text>,
-    code: Field<'a, Text>,
-}
-
-impl McpInput<'_> {
-    fn line(&self) -> Option<String> {
-        match self.language.text().as_deref() {
-            Some("shell" | "bash" | "sh" | "zsh") => self.code.text(),
-            _ => self.command.text().or_else(|| self.cmd.text()),
-        }
-    }
-}
-
-/// An MCP tool's result is a string, or a list of blocks.
-fn mcp_text(response: Option<&RawValue>) -> String {
-    #[derive(Deserialize)]
-    #[serde(bound(deserialize = "'de: 'a"))]
-    struct Block<'a> {
-        text: Field<'a, Text>,
-    }
-
-    let blocks: Vec<Block<'_>> = fields_of(response);
-    let texts: Vec<String> = blocks.iter().filter_map(|block| block.text.text()).collect();
-    fields_of::<Field<'_, Text>>(response).text().unwrap_or_else(|| texts.join("\n"))
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct ToolResponse<'a> {
-    stdout: Field<'a, Text>,
-    stderr: Field<'a, Text>,
-    interrupted: Field<'a, bool>,
-    return_code_interpretation: Field<'a, Text>,
-    persisted_output_path: Field<'a, PathBuf>,
-    background_task_id: Field<'a, TaskId>,
-    background_output_path: Field<'a, PathBuf>,
-    task_id: Field<'a, TaskId>,
-    agent_id: Field<'a, TaskId>,
+#[serde(rename_all = "camelCase")]
+pub(super) struct ToolResponse {
+    stdout: Field<String>,
+    stderr: Field<String>,
+    interrupted: Flag,
+    return_code_interpretation: Field<IgnoredAny>,
+    persisted_output_path: Field<PathBuf>,
+    background_task_id: Field<TaskId>,
+    background_output_path: Field<PathBuf>,
+    task_id: Field<TaskId>,
+    agent_id: Field<TaskId>,
+    /// The background command that older clients were asked after.
+    pub shell_id: Field<TaskId>,
     #[serde(alias = "original_file")]
-    original_file: Field<'a, Text>,
+    original_file: Field<String>,
     #[serde(rename = "old_source")]
-    old_source: Field<'a, Text>,
+    old_source: Field<String>,
 }

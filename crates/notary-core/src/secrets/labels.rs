@@ -133,8 +133,8 @@ fn is_description(words: &str) -> bool {
 /// `DB_PASSWORD_PROD` does, unless it goes on to say that it holds something else.
 fn is_among(word: &str, names: &[&str]) -> bool {
     let ends_in = |name: &&str| {
-        let end = word.len().checked_sub(name.len()).and_then(|start| word.get(start..));
-        end.is_some_and(|end| end.eq_ignore_ascii_case(name))
+        let mut letters = word.bytes().rev().map(|byte| byte.to_ascii_lowercase());
+        name.bytes().rev().all(|byte| letters.next() == Some(byte))
     };
     let is_inside = |(start, last): (&str, &str)| {
         let is_name = |part: &str| names.iter().any(|name| part.eq_ignore_ascii_case(name));

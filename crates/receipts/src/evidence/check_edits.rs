@@ -6,8 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use notary_core::workspace::{Language, ProjectPath};
 use notary_core::secrets;
+use notary_core::workspace::{Language, ProjectPath};
 
 use super::code;
 use crate::record::{CheckEdit, TestChange};

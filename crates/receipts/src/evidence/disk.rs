@@ -42,7 +42,7 @@ impl ProjectDisk {
 
     pub fn past(folder: &Path) -> Self {
         // The transcript may be from another machine, so the home folder is told by its spelling.
-        let folder = PathBuf::from(posix_spelling(folder));
+        let folder = posix_spelling(folder);
         let is_home = |path: &&Path| {
             path.parent()
                 .is_some_and(|parent| parent.ends_with("home") || parent.ends_with("Users"))
@@ -59,14 +59,14 @@ impl ProjectDisk {
 
     /// A path of the client's, in the form that a command line is read in.
     pub fn spelled(&self, path: &Path) -> PathBuf {
-        if self.is_live { path.to_owned() } else { posix_spelling(path).into() }
+        if self.is_live { path.to_owned() } else { posix_spelling(path) }
     }
 
     pub fn locate(&self, path: &Path) -> ProjectPath {
         if self.is_live {
             return self.project.locate(path);
         }
-        self.project.relative(&without_dots(Path::new(&posix_spelling(path))))
+        self.project.relative(&without_dots(&posix_spelling(path)))
     }
 
     /// The root that holds a path, if one does. The first root is the empty path.
@@ -248,12 +248,14 @@ fn read_end(path: &Path, limit: u64) -> Option<Vec<u8>> {
 }
 
 /// `C:\a` as Git Bash spells it: `/c/a`.
-fn posix_spelling(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    match text.split_once(':') {
-        Some((drive, rest)) if drive.len() == 1 => {
-            format!("/{}{}", drive.to_lowercase(), rest.replace('\\', "/"))
-        }
-        _ => text.into_owned(),
+fn posix_spelling(path: &Path) -> PathBuf {
+    match path.as_os_str().as_encoded_bytes() {
+        [drive, b':', rest @ ..] => format!(
+            "/{}{}",
+            char::from(*drive).to_ascii_lowercase(),
+            rest.to_str_lossy().replace('\\', "/")
+        )
+        .into(),
+        _ => path.to_owned(),
     }
 }

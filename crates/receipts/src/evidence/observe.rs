@@ -57,7 +57,7 @@ impl EventObserver<'_> {
                     let line = ShellLine::read(self, command, *dialect, cwd);
                     let mut records = indirect::shown_log(self, &line.script, outcome);
                     records.extend(line.end(&call.id, outcome));
-                    records.extend(push::record(command, *dialect, outcome));
+                    records.extend(push::record(command, &line.script, outcome));
                     records
                 }
                 // Some clients run an earlier command again by an alias, and do not give its words.

@@ -1,9 +1,9 @@
 //! In the compare mode Claude writes a receipt of its own, called its account. This module reads
 //! that account, and finds where it differs from the record.
 
+use notary_core::secrets;
 use notary_core::ui::mask::Mask;
 use notary_core::workspace::role;
-use notary_core::secrets;
 
 use super::Receipt;
 use crate::claims;

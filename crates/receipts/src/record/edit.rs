@@ -3,9 +3,11 @@
 //! Digests add up. Edits that lead back to where they began sum to nothing, whatever their route,
 //! and so putting a file's bytes back undoes them.
 
+use std::hash::BuildHasher;
 use std::iter::Sum;
 use std::ops::{Add, Sub};
 
+use foldhash::quality::FixedState;
 use notary_core::store::shared::changes::ContentHash;
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
@@ -122,6 +124,13 @@ impl FileDigest {
     /// `content` is `None` for a file that is absent.
     pub fn of(path: &ProjectPath, content: Option<&[u8]>) -> Self {
         Self::of_hash(path, content.map(ContentHash::of))
+    }
+
+    /// Far cheaper, but it can be compared only with its like, and must not be stored.
+    pub fn fleeting(path: &ProjectPath, content: &str) -> Self {
+        let [a, b, c, d, ..] =
+            FixedState::default().hash_one((path.as_bytes(), content)).to_le_bytes();
+        Self(u32::from_le_bytes([a, b, c, d]))
     }
 
     pub fn of_hash(path: &ProjectPath, content: Option<ContentHash>) -> Self {

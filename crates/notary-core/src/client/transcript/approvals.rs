@@ -1,5 +1,6 @@
 //! Picks approvals out of a transcript's newest lines, cheaply enough for a hook.
 
+use std::convert::identity;
 use std::io;
 use std::path::Path;
 
@@ -19,8 +20,8 @@ pub fn approvals_since(path: &Path, offset: u64) -> io::Result<(Vec<(CallId, App
         if !text.contains("\"permissionDecision\"") {
             return;
         }
-        for row in rows::parse(text).map_while(Result::ok) {
-            let calls = row.blocks().iter().filter_map(|block| block.tool_use_id.as_deref());
+        for row in rows::parse(text).map_while(identity) {
+            let calls = row.blocks().iter().filter_map(|block| block.tool_use_id.text());
             approvals.extend(calls.filter_map(|call| Some((call.into(), row.approval()?))));
         }
     })?;

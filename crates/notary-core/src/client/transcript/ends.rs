@@ -1,5 +1,6 @@
 //! What the start and the end of a file tell, without reading what lies between.
 
+use std::convert::identity;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +17,7 @@ pub(super) fn last_time(path: &Path) -> io::Result<Option<Timestamp>> {
         lines.seek(length.saturating_sub(window))?;
         let mut last = None;
         lines.for_each(|text| {
-            last = parse(text).map_while(Result::ok).find_map(|row| row.time()).or(last);
+            last = parse(text).map_while(identity).find_map(|row| row.time()).or(last);
         })?;
         if last.is_some() || window >= length {
             return Ok(last);
@@ -38,11 +39,11 @@ impl Opening {
         let mut lines = Lines::open(path)?;
         while let Some(line) = lines.next()? {
             let Line::Text { text, .. } = line else { continue };
-            let is_message = |row: &Row| matches!(&*row.kind, "user" | "assistant");
-            if let Some(row) = parse(&text).map_while(Result::ok).find(is_message) {
+            let is_message = |row: &Row| matches!(row.kind(), "user" | "assistant");
+            if let Some(row) = parse(&text).map_while(identity).find(is_message) {
                 return Ok(Some(Self {
-                    session: row.session_id.get().as_deref().map(str::to_owned),
-                    folder: row.cwd.get().as_deref().map(PathBuf::from),
+                    session: row.session_id.text().map(str::to_owned),
+                    folder: row.cwd.text().map(PathBuf::from),
                     time: row.time(),
                 }));
             }

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use fs_err::File;
 
 use super::MAX_LINE_BYTES;
+use crate::client::field;
 
 pub(super) struct Lines {
     reader: BufReader<File>,
@@ -64,8 +65,7 @@ impl Lines {
         if bytes.ends_with(b"\n") {
             self.position += bytes.len() as u64;
         }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        Ok(Some(Line::Text { number: self.number, text: bytes.to_str_lossy() }))
+        Ok(Some(Line::Text { number: self.number, text: field::well_formed(bytes) }))
     }
 
     /// Calls `visit` with the text of each line that is left, but for those that are too long.

@@ -74,11 +74,11 @@ impl Source {
             match self.lines.next()? {
                 Some(Line::Text { number, text }) => {
                     for row in rows::parse(&text) {
-                        let Ok(row) = row else {
+                        let Some(row) = row else {
                             facts.skipped.damaged_lines += 1;
                             break;
                         };
-                        self.thread.take(&row, number, facts);
+                        self.thread.take(row, number, facts);
                     }
                 }
                 Some(Line::TooLong) => facts.skipped.long_lines += 1,

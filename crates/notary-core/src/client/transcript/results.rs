@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
-
-use super::rows::{Block, Row, text_of};
+use super::rows::{Block, Row};
 use crate::client::tasks::element;
 use crate::client::tools;
 use crate::event::ids::TaskId;
@@ -29,15 +27,11 @@ const REFUSALS: &[&str] = &[
 
 pub(super) fn outcome(call: &Call, row: &Row, result: &Block) -> Outcome {
     if result.is_error.is_true() {
-        return error(&text_of(result.content), row.tool_denial_kind.is_present());
+        return error(&result.content.joined(), row.tool_denial_kind.is_present());
     }
-    let details = row.tool_use_result.filter(|json| json.get().starts_with('{'));
-    match (&call.action, details) {
-        (Action::Shell { .. }, None) => command_without_details(text_of(result.content)),
-        _ if call.mcp_command.is_some() => {
-            Outcome { output: text_of(result.content), ..Outcome::default() }
-        }
-        _ => tools::success(call, details),
+    match (&call.action, row.tool_use_result.get()) {
+        (Action::Shell { .. }, None) => command_without_details(result.content.joined()),
+        (_, details) => tools::success(call, details.map(Box::as_ref), || result.content.joined()),
     }
 }
 
@@ -52,21 +46,15 @@ pub(super) fn outcome_of_any_call(row: &Row, result: &Block) -> Outcome {
 }
 
 pub(super) fn created_file(call: &Call, result: &Block) -> bool {
-    call.tool_name == "Write" && text_of(result.content).starts_with("File created")
+    call.tool_name == "Write" && result.content.joined().starts_with("File created")
 }
 
 /// The end of a background task, if this is the result of asking after one that is over.
 pub(super) fn polled_end(call: &Call, row: &Row, result: &Block) -> Option<TaskEnd> {
-    #[derive(Deserialize)]
-    struct Shell {
-        #[serde(rename = "shellId")]
-        id: TaskId,
-    }
-
     if !matches!(call.tool_name.as_str(), "TaskOutput" | "BashOutput") {
         return None;
     }
-    let text = text_of(result.content);
+    let text = result.content.joined();
     // The task's own output comes last, and may hold anything.
     let streams = ["<output>", "<stdout>", "<stderr>"];
     let start = streams.iter().filter_map(|tag| text.find(tag)).min().unwrap_or(text.len());
@@ -76,7 +64,7 @@ pub(super) fn polled_end(call: &Call, row: &Row, result: &Block) -> Option<TaskE
     }
     let task = match element(head, "task_id") {
         Some(id) => id.into(),
-        None => serde_json::from_str::<Shell>(row.tool_use_result?.get()).ok()?.id,
+        None => row.tool_use_result.get()?.shell_id.cloned()?,
     };
     let output = ["output", "stdout", "stderr"].map(|name| element(printed, name));
     Some(TaskEnd {

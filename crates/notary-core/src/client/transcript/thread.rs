@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::prompts::UserText;
-use super::rows::{Block, Row, text_of};
+use super::rows::{Block, Row};
 use super::{Entry, Facts, PermissionMode, results};
 use crate::client::tools;
 use crate::event::ids::{PromptId, TaskId};
@@ -22,7 +22,7 @@ pub(super) struct Thread {
     owner: Option<TaskId>,
     /// Subagents with a file of their own, whose copies in this one add nothing.
     filed_agents: HashSet<TaskId>,
-    seen_rows: HashSet<u64>,
+    seen_rows: foldhash::HashSet<u64>,
 
     line: u64,
     time: Option<Timestamp>,
@@ -72,22 +72,23 @@ impl Thread {
         self.has_answered |= self.draft.take().is_some();
     }
 
-    pub fn take(&mut self, row: &Row, line: u64, facts: &mut Facts) {
+    pub fn take(&mut self, row: Row, line: u64, facts: &mut Facts) {
         self.line = line;
-        self.mode = row.permission_mode.get().or(self.mode);
-        match &*row.kind {
-            "user" | "assistant" | "attachment" | "system" => self.message(row, facts),
+        self.mode = row.permission_mode.cloned().or(self.mode);
+        match row.kind() {
+            "user" | "assistant" | "attachment" | "system" => self.message(&row, facts),
             "progress" => {
-                let Some(copy) = row.copied_row() else { return };
-                if !copy.agent_id.get().as_deref().is_some_and(|id| self.is_filed(id)) {
-                    self.time = row.time().or(self.time);
+                let time = row.time();
+                let Some(copy) = row.into_copied_row() else { return };
+                if !copy.agent_id.text().is_some_and(|id| self.is_filed(id)) {
+                    self.time = time.or(self.time);
                     self.message(&copy, facts);
                 }
             }
             "cost-state" => {
                 // For a model that it does not know, the client guesses a price.
                 let is_exact = !row.has_unknown_model_cost.is_true() && self.owner.is_none();
-                if let Some(dollars) = row.total_cost_usd.get().filter(|_| is_exact) {
+                if let Some(dollars) = row.total_cost_usd.cloned().filter(|_| is_exact) {
                     facts.usage.record_cost(dollars, self.time);
                 }
             }
@@ -102,26 +103,24 @@ impl Thread {
     }
 
     fn message(&mut self, row: &Row, facts: &mut Facts) {
-        let uuid = row.uuid.get().as_deref().map(|uuid| self.seen_rows.hasher().hash_one(uuid));
+        let uuid = row.uuid.text().map(|uuid| self.seen_rows.hasher().hash_one(uuid));
         if uuid.is_some_and(|uuid| !self.seen_rows.insert(uuid)) {
             return;
         }
         self.locate(row, facts);
-        match &*row.kind {
+        match row.kind() {
             "assistant" => self.assistant(row, facts),
             "user" => self.user(row),
             _ if self.agent.is_some() => {}
             "attachment" => {
-                if let Some(queued) = row.attachment.get().filter(|a| &*a.kind == "queued_command")
+                if let Some(queued) =
+                    row.attachment.get().filter(|a| a.kind.text() == Some("queued_command"))
                 {
-                    self.queued(&text_of(queued.prompt));
+                    self.queued(&queued.prompt.joined());
                 }
             }
             _ => {
-                if matches!(
-                    row.subtype.get().as_deref(),
-                    Some("stop_hook_summary" | "turn_duration")
-                ) {
+                if matches!(row.subtype.text(), Some("stop_hook_summary" | "turn_duration")) {
                     self.stop();
                 }
             }
@@ -130,21 +129,21 @@ impl Thread {
 
     fn locate(&mut self, row: &Row, facts: &mut Facts) {
         self.time = row.time().or(self.time);
-        if let Some(cwd) = row.cwd.get().as_deref().filter(|cwd| self.cwd.as_os_str() != *cwd) {
+        if let Some(cwd) = row.cwd.text().filter(|cwd| self.cwd.as_os_str() != *cwd) {
             self.cwd = cwd.into();
         }
         let inline = row.is_sidechain.is_true().then_some(UNNAMED_AGENT);
-        let named = row.agent_id.get().as_deref().or(inline).map(TaskId::from);
+        let named = row.agent_id.text().or(inline).map(TaskId::from);
         self.agent = self.owner.clone().or(named);
 
         facts.ended = facts.ended.max(self.time);
         if self.owner.is_none() {
             facts.began = facts.began.or(self.time);
             if facts.project.is_none() {
-                facts.project = row.cwd.get().as_deref().map(PathBuf::from);
+                facts.project = row.cwd.text().map(PathBuf::from);
             }
             // A resumed conversation may open with rows of the one that it was copied from.
-            if let Some(id) = row.session_id.get().as_deref()
+            if let Some(id) = row.session_id.text()
                 && facts.session.as_ref().is_none_or(|known| known.as_str() != id)
             {
                 facts.session = Some(id.into());
@@ -153,9 +152,9 @@ impl Thread {
     }
 
     fn assistant(&mut self, row: &Row, facts: &mut Facts) {
-        let Some(body) = &row.message else { return };
+        let Some(body) = row.message.get() else { return };
         let is_main = self.agent.is_none();
-        if body.model.get().as_deref() == Some("<synthetic>") {
+        if body.model.text() == Some("<synthetic>") {
             if is_main && row.is_api_error_message.is_true() {
                 self.drop_draft();
                 self.emit(EventKind::ApiFailure);
@@ -169,13 +168,13 @@ impl Thread {
             self.entries.push_back(command);
         }
         for block in row.blocks() {
-            match (&*block.kind, &block.text) {
-                ("tool_use", _) => self.open_call(block),
-                ("text", Some(text)) if is_main && !text.0.trim().is_empty() => {
+            match (block.kind.text(), block.text.text()) {
+                (Some("tool_use"), _) => self.open_call(block),
+                (Some("text"), Some(text)) if is_main && !text.trim().is_empty() => {
                     self.drop_draft();
                     self.draft = Some(self.entries.len());
                     let was_sent_back = self.has_answered;
-                    self.emit(EventKind::Answer { text: text.0.clone(), was_sent_back });
+                    self.emit(EventKind::Answer { text: text.to_owned(), was_sent_back });
                 }
                 _ => {}
             }
@@ -183,9 +182,9 @@ impl Thread {
     }
 
     fn user(&mut self, row: &Row) {
-        let results = row.blocks().iter().filter(|block| &*block.kind == "tool_result");
+        let results = row.blocks().iter().filter(|block| block.kind.text() == Some("tool_result"));
         let has_results = results.map(|result| self.close_call(row, result)).count() > 0;
-        let texts: Vec<_> = row.blocks().iter().flat_map(|b| &b.text).map(|t| &*t.0).collect();
+        let texts: Vec<_> = row.blocks().iter().filter_map(|block| block.text.text()).collect();
         if self.agent.is_some() || (has_results && texts.is_empty()) {
             return;
         }
@@ -227,11 +226,11 @@ impl Thread {
     }
 
     fn open_call(&mut self, block: &Block) {
-        let (Some(id), Some(name)) = (block.id.as_deref(), block.name.as_deref()) else { return };
+        let (Some(id), Some(name)) = (block.id.text(), block.name.text()) else { return };
         if self.agent.is_none() {
             self.drop_draft();
         }
-        let call = tools::call(id.into(), name.to_owned(), block.input);
+        let call = tools::call(id.into(), name.to_owned(), block.input.get().map(Box::as_ref));
         if matches!(call.action, Action::Agent { .. }) {
             self.emit(EventKind::CallStart(call.clone()));
         }
@@ -246,9 +245,9 @@ impl Thread {
     }
 
     fn close_call(&mut self, row: &Row, result: &Block) {
-        let open = result.tool_use_id.as_deref().and_then(|id| self.open_calls.remove(id));
+        let open = result.tool_use_id.text().and_then(|id| self.open_calls.remove(id));
         let Some(OpenCall { call, cwd, line, time }) = open else {
-            let id = result.tool_use_id.as_deref().map(str::to_owned);
+            let id = result.tool_use_id.text().map(str::to_owned);
             self.early_result = id.map(|id| (id, results::outcome_of_any_call(row, result)));
             return;
         };

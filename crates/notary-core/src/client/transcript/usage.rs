@@ -67,16 +67,21 @@ impl Usage {
             return;
         }
         let Some(counts) = body.usage.get() else { return };
-        let hour = counts.cache_creation.get().and_then(|split| split.ephemeral_1h_input_tokens);
+        let hour =
+            counts.cache_creation.get().and_then(|split| split.ephemeral_1h_input_tokens.cloned());
         let tokens = Tokens {
-            input: counts.input_tokens.get().unwrap_or(0),
-            output: counts.output_tokens.get().unwrap_or(0),
-            cache_read: counts.cache_read_input_tokens.get().unwrap_or(0),
-            cache_write: counts.cache_creation_input_tokens.get().unwrap_or(0),
+            input: counts.input_tokens.cloned().unwrap_or(0),
+            output: counts.output_tokens.cloned().unwrap_or(0),
+            cache_read: counts.cache_read_input_tokens.cloned().unwrap_or(0),
+            cache_write: counts.cache_creation_input_tokens.cloned().unwrap_or(0),
             cache_write_hour: hour.unwrap_or(0),
         };
-        let web_searches = counts.server_tool_use.get().map_or(0, |uses| uses.web_search_requests);
-        if let Some(id) = body.id.get().as_deref() {
+        let web_searches = counts
+            .server_tool_use
+            .get()
+            .and_then(|uses| uses.web_search_requests.cloned())
+            .unwrap_or(0);
+        if let Some(id) = body.id.text() {
             if let Some(&index) = self.index_by_id.get(id) {
                 let known = &mut self.messages[index];
                 known.web_searches = known.web_searches.max(web_searches);
@@ -87,9 +92,9 @@ impl Usage {
             }
             self.index_by_id.insert(id.to_owned(), self.messages.len());
         }
-        let model = body.model.get().as_deref().unwrap_or("unknown").to_owned();
-        let is_fast = counts.speed.get().as_deref() == Some("fast");
-        let is_us_only = counts.inference_geo.get().as_deref() == Some("us");
+        let model = body.model.text().unwrap_or("unknown").to_owned();
+        let is_fast = counts.speed.text() == Some("fast");
+        let is_us_only = counts.inference_geo.text() == Some("us");
         self.messages.push(Message { model, tokens, is_fast, is_us_only, web_searches, time });
     }
 }

@@ -26,7 +26,10 @@ pub(super) fn call(
     outcome: &Outcome,
 ) -> Call {
     let original = outcome.original_text.as_deref();
-    let digest = |text: Option<&str>| FileDigest::of(&path, text.map(str::as_bytes));
+    let digest = |text: Option<&str>| match text {
+        Some(text) if !disk.is_live => FileDigest::fleeting(&path, text),
+        _ => FileDigest::of(&path, text.map(str::as_bytes)),
+    };
     let result = match edit {
         Edit::Write { content } if content.contains('\r') => {
             Some(content.replace("\r\n", "\n").into())

@@ -43,12 +43,15 @@ impl<'a> ShellLine<'a> {
         let mut checks = checks::find(&script, &observer.settings.own_commands);
         for check in &mut checks {
             let command = &script.commands[check.index];
-            check.script_line = check.own_script(command).and_then(|(folder, name)| {
-                code::script_of(
-                    &observer.disk.text(&observer.disk.locate(&folder.join("package.json")))?,
-                    name,
-                )
-            });
+            check.script_line = check
+                .own_script(command)
+                .filter(|_| observer.disk.is_live)
+                .and_then(|(folder, name)| {
+                    code::script_of(
+                        &observer.disk.text(&observer.disk.locate(&folder.join("package.json")))?,
+                        name,
+                    )
+                });
         }
         let effects = script.effects().collect();
         Self { observer, text, dialect, cwd, script, effects, checks }
@@ -206,7 +209,7 @@ impl<'a> ShellLine<'a> {
     fn run(&self, check: &Check, reading: Option<Reading>) -> Run {
         let (command, disk) = (&self.script.commands[check.index], self.observer.disk);
         let started_in = disk.root_of_folder(command.dir.as_deref().unwrap_or(&self.cwd));
-        let root = self.checked_root(check, command);
+        let root = self.checked_root(check, command, started_in.as_ref());
         let folder = command.dir.as_deref().map(|dir| disk.locate(dir));
         let pushes = || command.words.iter().any(|word| word.text == "push");
         let (line, mut suite) = (
@@ -238,7 +241,12 @@ impl<'a> ShellLine<'a> {
     }
 
     /// The root whose code a check runs on, if it is one of the conversation's.
-    fn checked_root(&self, check: &Check, command: &shell::Command) -> Option<ProjectPath> {
+    fn checked_root(
+        &self,
+        check: &Check,
+        command: &shell::Command,
+        started_in: Option<&ProjectPath>,
+    ) -> Option<ProjectPath> {
         let (disk, picked) = (self.observer.disk, command.picked_project());
         // After `cd "$(mktemp -d)"`, the check is of a copy.
         if command.dir.is_none() && self.script.commands.iter().any(|it| it.program() == "mktemp") {
@@ -249,7 +257,8 @@ impl<'a> ShellLine<'a> {
         if !files.is_empty() && files.iter().all(|file| disk.is_in_other_work_tree(file, folder)) {
             return disk.root_of_folder(&files[0]);
         }
-        let root = disk.root_of_folder(folder)?;
+        let root =
+            if picked.is_some() { disk.root_of_folder(folder)? } else { started_in?.clone() };
         // A whole run at a monorepo's top makes that a root, but is there for the work in the first.
         let is_whole = check.suite.package.is_none() && check.suite.selection.is_empty();
         let is_edited = || self.observer.ledger.edits.iter().any(|it| it.edit.root == root);

@@ -1,10 +1,9 @@
 //! This module reads how a `git push` went. A pipe often hides its exit code, so it goes by what
 //! git printed.
 
-use std::path::Path;
-
-use notary_core::event::{Dialect, Outcome};
-use notary_core::{secrets, shell};
+use notary_core::event::Outcome;
+use notary_core::secrets;
+use notary_core::shell::Script;
 
 use crate::record::Record;
 
@@ -18,11 +17,7 @@ const FAILURES: &[&str] = &[
 ];
 
 /// `None` if the line pushes nothing.
-pub(super) fn record(line: &str, dialect: Dialect, outcome: &Outcome) -> Option<Record> {
-    if !line.contains("push") && !line.contains("gh ") {
-        return None;
-    }
-    let script = shell::parse(line, dialect, Path::new(""), None);
+pub(super) fn record(line: &str, script: &Script, outcome: &Outcome) -> Option<Record> {
     let pushes = script
         .commands
         .iter()
