@@ -25,11 +25,19 @@ pub fn spelled_out(bytes: &[u8]) -> String {
 
 /// The text on one line, cut to `limit` characters with an ellipsis.
 pub fn excerpt(text: &str, limit: usize) -> String {
-    let words = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
-    let mut characters = words.skip(1);
     let mut excerpt = String::with_capacity(text.len().min(limit));
-    characters.by_ref().take(limit).for_each(|character| excerpt.push(character));
-    if characters.next().is_some() {
+    // No character is longer than four bytes.
+    let enough = limit.saturating_mul(4);
+    for word in text.split_whitespace() {
+        if excerpt.len() > enough {
+            break;
+        }
+        excerpt.extend([if excerpt.is_empty() { "" } else { " " }, word]);
+    }
+    if excerpt.len() > limit
+        && let Some((end, _)) = excerpt.char_indices().nth(limit)
+    {
+        excerpt.truncate(end);
         excerpt.pop();
         excerpt.push('…');
     }

@@ -12,7 +12,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::LazyLock;
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, Finder};
 use regex::{Captures, Regex};
 use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, IgnoredAny, IntoDeserializer, MapAccess, SeqAccess, Visitor};
@@ -22,20 +22,23 @@ use serde_json::Value;
 /// The client's bytes as JSON whose strings are all valid. It cuts text between UTF-16 units, and
 /// writes the half of an emoji that this can leave as an escape, which stands for no character.
 pub(super) fn well_formed(json: &[u8]) -> Cow<'_, str> {
+    static HALF: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(r"\ud"));
     // A backslash or a whole pair is matched only to be passed over.
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)").expect("it is valid")
     });
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json).to_str_lossy();
-    if !json.as_bytes().contains_str(r"\ud") {
+    if HALF.find(json.as_bytes()).is_none() {
         return json;
     }
     let mend = |found: &Captures<'_>| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned();
     ESCAPES.replace_all(&json, mend).into_owned().into()
 }
 
+#[derive(Default)]
 pub(super) enum Field<T> {
     /// It is missing or null.
+    #[default]
     Absent,
     OtherShape,
     Read(T),
@@ -75,12 +78,6 @@ impl Flag {
     /// The model sometimes quotes a boolean, and the client accepts that.
     pub fn is_true(&self) -> bool {
         self.get().is_some_and(|value| *value == true || *value == "true")
-    }
-}
-
-impl<T> Default for Field<T> {
-    fn default() -> Self {
-        Self::Absent
     }
 }
 
@@ -223,7 +220,7 @@ mod tests {
 
     #[test]
     fn a_field_of_any_shape_spares_those_beside_it() {
-        let shapes = r#"null true -1 2 0.5 "a\n" [] [1,[2],{"b":3},"c"] {} {"number":{"text":[]}}"#;
+        let shapes = r#"null true -1 2 0.5 "a\n" [] ["c",1,[2],{"b":3}] {} {"number":{"text":[]}}"#;
         for name in ["text", "inner", "list", "content"] {
             for shape in shapes.split(' ') {
                 let json = format!(r#"{{"{name}":{shape},"last":"kept"}}"#);

@@ -11,7 +11,8 @@ pub fn loggable(line: &str) -> String {
         match awaited.first() {
             Some(marker) if ends_document(text, marker) => drop(awaited.remove(0)),
             Some(_) => continue,
-            None => awaited.extend(document_markers(text)),
+            None if text.contains(['<', '@']) => awaited.extend(document_markers(text)),
+            None => {}
         }
         // What is cut here was too long to parse, and still is.
         kept.extend(text.chars().take(MAX_BYTES + 1));

@@ -4,9 +4,12 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
 use notary_core::secrets;
 
-use crate::checks::runners::{Fate, Meaning, Runner, Sign, Summaries, Tally, Template, Trigrams};
+use crate::checks::runners::{
+    Fate, Meaning, Opening, Runner, Sign, Summaries, Tally, Template, Trigrams,
+};
 use crate::record::{TestNames, Topic};
 
 /// A longer line is minified code or data, never a summary.
@@ -39,8 +42,10 @@ impl<'a> Output<'a> {
             return Vec::new();
         }
         let recognise = |at, line| {
+            let opening = Opening::of(line);
             let fits = |template: &Template| {
-                template.fits(line)
+                template.may_open_with(opening)
+                    && template.fits(line)
                     && template.heading.as_ref().is_none_or(|it| self.is_under(it, at))
             };
             Some((*likely.iter().find(|it| fits(&it.template))?, line))
@@ -257,6 +262,7 @@ fn without_task_label(line: &str) -> Option<&str> {
     let rest = if line.starts_with('[') {
         line.split_once("] ")?.1
     } else {
+        line.as_bytes().find_byteset(":|")?;
         // Looking for one character is far cheaper than preparing a search for two.
         let split_at = |mark| {
             let mut marks = line.match_indices(mark);

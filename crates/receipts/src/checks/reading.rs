@@ -9,7 +9,7 @@ use super::Check;
 use super::clues::RunClues;
 use super::exit::{self, Exit};
 use super::output::{self, Findings, Output};
-use super::runners::{MEANINGS, Trigrams};
+use super::runners::{self, Trigrams};
 use super::view::OutputView;
 use crate::record::{Reading, Topic};
 
@@ -41,7 +41,7 @@ pub(crate) fn read(script: &Script, checks: &[Check], ending: Ending<'_>) -> Vec
     let end = starts.find_map(|start| ending.output.get(start..)).unwrap_or_default();
     let text = output::without_colours(end);
     let trigrams = Trigrams::of(&text);
-    let likely: Vec<_> = MEANINGS.iter().filter(|it| it.template.may_occur_in(&trigrams)).collect();
+    let likely = runners::likely_meanings(&trigrams);
     let all_lines = output::lines(&text);
     let echoes: Vec<String> = script.commands.iter().filter_map(exit::echo_text).collect();
     let own_lines: BTreeSet<&str> =

@@ -10,8 +10,9 @@ mod testing;
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 pub(crate) use tally::Tally;
-pub(crate) use template::{Template, Trigrams};
+pub(crate) use template::{Opening, Template, Trigrams};
 
 use crate::record::{Outcome, Topic};
 
@@ -117,12 +118,16 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Runner> {
 
 /// The runners that a program may be, each with the words that must follow it.
 pub(crate) fn called(program: &str) -> impl Iterator<Item = (&'static Runner, &'static str)> {
-    static COMMANDS: LazyLock<Vec<(&Runner, (&str, &str))>> = LazyLock::new(|| {
-        let split = |command: &'static str| command.split_once(' ').unwrap_or((command, ""));
-        all().flat_map(|runner| runner.commands.iter().map(move |it| (runner, split(it)))).collect()
+    static COMMANDS: LazyLock<HashMap<String, Vec<(&Runner, &str)>>> = LazyLock::new(|| {
+        let mut by_program = HashMap::<_, Vec<_>>::default();
+        for (runner, command) in all().flat_map(|row| row.commands.iter().map(move |it| (row, *it)))
+        {
+            let (program, words) = command.split_once(' ').unwrap_or((command, ""));
+            by_program.entry(program.to_ascii_lowercase()).or_default().push((runner, words));
+        }
+        by_program
     });
-    let named = COMMANDS.iter().filter(|(_, (name, _))| name.eq_ignore_ascii_case(program));
-    named.map(|&(runner, (_, words))| (runner, words))
+    COMMANDS.get(&program.to_ascii_lowercase()).into_iter().flatten().copied()
 }
 
 /// What a line means in one runner's output.
@@ -134,8 +139,16 @@ pub(crate) struct Meaning {
     pub template: Template,
 }
 
-/// Every runner's templates, in the order in which they are tried.
-pub(crate) static MEANINGS: LazyLock<Vec<Meaning>> = LazyLock::new(|| {
+/// The meanings that a line of an output may have, in the order in which they are tried.
+pub(crate) fn likely_meanings(output: &Trigrams) -> Vec<&'static Meaning> {
+    // These lie close together, so that most templates are ruled out without being fetched.
+    static PROBES: LazyLock<Vec<Option<u16>>> =
+        LazyLock::new(|| MEANINGS.iter().map(|it| it.template.probe()).collect());
+    let probed = MEANINGS.iter().zip(&*PROBES).filter(|(_, it)| it.is_none_or(|it| output.has(it)));
+    probed.map(|(meaning, _)| meaning).filter(|it| it.template.may_occur_in(output)).collect()
+}
+
+static MEANINGS: LazyLock<Vec<Meaning>> = LazyLock::new(|| {
     let rows = all().enumerate().flat_map(|(row, runner)| {
         let lists = [
             (runner.empty, Sign::Empty),

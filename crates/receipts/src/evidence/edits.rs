@@ -3,7 +3,7 @@
 //! A *position* orders edits and runs. It comes from the order of the records, and never from a
 //! clock. A *net edit* is what all the edits of one path add up to over some span of positions.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
@@ -118,7 +118,11 @@ impl CodeEdit {
 
 /// It is built from the newest edit backwards, so that one pass serves every run.
 #[derive(Default)]
-pub(crate) struct NetEdits<'a>(BTreeMap<&'a ProjectPath, NetEdit<'a>>);
+pub(crate) struct NetEdits<'a> {
+    /// The path that was edited last comes first.
+    nets: Vec<NetEdit<'a>>,
+    places: foldhash::HashMap<&'a ProjectPath, usize>,
+}
 
 pub(crate) struct NetEdit<'a> {
     pub first: &'a LoggedEdit,
@@ -132,13 +136,17 @@ pub(crate) struct NetEdit<'a> {
 impl<'a> NetEdits<'a> {
     pub fn add_earlier(&mut self, logged: &'a LoggedEdit) {
         let edit = &logged.edit;
-        let net = self.0.entry(&edit.path).or_insert_with(|| NetEdit {
-            first: logged,
-            last: logged,
-            scripts: Some(Vec::new()),
-            sum: FileDigest::default(),
-            sum_of_substantial: FileDigest::default(),
+        let place = *self.places.entry(&edit.path).or_insert_with(|| {
+            self.nets.push(NetEdit {
+                first: logged,
+                last: logged,
+                scripts: Some(Vec::new()),
+                sum: FileDigest::default(),
+                sum_of_substantial: FileDigest::default(),
+            });
+            self.nets.len() - 1
         });
+        let net = &mut self.nets[place];
         net.first = logged;
         net.sum = net.sum + edit.after - edit.before;
         if edit.weight == Weight::Substantial {
@@ -152,7 +160,7 @@ impl<'a> NetEdits<'a> {
 
     /// The paths that are not back at the content with which the span began.
     pub fn iter(&self) -> impl Iterator<Item = &NetEdit<'a>> {
-        self.0.values().filter(|net| !net.is_undone())
+        self.nets.iter().filter(|net| !net.is_undone())
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Transcript;
 use super::ends::Opening;
 use crate::event::ids::TaskId;
+use crate::sys::if_present;
 
 const AGENT_PREFIX: &str = "agent-";
 /// The client cuts a longer folder name here, and adds a hash that differs between its builds.
@@ -34,7 +35,7 @@ impl Transcript {
 
     /// Every conversation of the user whose Claude Code configuration this is.
     pub fn of_user(config_dir: &Path) -> io::Result<Vec<Self>> {
-        none_if_missing(Self::under(&config_dir.join("projects")))
+        Ok(if_present(Self::under(&config_dir.join("projects")))?.unwrap_or_default())
     }
 
     /// The conversations that began in exactly this folder.
@@ -50,7 +51,9 @@ impl Transcript {
     fn begun(config_dir: &Path, folder: &Path, or_below: bool) -> io::Result<Vec<Self>> {
         let wanted = folder_name(folder);
         let mut found = Vec::new();
-        for candidate in none_if_missing(Listing::of(&config_dir.join("projects")))?.folders {
+        for candidate in
+            if_present(Listing::of(&config_dir.join("projects")))?.unwrap_or_default().folders
+        {
             let name = candidate.file_name().unwrap_or_default().to_string_lossy();
             let is_exact = name == wanted;
             if !(is_exact || (name.starts_with(&wanted) && (or_below || name.len() > MAX_NAME))) {
@@ -103,13 +106,6 @@ fn folder_name(project: &Path) -> String {
     let spell =
         |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
     project.to_string_lossy().encode_utf16().take(MAX_NAME).map(spell).collect()
-}
-
-fn none_if_missing<T: Default>(result: io::Result<T>) -> io::Result<T> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
-        result => result,
-    }
 }
 
 #[derive(Default)]

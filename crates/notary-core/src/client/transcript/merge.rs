@@ -14,6 +14,10 @@ use super::{Entry, Facts, Transcript, find, rows};
 use crate::event::ids::{CallId, PromptId, TaskId};
 use crate::event::{Action, Event, EventKind};
 
+/// The parser and the visitor are both quicker if each runs for a while, with its code in the
+/// processor's caches, than if they take turns at every row.
+const READ_AHEAD_BYTES: u64 = 256 << 10;
+
 pub(super) fn read(
     transcript: &Transcript,
     mut facts: Facts,
@@ -68,9 +72,19 @@ impl Source {
     /// Returns the head, and reads on to the next one.
     fn advance(&mut self, facts: &mut Facts) -> io::Result<Option<Entry>> {
         let next = loop {
-            if let Some(entry) = self.thread.pop() {
-                break Some(entry);
+            match self.thread.pop() {
+                None if self.read_ahead(facts)? => {}
+                None => break self.thread.pop(),
+                entry => break entry,
             }
+        };
+        Ok(std::mem::replace(&mut self.head, next))
+    }
+
+    /// Hands the thread some more rows. Returns false at the end of the file.
+    fn read_ahead(&mut self, facts: &mut Facts) -> io::Result<bool> {
+        let enough = self.lines.position() + READ_AHEAD_BYTES;
+        while self.lines.position() < enough {
             match self.lines.next()? {
                 Some(Line::Text { number, text }) => {
                     for row in rows::parse(&text) {
@@ -84,11 +98,11 @@ impl Source {
                 Some(Line::TooLong) => facts.skipped.long_lines += 1,
                 None => {
                     self.thread.stop();
-                    break self.thread.pop();
+                    return Ok(false);
                 }
             }
-        };
-        Ok(std::mem::replace(&mut self.head, next))
+        }
+        Ok(true)
     }
 }
 

@@ -30,11 +30,9 @@ const SPACE: &str = "(?:\\s|\u{a0}|\u{2009})";
 pub(crate) struct Template {
     pub heading: Option<Box<Self>>,
     text: &'static str,
-    /// How each line that fits opens, if the template tells.
-    opening: Option<u8>,
+    /// How each line that fits opens.
+    opening: Opening,
     words: Vec<&'static str>,
-    /// The hash of one trigram of its longest word, which rules out most outputs by itself.
-    probe: Option<usize>,
     regex: OnceLock<Regex>,
 }
 
@@ -48,23 +46,30 @@ impl Template {
         let mut words: Vec<&str> =
             literals.flat_map(|literal| literal.split([' ', '\t', '…', '^', '«', '»'])).collect();
         words.retain(|word| !word.is_empty());
+        let start = text.trim_start_matches('^');
         let opening =
-            opening(text.trim_start_matches('^')).map(|it| if it == b'{' { b'0' } else { it });
-        let probe =
-            words.iter().max_by_key(|word| word.len()).and_then(|it| Trigrams::hashes(it).next());
-        Self { heading: None, text, opening, words, probe, regex: OnceLock::new() }
+            Opening::of(if start.trim_ascii_start().starts_with('{') { "0" } else { start });
+        Self { heading: None, text, opening, words, regex: OnceLock::new() }
+    }
+
+    /// One trigram that each line which fits holds, if it has a word of that length.
+    pub fn probe(&self) -> Option<u16> {
+        Trigrams::hashes(self.words.iter().max_by_key(|word| word.len())?).next()
     }
 
     /// If not, no line of that output fits.
     pub fn may_occur_in(&self, output: &Trigrams) -> bool {
-        self.probe.is_none_or(|hash| output.has(hash))
-            && self.words.iter().all(|word| Trigrams::hashes(word).all(|hash| output.has(hash)))
+        self.words.iter().all(|word| Trigrams::hashes(word).all(|hash| output.has(hash)))
             && self.heading.as_ref().is_none_or(|it| it.may_occur_in(output))
+    }
+
+    pub fn may_open_with(&self, opening: Opening) -> bool {
+        self.opening.0.zip(opening.0).is_none_or(|(own, other)| own == other)
     }
 
     /// Whether the line fits, wherever it stands.
     pub fn fits(&self, line: &str) -> bool {
-        self.opening.is_none_or(|own| opening(line).is_none_or(|other| own == other))
+        self.may_open_with(Opening::of(line))
             && self.words.iter().all(|word| line.contains(word))
             && self.regex().is_match(line.as_bytes())
     }
@@ -93,9 +98,14 @@ impl Template {
 }
 
 /// The first byte after any indent, with all digits taken for 0. `None` if it is not ASCII.
-fn opening(text: &str) -> Option<u8> {
-    let first = text.trim_ascii_start().bytes().next().unwrap_or(b' ');
-    first.is_ascii().then_some(if first.is_ascii_digit() { b'0' } else { first })
+#[derive(Clone, Copy)]
+pub(crate) struct Opening(Option<u8>);
+
+impl Opening {
+    pub fn of(text: &str) -> Self {
+        let first = text.trim_ascii_start().bytes().next().unwrap_or(b' ');
+        Self(first.is_ascii().then_some(if first.is_ascii_digit() { b'0' } else { first }))
+    }
 }
 
 /// The runs of three bytes that a text has, each hashed to a bit. To note them once costs far less
@@ -105,17 +115,17 @@ pub(crate) struct Trigrams([u64; 1024]);
 impl Trigrams {
     pub fn of(text: &str) -> Self {
         let mut bits = [0; 1024];
-        Self::hashes(text).for_each(|hash| bits[hash / 64] |= 1 << (hash % 64));
+        Self::hashes(text).for_each(|hash| bits[usize::from(hash / 64)] |= 1 << (hash % 64));
         Self(bits)
     }
 
-    fn has(&self, hash: usize) -> bool {
-        self.0[hash / 64] & 1 << (hash % 64) != 0
+    pub fn has(&self, hash: u16) -> bool {
+        self.0[usize::from(hash / 64)] & 1 << (hash % 64) != 0
     }
 
-    fn hashes(text: &str) -> impl Iterator<Item = usize> {
-        let hash = |run: &[u8]| run.iter().fold(0, |hash, &byte| hash * 37 + usize::from(byte));
-        text.as_bytes().windows(3).map(move |run| hash(run) % (64 * 1024))
+    fn hashes(text: &str) -> impl Iterator<Item = u16> {
+        let add = |hash: u16, &byte| hash.wrapping_mul(37).wrapping_add(u16::from(byte));
+        text.as_bytes().windows(3).map(move |run| run.iter().fold(0, add))
     }
 }
 
