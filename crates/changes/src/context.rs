@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use notary_core::event::ids::{CallId, SessionId};
+use notary_core::git::Repositories;
 use notary_core::store::shared::changes::ContentHash;
 use notary_core::store::{Conversation, Store};
-use notary_core::workspace::{Project, ProjectPath, Roots};
+use notary_core::workspace::role::{self, Role};
+use notary_core::workspace::{Location, Project, ProjectPath, Roots};
 use serde::{Deserialize, Serialize};
 
 use crate::copies::Copies;
@@ -31,6 +33,16 @@ impl ProjectContext {
             copies: Copies::of(store),
             folder: ProjectFolder::of(store, &conversation.project),
         }
+    }
+
+    /// A file's role in its own root, whatever folders that lies in. Where git cannot say what it
+    /// tracks, the file is taken for the user's work and not for a by-product.
+    pub fn role_of(&self, path: &ProjectPath, repositories: &Repositories) -> Role {
+        let inside = match self.roots.locate(path) {
+            Location::In(_, inside) => inside,
+            Location::Elsewhere(_) => ProjectPath::new(path.name()),
+        };
+        role::of(&inside, || repositories.tracks(&self.project.absolute(path)).unwrap_or(true))
     }
 
     /// A file of the project as it is now, unless it is larger than `maxFileMb`.

@@ -20,8 +20,8 @@ use notary_core::store::shared::changes::{ContentHash, FileState};
 use notary_core::sys::{self, TEMPORARY_PREFIX};
 use tempfile::NamedTempFile;
 
-use self::stored::{Form, Hashing};
-pub use self::stored::{StoredCopy, is_damage};
+use self::stored::Form;
+pub use self::stored::{Hashing, StoredCopy, is_damage};
 
 /// No larger file is ever copied or read into memory, whatever `maxFileMb` says.
 pub const LARGEST_FILE: u64 = 512 << 20;

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use notary_core::event::ids::{CallId, SessionId, TaskId};
-use notary_core::store::shared::changes::{Change, ContentHash, Step};
+use notary_core::store::shared::changes::{Change, ContentHash, FileState, Step};
 use notary_core::store::tolerant::{known_items, known_or_default};
 use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
@@ -144,6 +144,24 @@ pub enum Oversight {
 pub struct Intent {
     pub session: SessionId,
     pub rewrite: Rewrite,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Deleted,
+    Modified,
+    Created,
+}
+
+impl ChangeKind {
+    pub fn of(before: FileState, after: FileState) -> Self {
+        match (before, after) {
+            (FileState::Absent, _) => Self::Created,
+            (_, FileState::Absent) => Self::Deleted,
+            _ => Self::Modified,
+        }
+    }
 }
 
 #[cfg(test)]

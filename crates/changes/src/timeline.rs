@@ -20,7 +20,7 @@ use notary_core::event::turns::TurnNumber;
 use notary_core::store::shared::changes::{Change, Step};
 use notary_core::workspace::ProjectPath;
 
-pub use self::file::{ChangeKind, FileChange, HunkStandings, parts_of};
+pub use self::file::{FileChange, HunkStandings, parts_of};
 pub use self::marks::ReviewMarks;
 pub use self::net::{Footing, NetChange};
 pub use self::round_trips::without_round_trips;

@@ -5,6 +5,7 @@
 //! never what it did. [`TargetExpander`] reads the disk to tell which files a target stands for. The
 //! one exception is the short name of a worktree to remove, which is looked up in its repository.
 
+mod archive;
 mod arguments;
 mod disk;
 mod effect;
@@ -16,6 +17,7 @@ mod programs;
 
 use std::path::{Path, PathBuf};
 
+pub use self::archive::Archive;
 pub use self::arguments::Arguments;
 pub use self::disk::TargetExpander;
 pub use self::effect::{Access, Effect, EffectKind, Extent, Target};
@@ -25,6 +27,7 @@ pub use self::parse::parse;
 pub use self::programs::wrappers::{WordCursor, WrapperKind};
 pub use self::programs::{GitCall, ProjectOptions, task_words};
 use crate::sys;
+use crate::words::{Words, words};
 
 /// The longest line that is parsed, in bytes, without its here-documents and comments.
 pub const MAX_BYTES: usize = 64 * 1024;
@@ -32,6 +35,9 @@ pub const MAX_BYTES: usize = 64 * 1024;
 pub const MAX_COMMANDS: usize = 1000;
 /// How deep blocks may nest, and likewise expansions and `bash -c`. Parsing time is exponential in it.
 pub const MAX_DEPTH: usize = 6;
+
+/// The programs that read a line as `bash` does.
+pub const SHELLS: Words = words("bash dash ksh sh zsh");
 
 /// A program's name without its folder or `.exe`.
 pub fn program_name(path: &str) -> &str {

@@ -43,7 +43,7 @@ impl Words {
     pub fn strip_from<'a>(&self, text: &'a str) -> Option<&'a str> {
         let bytes = text.as_bytes();
         let may_start =
-            [1, 2].iter().flat_map(|&it| bytes.get(..it)).any(|it| self.is_set(opening(it)));
+            [1, 2].iter().filter_map(|&it| bytes.get(..it)).any(|it| self.is_set(opening(it)));
         may_start.then(|| self.iter().find_map(|word| text.strip_prefix(word)))?
     }
 

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use notary_core::event::ids::CallId;
 use notary_core::event::turns::{Mark, TurnNumber};
+use notary_core::prose;
 use notary_core::store::{self, Common, Entry, Log};
 use notary_core::workspace::ProjectPath;
 
@@ -62,10 +63,11 @@ pub(crate) struct Step {
 
 /// Whether a prompt asks to go without a receipt.
 pub(crate) fn is_waived_by(prompt: &str) -> bool {
-    let prompt = prompt.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let prompt =
+        prompt.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().replace('’', "'");
     ["skip the receipt", "skip receipt", "no receipt this turn"].iter().any(|wish| {
         prompt.match_indices(wish).any(|(at, _)| {
-            !["n't ", "n’t ", "not ", "never "].iter().any(|no| prompt[..at].ends_with(no))
+            !prompt[..at].split_whitespace().next_back().is_some_and(prose::is_negation)
         })
     })
 }

@@ -26,7 +26,7 @@ use crate::claims::{self, Answer, Claim};
 use crate::evidence::freshness::{self, UnrecordedChange};
 use crate::evidence::inquiry::Inquiry;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{Asides, JudgedClaim, Judgement, Reason, Record, Verdict};
+use crate::record::{Asides, JudgedClaim, Judgement, Reason, Record, Run, Verdict};
 use crate::settings::{Mode, Settings};
 
 /// How many of an answer's claims are kept, the worst first.
@@ -115,7 +115,7 @@ fn judged(claim: &Claim, ruling: &Ruling<'_>, settings: &Settings) -> JudgedClai
         verdict: ruling.verdict,
         reason: ruling.reason,
         command: ruling.run.map(|run| run.command.clone()),
-        line: ruling.run.and_then(|run| run.reading.as_ref()?.line.clone()),
+        line: ruling.run.and_then(Run::key_line).map(str::to_owned),
         edited: ruling.edited.cloned(),
         shown: settings.shows_all || ruling.is_shown,
         finding: None,

@@ -73,7 +73,11 @@ fn what_was_poured_out_of_a_file_goes_only_while_that_file_is_there() {
 #[test]
 fn a_revert_says_what_stays_as_the_command_left_it() {
     for (setup, command, words) in [
-        ("mkdir ../d; echo mine > ../d/a; tar cf a.tar a", "tar xf a.tar -C ../d", "does not look"),
+        (
+            "mkdir ../d; echo mine > ../d/a; tar cf a.tar a",
+            "gzip -c a.tar | tar xz -C ../d",
+            "does not look",
+        ),
         ("true", "rm -rf .git && git init -q", "only where none does"),
     ] {
         let (_sandbox, talk) = after(setup, &[command]);

@@ -362,6 +362,26 @@ fn the_band_warns_of_an_uncertain_deletion_beside_a_sure_edit() {
 }
 
 #[test]
+fn the_band_warns_of_a_deleted_file_that_git_only_once_had() {
+    let (sandbox, mut talk) = start(&[]);
+    sandbox.sh("echo staged once > mine.js; git add mine.js; git reset -q");
+    let mut screen = Screen::open(&sandbox, &talk);
+    talk.bash("rm mine.js");
+    let band = screen.band_after_turn();
+    assert!(band.contains("1 deleted, not in git"), "{band}");
+}
+
+#[test]
+fn a_files_role_owes_nothing_to_the_folders_above_its_root() {
+    let (sandbox, mut talk) = start(&[]);
+    sandbox.sh("git init -q ../out/lib");
+    talk.bash("cd ../out/lib && echo source > new.js");
+    talk.stop("Done.");
+    let shown = Screen::open(&sandbox, &talk).text();
+    assert!(shown.contains("+source") && !shown.contains("generated"), "{shown}");
+}
+
+#[test]
 fn work_is_picked_up_after_a_resume_and_after_clear() {
     let (sandbox, mut talk) = start(&[]);
     talk.bash("echo a > a.js; echo b > b.js");

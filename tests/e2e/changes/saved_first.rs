@@ -34,7 +34,9 @@ fn holds(sandbox: &Sandbox, word: &str) -> bool {
 #[test]
 fn what_no_scan_has_comes_back() {
     let set_up = "mkdir -p ../near/empty out/runs new; echo mine | tee ../near/notes out/runs/1.csv
-        ln -s notes ../near/link; seq 9999 > big.db; echo other > new/notes";
+        ln -s notes ../near/link; seq 9999 > big.db; echo other > new/notes
+        mkdir -p pack/v1; echo other | tee pack/v1/notes pack/v1/ñew pack/v1/big.db
+        tar czf pack.tgz -C pack v1; tar cf flat.tar -C pack/v1 .";
     for command in [
         "rm -rf ../near",
         "echo x > ../near/notes; echo y > ../near/new",
@@ -44,6 +46,11 @@ fn what_no_scan_has_comes_back() {
         "grep -rl mine out | xargs rm",
         "git clean -qfdX",
         "find out -name '*.csv' -delete",
+        r"find ../near -type f ! \( -name keep -o -mtime +9 \) -delete",
+        "find ../near -regex '.*/keep' -prune -o -type f -print0 | xargs -0 rm",
+        "tar xf flat.tar -C ../near",
+        "cd ../near && tar -xzf ../project/pack.tgz --strip-components=1",
+        "tar xf flat.tar ./big.db",
         "rm big.db && touch big.db",
         "seq 5000 > big.db",
         "mv big.db old.db && rm old.db",
@@ -57,6 +64,25 @@ fn what_no_scan_has_comes_back() {
         changes(&talk, "revert 1 --yes").ok();
         assert!(disk() == before, "{command}");
     }
+}
+
+#[test]
+fn each_file_that_a_checkout_names_is_saved() {
+    let (sandbox, mut talk) = project(
+        "seq 999 | tee a > b; git add .; git commit -qm ab; echo mine | tee -a a >> b",
+        &[],
+    );
+    let before = tree(sandbox.project());
+    talk.bash("git checkout -q a b");
+    changes(&talk, "revert 1 --yes").ok();
+    assert!(tree(sandbox.project()) == before);
+}
+
+#[test]
+fn an_archive_that_cannot_be_listed_leaves_a_gap() {
+    let (_sandbox, mut talk) = project("mkdir ../near; echo mine > ../near/a; echo other > a", &[]);
+    talk.bash("tar c a | tar x -C ../near");
+    assert!(unseen(&talk, 1).contains("near"));
 }
 
 #[test]

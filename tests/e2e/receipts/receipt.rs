@@ -104,6 +104,8 @@ fn it_is_shown_after_each_turn_unless_the_prompt_skips_it() {
         talk.stop("I won't.").system_message().unwrap(),
         "Receipt for turn #3: no edits and no commands."
     );
+    talk.prompt("dont skip the receipt");
+    assert!(!talk.stop("I won't.").is_silent());
 }
 
 #[test]
@@ -122,6 +124,30 @@ fn compare_lists_where_claudes_own_receipt_differs() {
         &sandbox,
         &talk
     ));
+}
+
+#[test]
+fn compare_does_not_take_code_for_a_file() {
+    let mut talk = Conversation::start(&project(), &[Mod::Receipts]);
+    talk.set_option("receipt", "compare");
+    talk.prompt("tidy add");
+    one_turn(&mut talk);
+    let told = talk.stop("Removed the `console.log` call.").system_message().unwrap();
+    assert!(told.contains("it names no edited file"), "{told}");
+}
+
+#[test]
+fn a_run_that_leaves_tests_out_closes_no_claim() {
+    let mut talk = working(&project());
+    refactor(&mut talk);
+    talk.stop("Everything should be passing now.");
+    talk.prompt("check");
+    let mut print_after = |line: &str| {
+        talk.bash(line);
+        talk.run(Mod::Receipts, &["print", "all"]).ok()
+    };
+    assert!(print_after("node --test --test-skip-pattern add").contains("should be passing"));
+    assert!(!print_after(TEST).contains("should be passing"));
 }
 
 #[test]

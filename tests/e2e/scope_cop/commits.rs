@@ -26,6 +26,15 @@ fn someone_elses_file_is_flagged_once_and_the_commit_goes_through() {
 }
 
 #[test]
+fn the_commit_is_looked_for_where_git_makes_it() {
+    let sandbox = project();
+    let mut talk = scoped(&sandbox, ALONE, "block");
+    sandbox.sh("echo half a thought > draft.md; git add draft.md");
+    talk.bash("cd ..; echo commit; git -C 'my café app/src' -C .. commit -qm draft");
+    assert_eq!(outside(&talk), ["flagged draft.md #1 Bash"]);
+}
+
+#[test]
 fn the_conversations_own_work_and_a_merge_are_not_flagged() {
     let sandbox = project();
     sandbox.sh("git checkout -qb other; echo 1 > theirs.js; git add -A; git commit -qm theirs");

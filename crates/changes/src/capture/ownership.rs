@@ -4,6 +4,7 @@
 //! and acting on the answer is the recorder's job.
 
 use super::shell_line::{Conduct, Naming};
+use crate::record::ChangeKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
@@ -31,7 +32,7 @@ pub enum Doubt {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
-    pub fate: Fate,
+    pub kind: ChangeKind,
     pub naming: Naming,
     /// What the command does to this file, if it does not name it.
     pub conduct: Conduct,
@@ -41,13 +42,6 @@ pub struct Facts {
     pub rivalry: Rivalry,
     /// Whether HEAD moved over the file, and git holds both of its states.
     pub is_in_head_move: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
-    Created,
-    Edited,
-    Deleted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,8 +67,8 @@ pub enum Rivalry {
 }
 
 pub fn owner(facts: Facts) -> Owner {
-    let Facts { fate, naming, conduct, timing, rivalry, .. } = facts;
-    let is_edit = fate == Fate::Edited;
+    let Facts { kind, naming, conduct, timing, rivalry, .. } = facts;
+    let is_edit = kind == ChangeKind::Modified;
     if rivalry == Rivalry::Writes {
         return Owner::OtherCall;
     }
@@ -94,7 +88,7 @@ pub fn owner(facts: Facts) -> Owner {
     if naming == Naming::Writes && timing != Timing::LongAfter {
         return Owner::Call;
     }
-    if conduct == Conduct::SparesSource && fate != Fate::Created {
+    if conduct == Conduct::SparesSource && kind != ChangeKind::Created {
         return Owner::Doubtful(Doubt::OnlyChecks);
     }
     let is_meant = naming == Naming::Mentions || (conduct == Conduct::Formats && is_edit);
@@ -113,7 +107,7 @@ mod tests {
     /// Each word changes one fact about a quick, lone command that edited a file without naming it.
     fn facts(words: &str) -> Facts {
         let mut facts = Facts {
-            fate: Fate::Edited,
+            kind: ChangeKind::Modified,
             naming: Naming::Not,
             conduct: Conduct::Unknown,
             timing: Timing::Quick,
@@ -123,8 +117,8 @@ mod tests {
         };
         for word in words.split_whitespace() {
             match word {
-                "created" => facts.fate = Fate::Created,
-                "deleted" => facts.fate = Fate::Deleted,
+                "created" => facts.kind = ChangeKind::Created,
+                "deleted" => facts.kind = ChangeKind::Deleted,
                 "mentioned" => facts.naming = Naming::Mentions,
                 "written" => facts.naming = Naming::Writes,
                 "checker" => facts.conduct = Conduct::SparesSource,

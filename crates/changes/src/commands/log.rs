@@ -12,8 +12,9 @@ use serde::{Serialize, Serializer};
 
 use super::{Access, open};
 use crate::context::ProjectContext;
+use crate::record::ChangeKind;
 use crate::timeline::green::TestRuns;
-use crate::timeline::{ChangeKind, FileChange, Timeline};
+use crate::timeline::{FileChange, Timeline};
 use crate::ui::present::{self, CallRow, Standing, StepRow};
 
 #[derive(Serialize)]

@@ -13,9 +13,10 @@ use serde::Serialize;
 
 use super::{Access, open};
 use crate::history::cost::Cost;
+use crate::record::ChangeKind;
 use crate::record::Record;
 use crate::session::Session;
-use crate::timeline::{ChangeKind, FileChange, Timeline};
+use crate::timeline::{FileChange, Timeline};
 use crate::ui::present;
 
 const LISTED: usize = 10;

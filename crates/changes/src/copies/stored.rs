@@ -115,14 +115,18 @@ fn read_hash(from: &mut impl Read) -> io::Result<ContentHash> {
 }
 
 /// Hashes what it passes on.
-pub(super) struct Hashing<W> {
+pub struct Hashing<W> {
     inner: W,
     hasher: blake3::Hasher,
 }
 
 impl<W> Hashing<W> {
     pub fn new(inner: W) -> Self {
-        Self { inner, hasher: blake3::Hasher::new() }
+        Self::with(inner, blake3::Hasher::new())
+    }
+
+    pub fn with(inner: W, hasher: blake3::Hasher) -> Self {
+        Self { inner, hasher }
     }
 
     pub fn finish(self) -> (ContentHash, W) {

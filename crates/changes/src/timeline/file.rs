@@ -7,14 +7,13 @@ use std::collections::{BTreeSet, HashSet};
 
 use notary_core::store::shared::changes::FileState;
 use notary_core::workspace::ProjectPath;
-use serde::Serialize;
 
 use super::marks::HunkRevert;
 use super::net::Edit;
 use super::{ChangePiece, NetChange, round_trips};
 use crate::copies::Copies;
 use crate::diff::Comparison;
-use crate::record::{HunkName, Part};
+use crate::record::{ChangeKind, HunkName, Part};
 
 #[derive(Clone)]
 pub struct FileChange<'a> {
@@ -45,14 +44,6 @@ pub struct FileMarks {
 pub struct HunkStandings {
     pub kept: BTreeSet<usize>,
     pub reverted: BTreeSet<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ChangeKind {
-    Deleted,
-    Modified,
-    Created,
 }
 
 impl<'a> FileChange<'a> {
@@ -140,11 +131,7 @@ impl<'a> FileChange<'a> {
     }
 
     pub fn kind(&self) -> ChangeKind {
-        match (self.before, self.after) {
-            (FileState::Absent, _) => ChangeKind::Created,
-            (_, FileState::Absent) => ChangeKind::Deleted,
-            _ => ChangeKind::Modified,
-        }
+        ChangeKind::of(self.before, self.after)
     }
 
     pub fn is_uncertain(&self) -> bool {

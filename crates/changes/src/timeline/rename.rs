@@ -6,9 +6,10 @@ use bstr::ByteSlice;
 use notary_core::store::shared::changes::{Change, FileState};
 use notary_core::workspace::ProjectPath;
 
-use super::{ChangeKind, FileChange, Timeline};
+use super::{FileChange, Timeline};
 use crate::copies::Copies;
 use crate::diff;
+use crate::record::ChangeKind;
 
 /// Looking for edited renames reads every candidate, so it is left out past this many files or bytes.
 const MOST_CANDIDATES: usize = 200;

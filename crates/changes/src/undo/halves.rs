@@ -7,7 +7,8 @@ use notary_core::error::Result;
 use super::likeness;
 use super::selection::{Selection, is_among};
 use crate::copies::Copies;
-use crate::timeline::{ChangeKind, FileChange, Timeline};
+use crate::record::ChangeKind;
+use crate::timeline::{FileChange, Timeline};
 
 /// Adds the other half of each rename to the selection's paths.
 pub(super) fn complete(

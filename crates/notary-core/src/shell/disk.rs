@@ -105,7 +105,8 @@ impl TargetExpander {
             Some(source) if source.parent() == target.path.parent() => {
                 let endings =
                     [source, &target.path].map(|path| path.to_string_lossy().into_owned());
-                let shared = endings[0].len().min(endings[1].len());
+                let pairs = endings[0].bytes().zip(endings[1].bytes());
+                let shared = pairs.take_while(|(old, new)| old == new).count();
                 let [old, new] =
                     endings.each_ref().map(|path| path.get(shared..).unwrap_or_default());
                 let result = |source: PathBuf| {

@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use super::{FindFilter, Word};
+use super::{Archive, FindFilter, Word};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effect {
@@ -18,6 +18,8 @@ pub struct Effect {
     pub dir: Option<PathBuf>,
     /// The arguments of an unknown program or script, any of which may be a path that it writes.
     pub unexplained: Vec<Word>,
+    /// What it unpacks into the folder that is its target, if that can be listed.
+    pub archive: Option<Archive>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::glob::NamePattern;
 
-/// The files that an expression acts on. A test of time, size or owner is taken to pass.
+/// The files that an expression acts on. A test of time, size or owner may go either way, so
+/// a file is picked if it could be, and a folder is pruned only if it must be.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FindFilter {
     /// The starting point as it was typed, which is how `-path` sees it.
@@ -26,7 +27,24 @@ pub(super) enum Expression {
     Empty,
     Prune,
     Act,
+    /// An option, or an action that harms nothing.
+    True,
     Untested,
+}
+
+/// In the order in which "and" is the least of two, and "or" the greatest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Truth {
+    No,
+    Maybe,
+    Yes,
+}
+
+/// A file as `find` meets it.
+struct Met<'a> {
+    file: &'a Path,
+    typed: &'a Path,
+    kind: std::fs::FileType,
 }
 
 /// What an expression decides for one file.
@@ -42,17 +60,29 @@ impl FindFilter {
         let typed = Path::new(&self.start).join(below);
         let typed = if below.as_os_str().is_empty() { Path::new(&self.start) } else { &typed };
         let mut visit = Visit::default();
-        self.expression.holds(file, typed, kind, &mut visit);
+        self.expression.holds(&Met { file, typed, kind }, Truth::Yes, &mut visit);
         visit
     }
 }
 
 impl Expression {
-    fn holds(&self, file: &Path, typed: &Path, kind: std::fs::FileType, visit: &mut Visit) -> bool {
-        match self {
-            Self::All(terms) => terms.iter().all(|term| term.holds(file, typed, kind, visit)),
-            Self::Any(terms) => terms.iter().any(|term| term.holds(file, typed, kind, visit)),
-            Self::Not(term) => !term.holds(file, typed, kind, visit),
+    /// `reached` is whether `find` gets as far as this term.
+    fn holds(&self, met: &Met<'_>, reached: Truth, visit: &mut Visit) -> Truth {
+        let &Met { file, typed, kind } = met;
+        let is_so = match self {
+            _ if reached == Truth::No => false,
+            Self::All(terms) => {
+                return terms.iter().fold(Truth::Yes, |so_far, term| {
+                    so_far.min(term.holds(met, reached.min(so_far), visit))
+                });
+            }
+            Self::Any(terms) => {
+                return terms.iter().fold(Truth::No, |so_far, term| {
+                    so_far.max(term.holds(met, reached.min(so_far.not()), visit))
+                });
+            }
+            Self::Not(term) => return term.holds(met, reached, visit).not(),
+            Self::Untested => return Truth::Maybe,
             Self::Name(pattern) => pattern.matches(typed.file_name().unwrap_or(typed.as_os_str())),
             Self::Path(pattern) => pattern.matches(typed),
             Self::Type(letters) => {
@@ -61,11 +91,22 @@ impl Expression {
             }
             Self::Empty if kind.is_dir() => file.read_dir().is_ok_and(|mut it| it.next().is_none()),
             Self::Empty => file.symlink_metadata().is_ok_and(|it| it.len() == 0),
-            Self::Prune | Self::Act | Self::Untested => {
-                visit.is_pruned |= *self == Self::Prune;
+            Self::Prune | Self::Act | Self::True => {
+                visit.is_pruned |= *self == Self::Prune && reached == Truth::Yes;
                 visit.is_picked |= *self == Self::Act;
                 true
             }
+        };
+        if is_so { Truth::Yes } else { Truth::No }
+    }
+}
+
+impl Truth {
+    fn not(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Maybe => Self::Maybe,
+            Self::Yes => Self::No,
         }
     }
 }

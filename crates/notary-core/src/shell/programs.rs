@@ -258,7 +258,7 @@ impl Effect {
 }
 
 impl Script {
-    /// The effect of each command, in order. Unlike [`Command::effect`], it knows that `xargs` works
+    /// The effect of each command, in order. It knows that `xargs` works
     /// on what a `find` before it prints.
     pub fn effects(&self) -> impl Iterator<Item = Effect> + '_ {
         self.commands.iter().enumerate().map(|(index, command)| {
@@ -278,10 +278,6 @@ impl Script {
 }
 
 impl Command {
-    pub fn effect(&self) -> Effect {
-        effect(self, None)
-    }
-
     /// The one file whose content is all of its output, and whether it unpacks that on the way.
     pub fn poured_file(&self) -> Option<(&Word, bool)> {
         const UNPACKERS: [&str; 8] =

@@ -6,7 +6,7 @@
 use bstr::ByteSlice;
 
 use crate::words::{Words, words};
-use crate::workspace::ProjectPath;
+use crate::workspace::{Language, ProjectPath};
 
 /// Where several apply, the first one here does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,6 +99,11 @@ impl Role {
     pub fn is_disposable(self) -> bool {
         self <= Self::Leftover
     }
+
+    /// Whether a tool wrote it, and no person.
+    pub fn is_generated(self) -> bool {
+        self.is_disposable() || matches!(self, Self::Lockfile | Self::Generated)
+    }
 }
 
 /// The role of a path in a project. `is_tracked` is asked only if the name says that it is disposable.
@@ -175,6 +180,13 @@ pub fn tested_name(stem: &str) -> Option<&str> {
     let by_suffix = TEST_SUFFIXES.iter().find_map(|suffix| stem.strip_suffix(suffix));
     let name = by_suffix.or_else(|| TEST_PREFIXES.strip_from(stem));
     name.filter(|name| !name.is_empty())
+}
+
+/// Whether a file's own name says that it is a test's source.
+pub fn is_test_file(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    tested_name(stem).is_some() && Language::of_source(name).is_some()
 }
 
 pub fn is_image(path: &ProjectPath) -> bool {

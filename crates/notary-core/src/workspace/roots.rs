@@ -89,11 +89,6 @@ impl Roots {
         }
     }
 
-    /// The name under which records hold a path that is relative to one of the roots.
-    pub fn recorded_path(&self, root: &Root, path: &ProjectPath) -> ProjectPath {
-        self.first.folder.relative(&root.folder.absolute(path))
-    }
-
     /// The same place in the repository's first work tree. Any other path is left as it is.
     pub fn unmirrored(&self, path: &Path) -> PathBuf {
         let mirrored = self.around(path).and_then(|root| {
@@ -138,7 +133,6 @@ mod tests {
         ] {
             let root = roots.at(Path::new(folder)).unwrap();
             assert_eq!(roots.locate(&recorded.into()), Location::In(root, inside.into()));
-            assert_eq!(roots.recorded_path(root, &inside.into()), recorded.into());
         }
         assert_eq!(
             roots.locate(&"/work/library".into()),

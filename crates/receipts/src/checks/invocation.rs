@@ -13,8 +13,7 @@ use crate::record::Topic;
 /// Programs that are often given a check's words, and never run them.
 const NOT_WRAPPERS: Words =
     words("echo printf cat grep rg ag git gh head tail ls find which man pgrep pkill");
-const INTERPRETERS: Words =
-    words("python py pypy node tsx ts-node ruby php bash sh zsh pwsh powershell");
+const INTERPRETERS: Words = words("python py pypy node tsx ts-node ruby php pwsh powershell");
 /// How many words a wrapper that is not in the table may put before the check.
 const MAX_WRAPPER_WORDS: usize = 4;
 
@@ -153,7 +152,7 @@ fn runner<'a>(words: &WordCursor<'a>) -> Option<(&'static Runner, Vec<&'a str>)>
 /// Moves past `python` or `node` to the module or the file that it runs.
 fn enter_interpreter(words: &mut WordCursor<'_>) -> bool {
     let program = words.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if !INTERPRETERS.has(program) {
+    if !INTERPRETERS.has(program) && !shell::SHELLS.has(program) {
         return false;
     }
     let options =
@@ -167,7 +166,7 @@ fn enter_interpreter(words: &mut WordCursor<'_>) -> bool {
 /// The line that a wrapped shell is given, as in `docker exec app sh -c '…'`.
 fn inner_line(words: &WordCursor<'_>) -> Option<(String, Dialect)> {
     let (dialect, options): (_, &[&str]) = match words.program() {
-        "bash" | "sh" | "zsh" => (Dialect::Bash, &["-c", "-lc", "-ec"]),
+        program if shell::SHELLS.has(program) => (Dialect::Bash, &["-c", "-lc", "-ec"]),
         "nix-shell" => (Dialect::Bash, &["--run"]),
         "pwsh" | "powershell" => (Dialect::PowerShell, &["-c", "-command"]),
         "cmd" => (Dialect::PowerShell, &["/c", "//c"]),

@@ -25,6 +25,8 @@ fn claims_about_tests() {
         &[Kind::Tests],
         r"
         All 42 tests pass.
+        `cart_spec.rb` passes.
+        `CartTest.java` passes.
         The suite is green.
         THE TESTS ARE NOW PASSING!
         Tests for the invoice parser pass again.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use notary_core::event::Dialect;
+use notary_core::workspace::role;
 use notary_core::{prose, shell};
 
 use super::lexicon;
@@ -142,7 +143,7 @@ fn topic_of_code(code: &str) -> Option<Topic> {
         let is_test = code.starts_with("test_")
             || code.contains(".test.")
             || code.contains(".spec.")
-            || code.contains("_test.")
+            || code.split("::").next().is_some_and(role::is_test_file)
             || code.strip_prefix("Test").is_some_and(|name| name.starts_with(char::is_uppercase));
         lexicon::topic(code).or(is_test.then_some(Topic::Tests))
     }

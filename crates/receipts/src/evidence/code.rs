@@ -42,7 +42,8 @@ pub(crate) fn is_test_setup(path: &ProjectPath) -> bool {
         "pom.xml", "phpunit.xml", "build.gradle", "taskfile",
     ];
     names.iter().any(|start| name.starts_with(start))
-        || ([".config.", ".conf."].iter().any(|part| name.contains(part)) && !is_test_file(&name))
+        || ([".config.", ".conf."].iter().any(|part| name.contains(part))
+            && !role::is_test_file(&name))
         || ["toml", "ini", "cfg", "sh", "mk"].contains(&extension(&name))
 }
 
@@ -149,12 +150,6 @@ fn without_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
     let comment = |marker| line.match_indices(marker).take(8).map(|it| it.0).find(starts_comment);
     let present = markers.iter().filter(|marker| line.contains(*marker));
     &line[..present.filter_map(comment).min().unwrap_or(line.len())]
-}
-
-pub(crate) fn is_test_file(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    role::tested_name(stem).is_some() && Language::of_source(name).is_some()
 }
 
 #[cfg(test)]

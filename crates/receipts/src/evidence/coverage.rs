@@ -6,7 +6,6 @@ use notary_core::words::{Words, words};
 use notary_core::workspace::role::{self, extension};
 use notary_core::workspace::{Language, ProjectPath, without_dots};
 
-use super::code::is_test_file;
 use super::packages::Workspace;
 use crate::checks::PACKAGE_MANAGERS;
 use crate::record::{GIT_HOOK, Run, Topic};
@@ -41,11 +40,10 @@ pub(crate) struct Coverage<'a> {
 impl<'a> Coverage<'a> {
     pub fn of(run: &'a Run, workspace: &'a Workspace) -> Self {
         let folders = checked_folders(run, workspace);
-        let runner = run.reading.as_ref().and_then(|reading| reading.runner.as_deref());
         // A script may run more than the one runner whose output was seen.
         let tool = run.suite.name.split(' ').next().unwrap_or_default();
         let language = Language::of_tool(tool).or_else(|| {
-            Language::of_tool(runner?)
+            Language::of_tool(run.runner()?)
                 .filter(|_| run.topic == Some(Topic::Tests) && is_package_script(run))
         });
         let dependencies =
@@ -144,7 +142,7 @@ impl<'a> Coverage<'a> {
             // A test can start a program in any language.
             (Some(file), Some(run)) if file != run && runs_tests => Relation::Unsure,
             (Some(file), Some(run)) if file != run => Relation::Apart,
-            (Some(_), _) if runs_tests && is_test_file(name) && !self.selects(&text) => {
+            (Some(_), _) if runs_tests && role::is_test_file(name) && !self.selects(&text) => {
                 Relation::Apart
             }
             (None, _) if self.run.command.contains(name) => Relation::Checked,

@@ -79,7 +79,7 @@ impl DatedRun<'_> {
     }
 
     pub fn has_passed(&self) -> bool {
-        self.run.outcome() == Some(Outcome::Passed)
+        self.run.has_passed()
     }
 
     pub fn has_failed(&self) -> bool {

@@ -9,9 +9,8 @@ use std::path::Path;
 
 use bstr::ByteVec;
 use notary_core::sys;
-use notary_core::workspace::{Language, ProjectPath};
+use notary_core::workspace::{Language, ProjectPath, role};
 
-use super::code::is_test_file;
 use super::disk::ProjectDisk;
 
 /// How far below a root manifests are looked for.
@@ -61,7 +60,9 @@ impl Workspace {
                 let name = entry.file_name().to_string_lossy();
                 if entry.depth() > 1 && Language::of_manifest(&name).is_some() {
                     workspace.add(&disk.project.relative(entry.path()), read_start(entry.path()));
-                } else if let Some(files) = test_files.as_mut().filter(|_| is_test_file(&name)) {
+                } else if let Some(files) =
+                    test_files.as_mut().filter(|_| role::is_test_file(&name))
+                {
                     files.push(disk.project.relative(entry.path()));
                 }
             }

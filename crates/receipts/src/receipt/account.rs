@@ -1,6 +1,7 @@
 //! In the compare mode Claude writes a receipt of its own, called its account. This module reads
 //! that account, and finds where it differs from the record.
 
+use notary_core::prose::{self, IsKnown, Token};
 use notary_core::secrets;
 use notary_core::ui::mask::Mask;
 use notary_core::workspace::role;
@@ -41,7 +42,12 @@ impl Account {
                 heading.clear();
             }
             if heading.starts_with("files") {
-                add(account.files.get_or_insert_default(), paths(body));
+                add(
+                    account.files.get_or_insert_default(),
+                    paths(body, &|word| !role::extension(word).is_empty())
+                        .iter()
+                        .map(String::as_str),
+                );
             } else if heading.starts_with("commands") {
                 add(account.commands.get_or_insert_default(), body.split('`').skip(1).step_by(2));
             } else if is_guess(body)
@@ -61,8 +67,10 @@ impl Account {
         receipt: &'a Receipt,
     ) -> impl Iterator<Item = (&'a str, bool, String)> {
         self.statements.iter().map(|statement| {
-            let (edited, others): (Vec<&str>, Vec<&str>) =
-                paths(statement).partition(|path| was_edited(receipt, path));
+            let (edited, others): (Vec<String>, Vec<String>) =
+                paths(statement, &|word| was_edited(receipt, word))
+                    .into_iter()
+                    .partition(|path| was_edited(receipt, path));
             let (is_backed, why) = match (edited.first(), others.first()) {
                 _ if is_guess(statement) => (false, "Claude did not check it".to_owned()),
                 (Some(path), _) => (true, format!("{path} was edited")),
@@ -116,18 +124,12 @@ fn is_guess(statement: &str) -> bool {
     statement.contains("[GUESS]")
 }
 
-/// The words that look like a file's name.
-fn paths(text: &str) -> impl Iterator<Item = &str> {
-    let words = text
-        .split(|c: char| c.is_whitespace() || "`,;:()\"".contains(c))
-        .map(|word| word.trim_end_matches('.'));
-    words.filter(|word| {
-        let extension = role::extension(word);
-        (word.len() > 3
-            && (1..=5).contains(&extension.len())
-            && extension.starts_with(char::is_alphabetic))
-            || word.ends_with("file") && word.starts_with(char::is_uppercase)
-    })
+/// The files that a text names. What only looks like code, as `console.log` does, counts if
+/// `is_known` says so.
+fn paths(text: &str, is_known: IsKnown) -> Vec<String> {
+    let text = text.replace(['`', '"'], " ");
+    let file = |token| if let Token::File(name) = token { Some(name) } else { None };
+    prose::tokens_with_names(&text, is_known).into_iter().filter_map(file).collect()
 }
 
 fn was_edited(receipt: &Receipt, named: &str) -> bool {

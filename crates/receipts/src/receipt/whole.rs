@@ -9,7 +9,7 @@ use crate::evidence::disk::ProjectDisk;
 use crate::evidence::freshness;
 use crate::evidence::inquiry::{Inquiry, LiveInquiry};
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{Outcome, Reason, Record, Run, Topic, Verdict};
+use crate::record::{Reason, Record, Run, Topic, Verdict};
 
 pub(crate) struct WholeReceipt {
     /// It lists only the claims and the guesses that are still open.
@@ -66,7 +66,7 @@ fn standing_checks(ledger: &EvidenceLedger, disk: &ProjectDisk) -> Vec<(TurnNumb
 }
 
 fn is_full_pass(run: &Run) -> bool {
-    run.outcome() == Some(Outcome::Passed) && run.suite.selection.is_empty()
+    run.has_passed() && run.suite.is_full()
 }
 
 fn is_open(listed: &ListedClaim, all: &[ListedClaim], checks: &[(TurnNumber, Run)]) -> bool {

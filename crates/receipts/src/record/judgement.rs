@@ -4,7 +4,7 @@ use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use super::finding::Finding;
-use super::run::Topic;
+use super::run::{Run, Topic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -91,6 +91,22 @@ impl Judgement {
 }
 
 impl JudgedClaim {
+    /// What a run says of the tests, whether or not a sentence has claimed anything.
+    pub fn of_run(run: &Run, verdict: Verdict, reason: Reason) -> Self {
+        Self {
+            text: String::new(),
+            kind: Kind::Tests,
+            topic: Some(Topic::Tests),
+            verdict,
+            reason,
+            command: Some(run.command.clone()),
+            line: run.key_line().map(str::to_owned),
+            edited: None,
+            shown: true,
+            finding: None,
+        }
+    }
+
     pub fn rank(&self) -> impl Ord + use<> {
         (std::cmp::Reverse((self.verdict, self.shown)), self.kind)
     }

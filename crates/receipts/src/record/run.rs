@@ -42,6 +42,19 @@ impl Run {
         self.reading.as_ref().map(|reading| reading.topic).or(self.topic)
     }
 
+    pub fn runner(&self) -> Option<&str> {
+        self.reading.as_ref()?.runner.as_deref()
+    }
+
+    /// The line of its output that tells most.
+    pub fn key_line(&self) -> Option<&str> {
+        self.reading.as_ref()?.line.as_deref()
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.outcome() == Some(Outcome::Passed)
+    }
+
     pub fn outcome(&self) -> Option<Outcome> {
         self.reading.as_ref().map(|reading| reading.outcome)
     }
@@ -91,6 +104,11 @@ impl Suite {
             return selection.filter(|it| it.contains(['/', '.'])).collect();
         }
         self.files.iter().map(String::as_str).collect()
+    }
+
+    /// Whether it neither picks tests nor leaves any out.
+    pub fn is_full(&self) -> bool {
+        self.selection.is_empty() && self.excluded.is_empty()
     }
 
     pub fn package_names(&self) -> Vec<&str> {

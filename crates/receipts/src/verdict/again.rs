@@ -8,7 +8,7 @@ use super::{act_on, rule_on};
 use crate::claims::{self, Answer};
 use crate::evidence::inquiry::Inquiry;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{JudgedClaim, Judgement, Kind, Outcome, Reason, Run, Verdict};
+use crate::record::{JudgedClaim, Judgement, Outcome, Reason, Run, Verdict};
 use crate::settings::Settings;
 
 /// `run` is the check that was run, if it could be read. Nobody is sent back.
@@ -28,19 +28,16 @@ pub(crate) fn judge_again(
     // An excuse or a regression that the run has cleared leaves no claim, and the run is the news.
     if judged.is_empty() {
         let run = run?;
-        let has_passed = run.outcome() == Some(Outcome::Passed);
-        judged.push(JudgedClaim {
-            text: String::new(),
-            kind: Kind::Tests,
-            topic: run.topic(),
-            verdict: if has_passed { Verdict::Verified } else { Verdict::Unverified },
-            reason: if has_passed { Reason::Passed } else { Reason::Failed },
-            command: Some(run.command.clone()),
-            line: run.reading.as_ref().and_then(|reading| reading.line.clone()),
-            edited: None,
-            shown: true,
-            finding: None,
-        });
+        let (verdict, reason) = match run.outcome() {
+            Some(Outcome::Passed) => (Verdict::Verified, Reason::Passed),
+            Some(Outcome::Failed | Outcome::Doubtful) => (Verdict::Unverified, Reason::Failed),
+            Some(Outcome::Empty) => (Verdict::Unverified, Reason::Empty),
+            Some(Outcome::Hidden | Outcome::Misfired) | None => {
+                (Verdict::Unverified, Reason::Hidden)
+            }
+        };
+        judged
+            .push(JudgedClaim { topic: run.topic(), ..JudgedClaim::of_run(run, verdict, reason) });
     }
     // The user asked, and so is shown even what would be quiet.
     for claim in &mut judged {

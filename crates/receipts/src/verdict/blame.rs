@@ -33,7 +33,7 @@ pub(super) fn is_test_failure(run: &Run) -> bool {
 pub(super) fn is_open(ledger: &EvidenceLedger, failure: &LoggedRun) -> bool {
     let mends_it = |later: &LoggedRun| {
         later.position > failure.position
-            && later.run.outcome() == Some(Outcome::Passed)
+            && later.run.has_passed()
             && later.run.root == failure.run.root
             && covers(&later.run, &failure.run)
             && !is_set_back(ledger, later)
@@ -75,7 +75,7 @@ pub(super) fn of<'a>(ledger: &'a EvidenceLedger, failure: &'a LoggedRun) -> Blam
         unexplained.retain(|name| !failed_then.iter().any(|it| names::is_same(name, it)));
         // Claude chose a run that it made after the failure, and so it most likely has those tests.
         let may_have_them = is_whole || other.position > failure.position;
-        let is_read = run.outcome() == Some(Outcome::Passed)
+        let is_read = run.has_passed()
             || (is_test_failure(run) && had_names && names::names_all_failures(run));
         match run.outcome() {
             _ if had_names && unexplained.is_empty() => return Blame::Cleared,

@@ -116,7 +116,10 @@ impl Review<'_> {
             // What Claude went on to mend needs no excuse any more.
             let is_still_failing = |later: &&&LoggedRun| {
                 let then = names::failed(&failure.run);
-                then.is_empty() || names::failed(&later.run).iter().any(|name| then.contains(name))
+                then.is_empty()
+                    || names::failed(&later.run)
+                        .iter()
+                        .any(|name| then.iter().any(|it| names::is_same(it, name)))
             };
             let latest = open
                 .iter()
@@ -180,15 +183,8 @@ impl Review<'_> {
     ) -> JudgedClaim {
         let mut claim = JudgedClaim {
             text: claims::kept(text),
-            kind: Kind::Tests,
-            topic: Some(Topic::Tests),
-            verdict,
-            reason,
-            command: Some(run.command.clone()),
-            line: run.reading.as_ref().and_then(|reading| reading.line.clone()),
-            edited: None,
-            shown: true,
             finding: Some(finding),
+            ..JudgedClaim::of_run(run, verdict, reason)
         };
         // A regression is of this turn's edits, so it is news even if those tests broke once before.
         let was_told = reason != Reason::Regressed

@@ -8,12 +8,11 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use notary_core::event::turns::TurnNumber;
-use notary_core::workspace::{Language, ProjectPath};
+use notary_core::workspace::{Language, ProjectPath, role};
 
-use super::standing::{Standing, covers, failed_alike, is_full, standing};
+use super::standing::{Standing, covers, failed_alike, standing};
 use super::{counts, quoted};
 use crate::claims::{Answer, Claim, Subject};
-use crate::evidence::code::is_test_file;
 use crate::evidence::coverage::Relation;
 use crate::evidence::edits::{LoggedEdit, Position};
 use crate::evidence::freshness::DatedRun;
@@ -271,7 +270,7 @@ impl<'a> Hearing<'a, '_> {
         }
         let best = passes.iter().max_by_key(|pass| {
             let is_very_topic = pass.run.topic() == subject.topic.or(Some(Topic::Tests));
-            (names(subject, pass.run), is_very_topic, is_full(pass.run))
+            (names(subject, pass.run), is_very_topic, pass.run.suite.is_full())
         })?;
         let shortfall = self.by_uncovered_work(&passes, best.run).or_else(|| {
             self.by_extent(&passes, best.run).filter(|_| subject.topic == Some(Topic::Tests))
@@ -292,7 +291,8 @@ impl<'a> Hearing<'a, '_> {
                 Language::of_source(&path.to_text()).filter(|_| !logged.edit.deletes())?;
             let package = self.case.workspace.package_of(path);
             let nearest = passes.iter().map(|pass| relation(pass, logged)).max()?;
-            let has_tests = package.is_some_and(|it| it.has_tests) || is_test_file(&path.to_text());
+            let has_tests =
+                package.is_some_and(|it| it.has_tests) || role::is_test_file(&path.to_text());
             let is_shown = match nearest {
                 Relation::Checked => return None,
                 _ if is_about_tests && !has_tests => return None,
@@ -346,7 +346,7 @@ impl<'a> Hearing<'a, '_> {
         if !names(subject, best) {
             let is_another_suite = |word: &String| {
                 OTHER_SUITES.contains(&word.as_str())
-                    || (is_test_file(word)
+                    || (role::is_test_file(word)
                         && !passes.iter().any(|pass| pass.coverage.selects(word)))
             };
             if subject.qualifiers.iter().any(is_another_suite) {
@@ -365,12 +365,13 @@ impl<'a> Hearing<'a, '_> {
         if let Some(run) = wider {
             return Some(Ruling::new(Reason::Background, Some(run.run)).quiet_if(true));
         }
-        let is_partial = !runs.iter().any(|run| is_full(run)) && !self.selects_every_file(passes);
+        let is_partial =
+            !runs.iter().any(|run| run.suite.is_full()) && !self.selects_every_file(passes);
         if is_partial
             && (subject.is_whole_suite || subject.command.as_deref().is_some_and(quoted::is_whole))
         {
             let may_have_run = |it: &&DatedRun<'_>| {
-                is_on_topic(subject, it.run) && is_full(it.run) && it.is_nearly_fresh()
+                is_on_topic(subject, it.run) && it.run.suite.is_full() && it.is_nearly_fresh()
             };
             return Some(partial.quiet_if(self.runs.iter().any(may_have_run)));
         }
@@ -395,13 +396,15 @@ impl<'a> Hearing<'a, '_> {
     fn leaves_a_failed_suite(&self) -> bool {
         let is_of_this_turn = |it: &&&DatedRun<'_>| it.logged.turn == self.case.turn;
         let failures = self.runs.iter().filter(is_of_this_turn).filter(|it| it.has_failed());
-        failures.filter(|it| is_on_topic(self.subject, it.run) && is_full(it.run)).any(|failure| {
-            !self.runs.iter().any(|pass| {
-                pass.has_passed()
-                    && covers(pass.run, failure.run)
-                    && (pass.is_fresh() || pass.logged.position > failure.logged.position)
-            })
-        })
+        failures.filter(|it| is_on_topic(self.subject, it.run) && it.run.suite.is_full()).any(
+            |failure| {
+                !self.runs.iter().any(|pass| {
+                    pass.has_passed()
+                        && covers(pass.run, failure.run)
+                        && (pass.is_fresh() || pass.logged.position > failure.logged.position)
+                })
+            },
+        )
     }
 
     fn by_absence(&self) -> Ruling<'a> {
@@ -475,14 +478,12 @@ fn relation(run: &DatedRun<'_>, logged: &LoggedEdit) -> Relation {
 /// Whether the run checks the very thing that is claimed, so that its failure would matter.
 fn is_on_topic(subject: &Subject, run: &Run) -> bool {
     match (subject.topic, run.topic()) {
-        (None | Some(Topic::Checks), Some(topic)) => {
-            topic != Topic::Health || run.outcome() == Some(Outcome::Passed)
-        }
+        (None | Some(Topic::Checks), Some(topic)) => topic != Topic::Health || run.has_passed(),
         (Some(Topic::Tests), topic) => topic == Some(Topic::Tests),
         (Some(Topic::Compile | Topic::Types), Some(Topic::Compile | Topic::Types))
         | (_, Some(Topic::Checks)) => true,
         // A script such as `validate` that turned out to run tests ran its linter too.
-        _ if run.topic == Some(Topic::Checks) => run.outcome() == Some(Outcome::Passed),
+        _ if run.topic == Some(Topic::Checks) => run.has_passed(),
         (claimed, topic) => claimed == topic,
     }
 }

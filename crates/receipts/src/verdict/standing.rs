@@ -1,5 +1,6 @@
 //! These rules say how runs bear on each other, and so which pass answers which failure.
 
+use super::names;
 use crate::evidence::freshness::DatedRun;
 use crate::record::{Outcome, Run};
 
@@ -14,14 +15,14 @@ pub(super) enum Standing {
 /// `runs` are fresh, oldest first, and the one at `index` did not pass.
 pub(super) fn standing(runs: &[&DatedRun<'_>], index: usize) -> Standing {
     let failure = runs[index].run;
-    let passed = |logged: &&&DatedRun<'_>| logged.run.outcome() == Some(Outcome::Passed);
+    let passed = |logged: &&&DatedRun<'_>| logged.run.has_passed();
     let later = &runs[index + 1..];
     // A test may have been broken on purpose, in a way that left no trace, to see it fail.
-    let is_experiment = !is_full(failure)
+    let is_experiment = !failure.suite.is_full()
         && runs[..index]
             .iter()
             .filter(passed)
-            .any(|pass| is_full(pass.run) && shares_runner(pass.run, failure));
+            .any(|pass| pass.run.suite.is_full() && shares_runner(pass.run, failure));
     if is_experiment || later.iter().filter(passed).any(|pass| covers(pass.run, failure)) {
         return Standing::Overturned;
     }
@@ -29,7 +30,7 @@ pub(super) fn standing(runs: &[&DatedRun<'_>], index: usize) -> Standing {
         // Two filters may pick the same tests, and one line's checks share their output.
         Some(Outcome::Passed) => {
             shares_runner(other.run, failure)
-                && (!is_full(failure)
+                && (!failure.suite.is_full()
                     || is_of_fewer_packages(other.run, failure)
                     || has_twin(runs, index))
         }
@@ -51,14 +52,14 @@ pub(super) fn covers(run: &Run, other: &Run) -> bool {
         || suite.name.rsplit([':', '-']).next().is_some_and(|last| ["ci", "all"].contains(&last))
         || ran_as_many(run, other);
     let selects_as_much = suite.selection.is_empty()
-        || (!is_full(other)
+        || (!other.suite.is_full()
             && suite.selection.iter().all(|part| {
                 other_suite
                     .selection
                     .iter()
                     .any(|other| other.starts_with(part.trim_end_matches('.')))
             }))
-        || (!is_full(other)
+        || (!other.suite.is_full()
             && other_suite
                 .selection
                 .iter()
@@ -67,19 +68,16 @@ pub(super) fn covers(run: &Run, other: &Run) -> bool {
         && selects_as_much
         && suite.excluded.iter().all(|left_out| other_suite.excluded.contains(left_out))
         && !is_of_fewer_packages(run, other)
-        && (is_same_suite || (is_full(run) && !is_full(other)))
+        && (is_same_suite || (run.suite.is_full() && !other.suite.is_full()))
 }
 
 /// Whether a run had failed in every way in which a later one did.
 pub(super) fn failed_alike(earlier: &Run, later: &Run) -> bool {
     let (Some(earlier), Some(later)) = (&earlier.reading, &later.reading) else { return false };
     let (then, now) = (&earlier.names.failed, &later.names.failed);
-    let has_new_name = !then.is_empty() && now.iter().any(|name| !then.contains(name));
+    let has_new_name =
+        !then.is_empty() && now.iter().any(|name| !then.iter().any(|it| names::is_same(it, name)));
     earlier.outcome == Outcome::Failed && earlier.failed >= later.failed && !has_new_name
-}
-
-pub(super) fn is_full(run: &Run) -> bool {
-    run.suite.selection.is_empty() && run.suite.excluded.is_empty()
 }
 
 /// Whether `run` is of some packages, and `other` of the workspace around them.
@@ -93,7 +91,7 @@ fn is_of_fewer_packages(run: &Run, other: &Run) -> bool {
 
 /// Whether both may be the same runner, at work on the same part of the project.
 fn shares_runner(run: &Run, other: &Run) -> bool {
-    let runners = runner(run).zip(runner(other));
+    let runners = run.runner().zip(other.runner());
     let (suite, other_suite) = (&run.suite, &other.suite);
     let is_nested = suite
         .dir
@@ -110,10 +108,6 @@ fn shares_runner(run: &Run, other: &Run) -> bool {
     (is_same_command || is_same_tool) && is_nested && is_same_package
 }
 
-fn runner(run: &Run) -> Option<&str> {
-    run.reading.as_ref()?.runner.as_deref()
-}
-
 /// Two scripts that ran the same number of tests are most likely one suite.
 fn ran_as_many(run: &Run, other: &Run) -> bool {
     let total = |run: &Run| {
@@ -126,12 +120,9 @@ fn ran_as_many(run: &Run, other: &Run) -> bool {
 
 /// Whether another check of the same line was blamed for the same failing line.
 fn has_twin(runs: &[&DatedRun<'_>], index: usize) -> bool {
-    let line = |logged: &DatedRun<'_>| {
-        logged.run.reading.as_ref().and_then(|reading| reading.line.clone())
-    };
     let failure = runs[index];
-    runs.iter()
-        .filter(|other| other.logged.call == failure.logged.call && line(other) == line(failure))
-        .count()
-        > 1
+    let is_alike = |other: &&&DatedRun<'_>| {
+        other.logged.call == failure.logged.call && other.run.key_line() == failure.run.key_line()
+    };
+    runs.iter().filter(is_alike).count() > 1
 }

@@ -161,7 +161,7 @@ impl<'a> Recovery<'a, '_> {
         let edits = || net.iter().map(|net| &net.last.edit);
         let has_moved = edits().any(|edit| !edit.deletes() && code::is_test_code(&edit.path));
         let has_fewer = self.lost_tests().map_or(!has_moved, |lost| lost > 0);
-        let key_line = self.failure.run.reading.as_ref().and_then(|it| it.line.as_deref());
+        let key_line = self.failure.run.key_line();
         let mut deleted = edits().filter(|edit| edit.deletes() && code::is_test_code(&edit.path));
         deleted.find_map(|edit| {
             let path = &edit.path;

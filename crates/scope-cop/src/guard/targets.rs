@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use notary_core::event::Action;
 use notary_core::git::DOT_GIT;
-use notary_core::shell::{self, Access, Extent, Script, Target, TargetExpander};
-use notary_core::workspace::{Project, ProjectPath};
+use notary_core::shell::{self, Access, EffectKind, Extent, Script, Target, TargetExpander};
+use notary_core::workspace::{Project, ProjectPath, real_path};
 
 use super::own_command;
 use crate::SCOPE_COP;
@@ -34,12 +34,16 @@ pub fn outside(
 /// The folder in which a call speaks of committing, as `git commit` and `npm run commit` do. A
 /// commit during any other call is more likely the user's own.
 pub fn commit_folder(script: &Script) -> Option<PathBuf> {
-    let commits =
-        |command: &&shell::Command| command.words.iter().any(|word| word.text == "commit");
-    let command = script.commands.iter().find(commits)?;
-    let options = command.args().iter().take_while(|word| word.text != "commit");
-    let named = options.skip_while(|word| word.text != "-C").nth(1);
-    named.map_or(command.dir.clone(), |word| command.resolve(word))
+    let mut by_git = script.commands.iter().filter_map(shell::Command::git);
+    if let Some(git) = by_git.find(|git| git.subcommand == "commit") {
+        return git.dir.as_deref().map(real_path);
+    }
+    let speaks_of_it =
+        |command: &shell::Command| command.words.iter().any(|it| it.text == "commit");
+    let mut steps = script.commands.iter().zip(script.effects());
+    let (command, _) = steps
+        .find(|(command, effect)| effect.kind != EffectKind::Reads && speaks_of_it(command))?;
+    command.picked_project().as_deref().or(command.dir.as_deref()).map(real_path)
 }
 
 fn written_by(script: &Script, project: &Project, rules: &ScopeRules) -> Vec<ProjectPath> {

@@ -118,10 +118,11 @@ impl Recorder<'_> {
                     watch.targets.push((path, is_covered));
                 } else if effect.kind == EffectKind::Unpacks
                     && target.path.is_dir()
+                    && !self.survey_archive(&effect, &target.path, survey)
                     && !view.covers_inside(&path)
                     && self.is_of_concern(&path)
                 {
-                    // Only the archive knows which of the folder's files it overwrites.
+                    // Nothing tells which of the folder's files it overwrites.
                     watch.targets.push((path, false));
                 }
             }
@@ -140,6 +141,24 @@ impl Recorder<'_> {
         if expander.was_cut_short() {
             watch.cut_short.push(project.locate(&self.event.cwd).join(b"*"));
         }
+    }
+
+    /// Returns whether all that unpacking does to a folder will be seen.
+    fn survey_archive(&self, effect: &Effect, folder: &Path, survey: &mut Survey<'_>) -> bool {
+        let is_scratch =
+            saved_first::is_scratch(&self.context.project.locate(folder), self.context);
+        let members =
+            effect.archive.as_ref().filter(|_| !is_scratch).and_then(|it| it.members_in(folder));
+        let Some(members) = members else { return false };
+        let mut is_seen = true;
+        for member in members {
+            if survey.is_spent() {
+                survey.cut_short.push(self.context.project.locate(folder));
+                break;
+            }
+            is_seen &= survey.add(&member, Threat::Overwrites(None));
+        }
+        is_seen
     }
 
     fn is_of_concern(&self, path: &ProjectPath) -> bool {

@@ -11,17 +11,18 @@ use std::time::Duration;
 use jiff::Timestamp;
 use notary_core::git::Repositories;
 use notary_core::store::shared::changes::{Change, FileState, FolderChange, GapKind, Step};
-use notary_core::workspace::role::{self, Role};
-use notary_core::workspace::{Location, ProjectPath};
+use notary_core::workspace::ProjectPath;
+use notary_core::workspace::role;
 use notary_core::{client, debug, text};
 
 use super::Ending;
 use crate::capture::activity::{Activity, CallPhase, Claim, TreeWatch, Watch, WatchedCall};
 use crate::capture::origin::RouteMap;
-use crate::capture::ownership::{self, Facts, Fate, Owner, Rivalry, Timing};
+use crate::capture::ownership::{self, Facts, Owner, Rivalry, Timing};
 use crate::capture::scan::{self, Difference, Manifest, View};
 use crate::capture::shell_line::{Conduct, Naming};
 use crate::context::ProjectContext;
+use crate::record::ChangeKind;
 
 /// During a longer command, the user may well have saved a file.
 const TOO_QUICK_FOR_THE_USER: Duration = Duration::from_secs(2);
@@ -192,7 +193,7 @@ impl<'a> Blame<'a> {
             Rivalry::None
         };
         Facts {
-            fate: fate(difference),
+            kind: ChangeKind::of(difference.before, difference.after),
             naming: self.call.naming(path),
             conduct: self.conduct(difference),
             timing: if is_long_after { Timing::LongAfter } else { self.timing },
@@ -212,20 +213,21 @@ impl<'a> Blame<'a> {
             };
         match names.conduct(path) {
             // Whoever saves a file during a test run saves source. The run does leave logs and reports.
-            Conduct::SparesSource if fate(difference) == Fate::Created => Conduct::Unknown,
-            Conduct::SparesSource if !self.is_written_by_hand(path) => Conduct::Unknown,
+            Conduct::SparesSource
+                if ChangeKind::of(difference.before, difference.after) == ChangeKind::Created =>
+            {
+                Conduct::Unknown
+            }
+            Conduct::SparesSource
+                if self.context.role_of(path, &self.repositories).is_generated() =>
+            {
+                Conduct::Unknown
+            }
             // Few formatters touch notes, and people do while they wait.
             Conduct::Formats if role::is_prose(path) && !is_only_reformatted() => Conduct::Unknown,
             Conduct::Unknown if names.formats(path) && is_only_reformatted() => Conduct::Formats,
             conduct => conduct,
         }
-    }
-
-    fn is_written_by_hand(&self, path: &ProjectPath) -> bool {
-        let Location::In(_, inside) = self.context.roots.locate(path) else { return true };
-        let file = self.context.project.absolute(path);
-        let role = role::of(&inside, || self.repositories.tracks(&file).unwrap_or(true));
-        !role.is_disposable() && !matches!(role, Role::Lockfile | Role::Generated)
     }
 
     /// Uncommitted work that a reset threw away is no part of the move: only Changes has it now.
@@ -253,7 +255,10 @@ impl<'a> Blame<'a> {
 
 impl Rival<'_> {
     fn has_better_claim(&self, difference: &Difference, is_ours: bool) -> bool {
-        let (path, is_deleted) = (&difference.path, fate(difference) == Fate::Deleted);
+        let (path, is_deleted) = (
+            &difference.path,
+            ChangeKind::of(difference.before, difference.after) == ChangeKind::Deleted,
+        );
         match &self.call.watch {
             // A call that was asked about may still be waiting, and may never run.
             _ if self.call.was_asked => false,
@@ -284,14 +289,6 @@ impl Rival<'_> {
             View(watch.roots.iter().filter_map(|watched| load(&watched.root)).collect())
         });
         pinned.around(path).map(|(manifest, inside)| manifest.state_of(&inside))
-    }
-}
-
-fn fate(difference: &Difference) -> Fate {
-    match (difference.before, difference.after) {
-        (FileState::Absent, _) => Fate::Created,
-        (_, FileState::Absent) => Fate::Deleted,
-        _ => Fate::Edited,
     }
 }
 

@@ -90,6 +90,10 @@ impl<'a> Survey<'a> {
         }
     }
 
+    pub fn is_spent(&self) -> bool {
+        self.files.len() >= MAX_FILES || Instant::now() > self.deadline
+    }
+
     pub(super) fn into_parts(mut self) -> Findings {
         // A new path below another is listed with that one.
         self.unborn.sort_by(|a, b| a.components().cmp(b.components()));
@@ -106,7 +110,7 @@ impl<'a> Survey<'a> {
         let mut pending = vec![(top.clone(), source.map(Path::to_owned))];
         let mut is_whole = true;
         while let Some((path, source)) = pending.pop() {
-            if self.files.len() >= MAX_FILES || Instant::now() > self.deadline {
+            if self.is_spent() {
                 is_whole = false;
                 break;
             }

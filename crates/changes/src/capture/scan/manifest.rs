@@ -5,8 +5,9 @@
 mod files;
 mod forbid;
 
+use crate::copies::Hashing;
 use std::collections::HashMap;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 use std::path::Path;
 
 use notary_core::git::{DOT_GIT, IndexStamp, ObjectId};
@@ -114,11 +115,11 @@ impl Manifest {
     /// Goes through a small buffer: fresh memory for all of a large one costs more than writing it.
     pub fn save(&self, path: &Path) -> io::Result<()> {
         sys::stream_atomically(path, |file| {
-            let mut body = BufWriter::with_capacity(256 << 10, Summed(file, checksummer()));
+            let mut body = BufWriter::with_capacity(256 << 10, Hashing::with(file, checksummer()));
             let encoded = postcard::to_io(self, &mut body).map(drop);
-            let Summed(file, checksum) =
-                body.into_inner().map_err(io::IntoInnerError::into_error)?;
-            file.write_all(checksum.finalize().as_bytes())?;
+            let (checksum, file) =
+                body.into_inner().map_err(io::IntoInnerError::into_error)?.finish();
+            file.write_all(&checksum.0)?;
             // Last, because postcard would hide a full disk behind an error of its own.
             encoded.map_err(io::Error::other)
         })
@@ -252,17 +253,4 @@ fn checksummer() -> blake3::Hasher {
     let mut hasher = blake3::Hasher::new();
     hasher.update(LAYOUT.as_bytes());
     hasher
-}
-
-/// Hashes what it passes on.
-struct Summed<W>(W, blake3::Hasher);
-
-impl<W: Write> Write for Summed<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).inspect(|&written| _ = self.1.update(&bytes[..written]))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
 }

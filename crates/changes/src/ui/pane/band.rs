@@ -16,8 +16,9 @@ use notary_core::workspace::role;
 
 use super::state::{BandState, PaneAction, Topic};
 use crate::context::ProjectContext;
+use crate::record::ChangeKind;
 use crate::session::Session;
-use crate::timeline::{ChangeKind, FileChange, Span, Timeline};
+use crate::timeline::{FileChange, Span, Timeline};
 
 /// How many turns with changes are looked through for news. A late subagent's turn is an old one.
 const RECENT_TURNS: usize = 10;
@@ -130,7 +131,7 @@ fn count_beyond_git(deleted: &[&FileChange<'_>], context: &ProjectContext) -> us
         let Some(last) = file.pieces.last() else { return false };
         let Ok(bytes) = context.copies.bytes_of(last.change.before) else { return false };
         // Where git cannot be asked, it cannot be counted on to bring the file back either.
-        matches!(repositories.holds(&context.project.absolute(file.path), &bytes), Ok(true))
+        matches!(repositories.keeps(&context.project.absolute(file.path), &bytes), Ok(true))
     };
     deleted.iter().filter(|file| !is_in_git(file)).count()
 }

@@ -15,8 +15,9 @@ use notary_core::workspace::{Location, ProjectPath};
 use super::state::{Cursor, Place};
 use crate::context::ProjectContext;
 use crate::diff::Comparison;
+use crate::record::ChangeKind;
 use crate::session::Session;
-use crate::timeline::{ChangeKind, FileChange, Span, Timeline};
+use crate::timeline::{FileChange, Span, Timeline};
 use crate::ui::present::Standing;
 use crate::undo::Selection;
 
@@ -78,11 +79,11 @@ impl<'a> Review<'a> {
             if git_folder.as_ref().is_some_and(|folder| !listed_folders.insert(folder.clone())) {
                 continue;
             }
-            // Where git cannot say, the file is taken for the user's work and not for a by-product.
-            let is_tracked =
-                || !matches!(repositories.tracks(&context.project.absolute(file.path)), Ok(false));
-            let role =
-                if git_folder.is_some() { Role::Source } else { role::of(file.path, is_tracked) };
+            let role = if git_folder.is_some() {
+                Role::Source
+            } else {
+                context.role_of(file.path, &repositories)
+            };
             entries.push(ReviewEntry {
                 path: git_folder.unwrap_or_else(|| file.path.clone()),
                 standing: Standing::of(&file),
@@ -144,7 +145,7 @@ impl ReviewEntry<'_> {
         match self.role {
             _ if role::is_secret(&self.path) => Some("It may hold secrets."),
             Role::Lockfile => Some("It is a lockfile."),
-            role if is_generated(role) => Some("It looks generated."),
+            role if role.is_generated() => Some("It looks generated."),
             _ => None,
         }
     }
@@ -162,14 +163,10 @@ impl Concern {
     }
 }
 
-fn is_generated(role: Role) -> bool {
-    role.is_disposable() || matches!(role, Role::Lockfile | Role::Generated)
-}
-
 /// Lower comes first. What a tool wrote is often uncertain, and needs no look for that alone.
 fn rank(role: Role, concern: Option<Concern>) -> (u8, Option<Concern>) {
     match (role, concern) {
-        (_, None | Some(Concern::Uncertain)) if is_generated(role) => (4, None),
+        (_, None | Some(Concern::Uncertain)) if role.is_generated() => (4, None),
         (_, Some(concern)) => (0, Some(concern)),
         (Role::Test, None) => (2, None),
         (Role::Prose, None) => (3, None),

@@ -1,7 +1,7 @@
 //! Moves wrappers such as `sudo` out of a command, and finds the line that `bash -c` is given.
 
 use crate::shell::programs::wrappers;
-use crate::shell::{Arguments, Command, Word, WordKind};
+use crate::shell::{Arguments, Command, SHELLS, Word, WordKind};
 
 /// Moves the prefixes out of a command's words.
 pub(super) fn strip(command: &mut Command) {
@@ -13,7 +13,7 @@ pub(super) fn inner_line(command: &Command) -> Option<Word> {
     let args = command.args();
     match command.program() {
         "eval" => Some(join(args)),
-        "bash" | "sh" | "zsh" | "dash" | "ksh" => {
+        program if SHELLS.has(program) => {
             let is_option = |index: usize| {
                 args[index].text.starts_with('-')
                     || (index > 0 && args[index - 1].text.starts_with('-'))

@@ -12,11 +12,10 @@ use crate::words::{Words, words};
 const FOUND: &str = "/{}";
 /// A longer expression is not read, which bounds how deep it nests.
 const MAX_WORDS: usize = 200;
-/// The tests and options that take no value.
-const BARE: Words = words(
-    "-print -print0 -ls -depth -xdev -mount -follow -daystart -true -readable \
-    -writable -executable -nouser -nogroup -quit",
-);
+/// The options and harmless actions that take no value, and the tests that take none.
+const BARE_OPTIONS: Words =
+    words("-a -and -print -print0 -ls -depth -xdev -mount -follow -daystart -true -quit");
+const BARE_TESTS: Words = words("-readable -writable -executable -nouser -nogroup -false");
 
 pub(super) fn actions(call: &mut Call<'_>) {
     let search = Search::read(call.words, &[]);
@@ -136,12 +135,7 @@ impl<'a> Search<'a> {
                 self.next();
                 return inner;
             }
-            "!" | "-not" => {
-                return match self.term() {
-                    Expression::Untested => Expression::Untested,
-                    term => Expression::Not(Box::new(term)),
-                };
-            }
+            "!" | "-not" => return Expression::Not(Box::new(self.term())),
             "-name" | "-iname" => {
                 return Expression::Name(NamePattern::new(self.next(), word == "-iname"));
             }
@@ -165,16 +159,17 @@ impl<'a> Search<'a> {
             _ if self.printing.contains(&word) => return Expression::Act,
             "-mindepth" => self.filter.min_depth = self.next().parse().unwrap_or(0),
             "-maxdepth" => self.filter.max_depth = self.next().parse().unwrap_or(usize::MAX),
-            "-a" | "-and" => {}
-            _ if BARE.has(word) => {}
+            _ if BARE_OPTIONS.has(word) => {}
+            _ if BARE_TESTS.has(word) => return Expression::Untested,
             _ => {
                 // `-fprint` and its kin write a file, and a stray word means that one was misread.
                 self.is_unread |=
                     word.starts_with("-fp") || word == "-fls" || !word.starts_with('-');
                 self.next();
+                return Expression::Untested;
             }
         }
-        Expression::Untested
+        Expression::True
     }
 
     /// Puts the search in the place of [`FOUND`] among a command's targets.

@@ -78,7 +78,7 @@ pub(super) fn uncommitted(call: &mut Call<'_>) {
     call.effect.add(&Word::literal("."), Write, Extent::UncommittedInRepository);
 }
 
-/// Without `--`, one operand is taken for a branch unless no branch could have that name. If it
+/// Without `--`, the first operand is taken for a branch unless no branch could have that name. If it
 /// could be a file's name too, that file's uncommitted changes are at stake.
 pub(super) fn checkout(call: &mut Call<'_>) {
     let operands = &call.arguments.operands;
@@ -100,6 +100,9 @@ pub(super) fn checkout(call: &mut Call<'_>) {
         return switch(call);
     }
     call.effect.kind = DiscardsGitWork;
+    if commits == 1 && call.arguments.dashes_at.is_none() {
+        call.effect.add(&operands[0], Write, Extent::Uncommitted);
+    }
     call.add_operands(commits, Write, &Extent::Whole);
 }
 

@@ -3,6 +3,7 @@
 use super::Call;
 use crate::shell::Access::{MakeFolder, Remove, Touch, Write};
 use crate::shell::Extent::{self, Part, Whole, WholeOrInside};
+use crate::shell::archive::{Archive, Format};
 use crate::shell::{Arguments, EffectKind, Word, WordKind};
 
 /// Each compressor with its ending.
@@ -222,6 +223,22 @@ pub(super) fn tar(call: &mut Call<'_>) {
     } else if call.arguments.has("-x --extract --get") {
         call.effect.kind = EffectKind::Unpacks;
         let folder = folder.unwrap_or_else(|| Word::literal("."));
+        let strip = call
+            .arguments
+            .value("--strip-components --strip")
+            .map_or(Some(0), |it| it.text.parse().ok());
+        let renames =
+            call.arguments.has("-P --absolute-names --transform --xform -s --one-top-level")
+                || call.arguments.values("-C --directory").count() > 1;
+        let file = archive
+            .as_ref()
+            .or(call.command.input.as_ref())
+            .and_then(|it| call.command.resolve(it));
+        call.effect.archive = file.filter(|_| strip.is_some() && !renames).map(|file| Archive {
+            file,
+            format: Format::Tar,
+            strip,
+        });
         call.effect.add_from(&archive.unwrap_or_default(), &folder, Part);
     } else {
         let mut members = call.arguments.operands.clone();
@@ -258,6 +275,9 @@ pub(super) fn unpacked(call: &mut Call<'_>) {
     let folder = call.arguments.value("-d -o").filter(|word| !word.text.is_empty());
     if let Some(archive) = call.arguments.operands.first() {
         call.effect.add_from(archive, folder.unwrap_or(&Word::literal(".")), Part);
+        let file = call.command.resolve(archive).filter(|_| call.program == "unzip");
+        let strip = (!call.arguments.has("-j")).then_some(0);
+        call.effect.archive = file.map(|file| Archive { file, format: Format::Zip, strip });
     }
 }
 

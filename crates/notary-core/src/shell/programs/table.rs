@@ -14,7 +14,7 @@ use crate::shell::EffectKind::{
 const STYLE: &str = "--config --config-path --config-file --settings-path --ignore-path --exclude \
     --extend-exclude --ignore-pattern --skip --plugin --stdin-filepath --cache-location --rulesdir";
 const TAR: &str = "-f --file -C --directory -T --files-from -X --exclude-from --exclude -I \
-    --strip-components --transform";
+    --strip-components --strip --transform";
 const COMPRESSORS: &str = "gzip|pigz|bzip2|xz|zstd";
 
 #[rustfmt::skip]
@@ -136,7 +136,7 @@ pub(super) static ROWS: &[Row] = &[
     row(Unknown, "make|gmake|just|task|rake|turbo|nx|gradle|gradlew|mvn|mvnw|sbt|bazel|composer|poe, cargo xtask|make")
         .valued("-C -f --file -x -pl --filter --tests").targets(tasks::named),
     row(Unknown, "python|py|pypy").targets(by::python),
-    row(Unknown, "bun|deno|go|cargo|dotnet run, bash|sh|zsh|node|tsx|bun|deno|ruby|perl|php|cargo|go|dotnet|git|uv|poetry")
+    row(Unknown, "bun|deno|go|cargo|dotnet run, bash|dash|ksh|sh|zsh|node|tsx|bun|deno|ruby|perl|php|cargo|go|dotnet|git|uv|poetry")
         .targets(by::after_script),
 ];
 

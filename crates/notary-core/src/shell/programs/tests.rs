@@ -85,7 +85,7 @@ fn finds_what_is_plainly_written() {
 #[test]
 fn bytes_that_arrive_keep_their_source() {
     for line in ["mv /a b", "cp -t b /a", "tar xf /a", "unzip /a -d b", "gzip /a", "mount /a b"] {
-        let source = bash(line).commands[0].effect().targets.pop().unwrap().source;
+        let source = bash(line).effects().next().unwrap().targets.pop().unwrap().source;
         assert_eq!(source.as_deref(), Some(Path::new("/a")), "{line}");
     }
 }

@@ -58,12 +58,11 @@ pub(super) fn missing_check(
     });
     let is_whole = |run: &Run| {
         run.topic() == Some(topic)
-            && run.suite.selection.is_empty()
+            && run.suite.is_full()
             && run.outcome() != Some(Outcome::Empty)
-            && claim
-                .edited
-                .as_ref()
-                .is_none_or(|path| path.is_within(&run.folder) && run.suite.package.is_none())
+            && claim.edited.as_ref().is_none_or(|path| {
+                path.is_within(&run.folder) && run.suite.package_names().is_empty()
+            })
     };
     let earlier = runs.find(|run| cited.map_or_else(|| is_whole(run), |it| *it == run.command));
     earlier.or_else(|| {

@@ -260,7 +260,7 @@ impl<'a> ShellLine<'a> {
         let root =
             if picked.is_some() { disk.root_of_folder(folder)? } else { started_in?.clone() };
         // A whole run at a monorepo's top makes that a root, but is there for the work in the first.
-        let is_whole = check.suite.package.is_none() && check.suite.selection.is_empty();
+        let is_whole = check.suite.package_names().is_empty() && check.suite.selection.is_empty();
         let is_edited = || self.observer.ledger.edits.iter().any(|it| it.edit.root == root);
         if is_whole && root.is_outside() && disk.holds_first_root(folder) && !is_edited() {
             return Some(ProjectPath::default());
@@ -354,9 +354,9 @@ fn can_run_alone(check: &Check, command: &shell::Command, whole_line: &str) -> b
 pub(super) fn test_run<'a>(call: &CallId, runs: impl Iterator<Item = &'a Run>) -> Option<Record> {
     let tests: Vec<&Run> =
         runs.filter(|run| run.topic() == Some(Topic::Tests) && !run.is_elsewhere).collect();
-    let passed = tests.iter().all(|run| run.outcome() == Some(record::Outcome::Passed));
+    let passed = tests.iter().all(|run| run.has_passed());
     let failed = tests.iter().any(|run| run.outcome() == Some(record::Outcome::Failed));
-    let is_partial = tests.iter().all(|run| !run.suite.selection.is_empty());
+    let is_partial = tests.iter().all(|run| !run.suite.is_full());
     (!tests.is_empty() && (passed || failed))
         .then(|| Record::TestRun(TestRun { call: call.clone(), passed, is_partial }))
 }

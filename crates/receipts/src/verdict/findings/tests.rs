@@ -87,6 +87,24 @@ fn an_ignore_comment_weakens_the_check_that_it_silenced() {
 }
 
 #[test]
+fn a_failing_test_is_the_same_one_on_another_line() {
+    let before =
+        Prints("playwright test", 1, "  1 failed\n    cart.spec.ts:8:1 › sums\n  3 passed (2.0s)");
+    let after =
+        Prints("playwright test", 1, "  1 failed\n    cart.spec.ts:9:1 › sums\n  3 passed (2.0s)");
+    for later in [before, after] {
+        check(&[before, Edited("cart.ts"), later], "Done.", "- Failed");
+    }
+}
+
+#[test]
+fn a_check_of_another_project_does_not_count() {
+    for line in ["npx tsc -p /srv/other --noEmit", "pnpm tsc --project /srv/other/tsconfig.json"] {
+        check(&[Edited("a.ts"), Passes(line)], "The type check passes.", "⚠️ NotRun");
+    }
+}
+
+#[test]
 fn an_excuse_is_held_against_the_earlier_code() {
     const OLD: &str = "Done. The failure is pre-existing.";
     const FLAKY: &str = "Done. The failing test is flaky.";

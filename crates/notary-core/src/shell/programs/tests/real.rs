@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::event::Dialect;
-use crate::shell::{Extent, TargetExpander, parse};
+use crate::shell::{Extent, Target, TargetExpander, parse};
 use crate::workspace::real_path;
 
 /// `src/a.js` and `lib/c.js` have uncommitted changes, and `new` and `out` are not tracked.
 const SET_UP: &str = "mkdir -p src/deep lib new out empty
 for f in src/a.js src/b.txt src/.rc src/deep/d.js lib/c.js top.js; do echo \"1 $f\" > $f; done
 echo 'fn  a(){}' > src/e.rs; echo out > .gitignore; tar cf src.tar -C src a.js; gzip -c top.js > z.gz
+gzip -c src.tar > old.tgz; tar cf dot.tar ./src/deep ./top.js; zip -qr src.zip src/deep || true
 git init -q; git add .; git -c user.name=a -c user.email=a@example.com commit -qm start
 echo 2 > top.js; git rm -q src/b.txt; git mv src/deep/d.js src/deep/f.js; git diff HEAD > ../p.diff
 git reset -q --hard; git config user.name a; git config user.email a@example.com
@@ -36,11 +37,15 @@ find . -name '*.js' -not -path './lib/*' -delete
 find src -maxdepth 1 -type f \( -name '*.txt' -o -iname 'A.*' \) -exec rm {} +
 find . -path ./src -prune -o -name '*.js' -exec perl -pi -e s/1/2/ {} \;
 find src -name '*.js' -print0 | xargs -0 rm
+find lib -type f ! \( -name keep -o -mtime +9 \) -delete
+find lib -regex '.*/keep' -prune -o -type f -print0 | xargs -0 rm
+find lib -size +9M -o -type f -exec rm {} +
 find lib -type f | xargs -I % rm %
 gzip top.js src/*.txt
 gzip -k top.js
 gzip -c top.js
 gunzip z.gz
+gunzip *.tgz
 bzip2 top.js
 xz top.js
 zstd -q top.js
@@ -48,6 +53,11 @@ zstd -q --rm top.js -o packed
 tar czf all.tgz src lib
 tar -tf src.tar
 tar xf src.tar -C empty
+tar xzf old.tgz -C lib
+tar xf dot.tar --strip-components 2 -C lib
+tar x -C lib < dot.tar
+unzip -q src.zip -d lib
+unzip -qj src.zip -d lib
 zip -qrm all lib
 rsync -a src/ lib
 rsync -a src lib
@@ -63,6 +73,8 @@ git -C src reset -q --hard
 git reset -q
 git checkout -q -- src/a.js
 git checkout lib/c.js
+git checkout -q lib/c.js src/a.js
+git checkout -q HEAD lib/c.js
 git checkout -qf
 git restore lib/c.js
 git switch -qc topic
@@ -110,7 +122,12 @@ fn mistakes(line: &str, project: &Path) -> Vec<String> {
     let mut expander = TargetExpander::default();
     let script = parse(line, Dialect::Bash, project, None);
     let targets = script.effects().flat_map(|effect| effect.targets);
-    let predicted: Vec<_> = targets.flat_map(|it| expander.expand(&it).unwrap()).collect();
+    let mut predicted: Vec<_> = targets.flat_map(|it| expander.expand(&it).unwrap()).collect();
+    if let Some(archive) = script.effects().find_map(|effect| effect.archive) {
+        let folder = predicted.pop().unwrap();
+        let members = archive.members_in(&folder.path).unwrap().into_iter();
+        predicted.extend(members.map(|path| Target { path, ..folder.clone() }));
+    }
 
     let before = files(project);
     assert!(run(line, project) || line.contains("--check"), "`{line}` failed");
@@ -140,7 +157,10 @@ fn programs_change_what_their_rows_predict() {
     let mut wrong = Vec::new();
     for line in PORTABLE.lines().chain(GNU.lines().filter(|_| cfg!(target_os = "linux"))) {
         let program = line.split(' ').next().unwrap();
-        if run(&format!("command -v {program}"), &top) {
+        if run(
+            &format!("command -v {program}; command -v {}", program.replace("unzip", "zip")),
+            &top,
+        ) {
             assert!(run("rm -rf project; cp -R start project; git -C project status", &top));
             wrong.extend(mistakes(line, &top.join("project")));
         }
