@@ -25,7 +25,7 @@ pub use self::find_filter::FindFilter;
 pub use self::loggable::{HereDocument, here_documents, loggable};
 pub use self::parse::parse;
 pub use self::programs::wrappers::{WordCursor, WrapperKind};
-pub use self::programs::{GitCall, ProjectOptions, task_words};
+pub use self::programs::{GitCall, ProjectOptions, TaskSign, task_words};
 use crate::sys;
 use crate::words::{Words, words};
 

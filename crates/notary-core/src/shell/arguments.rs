@@ -36,10 +36,13 @@ impl Arguments {
             } else {
                 parsed.options.extend((text.len() > 2).then(|| (text.to_owned(), None)));
                 for (at, letter) in text.char_indices().skip(1) {
-                    let (option, rest) = (format!("-{letter}"), &text[at + letter.len_utf8()..]);
+                    let (option, rest) =
+                        (String::from_iter(['-', letter]), &text[at + letter.len_utf8()..]);
                     if is_valued(&option) && rest.is_empty() {
                         parsed.options.push((option, words.next().cloned()));
-                    } else if is_valued(&option) || is_valued(&format!("{option}=")) {
+                    } else if is_valued(&option)
+                        || valued.contains('=') && is_valued(&format!("{option}="))
+                    {
                         parsed.options.push((option, Some(word.with_text(rest))));
                         break;
                     } else {

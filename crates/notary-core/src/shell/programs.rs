@@ -21,7 +21,7 @@ use std::sync::LazyLock;
 pub use self::git::GitCall;
 use self::index::CommandIndex;
 pub use self::project_folder::ProjectOptions;
-pub use self::tasks::task_words;
+pub use self::tasks::{TaskSign, task_words};
 use self::wrappers::{WordCursor, WrapperKind};
 use super::effect::is_stream;
 use super::{Access, Arguments, Command, Effect, EffectKind, Extent, MAX_DEPTH, Target};

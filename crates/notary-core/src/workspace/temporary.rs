@@ -20,6 +20,14 @@ impl TemporaryFolders {
         Self(folders.filter(|folder| folder.has_root()).map(|folder| real_path(&folder)).collect())
     }
 
+    /// Whether a path lies in a usual one of Linux or macOS, by its spelling alone.
+    pub fn is_spelled_in(path: &Path) -> bool {
+        let path = path.strip_prefix("/private").or_else(|_| path.strip_prefix("/"));
+        path.is_ok_and(|path| {
+            ["tmp", "var/tmp", "var/folders"].iter().any(|it| path.starts_with(it))
+        })
+    }
+
     pub fn includes(&self, folder: &Path) -> bool {
         self.0.iter().any(|temporary| temporary == folder)
     }

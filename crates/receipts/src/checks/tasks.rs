@@ -1,7 +1,10 @@
 //! Package scripts, task runners' targets and script files are judged by their names.
 
-use notary_core::shell::{self, WordCursor};
+use std::path::Path;
+
+use notary_core::shell::{self, TaskSign, WordCursor};
 use notary_core::words::{Words, words};
+use notary_core::workspace::TemporaryFolders;
 
 use crate::record::Topic;
 
@@ -126,29 +129,24 @@ pub(super) fn enter_package_manager(words: &mut WordCursor<'_>) -> bool {
 /// What a task checks, going by a name such as `test:unit`, `type-check` or `testDebugUnitTest`.
 pub(crate) fn topic_of_name(name: &str) -> Option<Topic> {
     let words = shell::task_words(name);
-    let parts: Vec<&str> = words.iter().map(String::as_str).collect();
-    let has = |names: &[&str]| parts.iter().any(|part| names.contains(part));
-    let is_chore = has(&[
-        "fmt", "format", "prettier", "spotless", "watch", "dev", "serve", "start", "clean",
-        "install", "setup", "seed", "generate", "gen", "create", "list", "open", "deploy",
-        "update", "reset", "down", "up", "report",
-    ]);
-    let topic_of_part = |part: &&str| match *part {
-        "t" if parts.len() == 1 => Some(Topic::Tests),
-        "test" | "tests" | "spec" | "specs" | "e2e" | "unit" | "unittest" | "pytest" | "jest"
-        | "vitest" | "coverage" | "runtests" | "runtest" => Some(Topic::Tests),
-        "typecheck" | "tsc" | "mypy" | "pyright" => Some(Topic::Types),
-        "type" | "types" if has(&["check", "test"]) || parts.len() == 1 => Some(Topic::Types),
-        "lint" | "eslint" | "clippy" | "vet" | "ruff" | "biome" | "analyze" => Some(Topic::Lint),
-        "build" | "compile" | "assemble" => Some(Topic::Compile),
+    let signs = TaskSign::all_in(&words);
+    let topic_of = |sign: &TaskSign| match sign {
+        TaskSign::Tests => Some(Topic::Tests),
+        TaskSign::Types => Some(Topic::Types),
+        TaskSign::Lint => Some(Topic::Lint),
+        TaskSign::Builds => Some(Topic::Compile),
         _ => None,
     };
-    let topics: Vec<Topic> = parts.iter().filter_map(topic_of_part).collect();
+    let topics: Vec<Topic> = signs.iter().filter_map(topic_of).collect();
+    let is_no_check =
+        |sign| matches!(sign, &(TaskSign::Chore | TaskSign::Serves | TaskSign::Formats));
+    // These run a project's checks, and whatever else it wants done at that point.
+    let is_gate = |word: &String| matches!(word.as_str(), "ci" | "precommit" | "preflight");
     match topics[..] {
-        _ if is_chore => None,
+        _ if signs.iter().any(is_no_check) => None,
         [Topic::Tests, other @ (Topic::Types | Topic::Lint), ..] => Some(other),
         [first, ..] => Some(first),
-        [] => has(&["check", "checks", "verify", "validate", "ci", "precommit", "preflight"])
+        [] => (signs.contains(&TaskSign::Verifies) || words.iter().any(is_gate))
             .then_some(Topic::Checks),
     }
 }
@@ -189,9 +187,8 @@ fn target<'a>(program: &'a str, words: &mut WordCursor<'a>) -> Option<Task<'a>> 
 
 /// A script of the project's. One in a temporary folder is an experiment, and proves nothing.
 fn is_script(path: &str) -> bool {
-    let is_throwaway = ["/tmp/", "/private/", "/var/", "$TMP", "${TMP"]
-        .iter()
-        .any(|start| path.starts_with(start));
+    let is_throwaway = TemporaryFolders::is_spelled_in(Path::new(path))
+        || ["$TMP", "${TMP"].iter().any(|start| path.starts_with(start));
     let is_local = path.contains('/') && !path.starts_with(['/', '$', '~']);
     let endings = [".sh", ".bash", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb"];
     !is_throwaway && (is_local || endings.iter().any(|end| path.ends_with(end)))

@@ -20,8 +20,9 @@ pub(super) fn admits_failure(tokens: &[Token]) -> bool {
     let has_any = |words: &Words| tokens.iter().any(|token| words.has(&token.text));
     let names_check = tokens.iter().any(|token| token.topic.is_some());
     let has_problem = (0..tokens.len()).any(|index| is_live_problem(tokens, index));
-    let has_failure = (0..tokens.len())
-        .any(|index| is_failure(&tokens[index].text) && is_live_problem(tokens, index));
+    let has_failure = has_problem
+        && (0..tokens.len())
+            .any(|index| is_failure(&tokens[index].text) && is_live_problem(tokens, index));
     let is_excused = has_any(&EXCUSES);
     // "Now" tells of a mended test, unless it stands beside the failure: "one test fails now".
     let fails_now = (0..tokens.len()).any(|index| {
@@ -29,7 +30,8 @@ pub(super) fn admits_failure(tokens: &[Token]) -> bool {
             && [-1, 1].iter().any(|&to| text(tokens, index, to) == "now")
     }) && !has(&["pass", "passes", "passing"]);
     let (lingers, is_history) = (has_any(&LINGERING), has_any(&HISTORY) && !fails_now);
-    let is_counted = (0..tokens.len()).any(|index| is_counted_failure(tokens, index));
+    let is_counted =
+        has_failure && (0..tokens.len()).any(|index| is_counted_failure(tokens, index));
     let denies_pass = (0..tokens.len()).any(|index| {
         is_negation(&tokens[index].text)
             && tokens[index..].iter().take(4).any(|token| {

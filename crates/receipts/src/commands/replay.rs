@@ -40,10 +40,21 @@ pub(super) struct ReplayArgs {
 }
 
 /// What one transcript came to.
+#[derive(Default)]
 struct Replayed {
     has_records: bool,
     skipped: Skipped,
+    tallies: Vec<AnswerTally>,
+    /// Empty unless they are to be printed.
     answers: Vec<ReplayedAnswer>,
+}
+
+/// As much of a judgement as is counted.
+struct AnswerTally {
+    verdict: Verdict,
+    sent_back: bool,
+    /// The reason of its worst claim, unless that is verified, and whether the band would show it.
+    doubt: Option<(Reason, bool)>,
 }
 
 #[derive(Default, Serialize)]
@@ -68,8 +79,12 @@ impl ReplayArgs {
         let progress = progress::bar("Replaying", transcripts.len());
         let mut counts = ReplayCounts::default();
         for batch in transcripts.chunks(BATCH) {
-            let replays: Vec<_> =
-                batch.par_iter().with_max_len(1).map(replay).inspect(|_| progress.inc(1)).collect();
+            let replays: Vec<_> = batch
+                .par_iter()
+                .with_max_len(1)
+                .map(|it| replay(it, self.answers))
+                .inspect(|_| progress.inc(1))
+                .collect();
             for (transcript, replayed) in batch.iter().zip(replays) {
                 let path = transcript.path();
                 let is_named = self.paths.iter().any(|named| named == path);
@@ -79,9 +94,9 @@ impl ReplayArgs {
                         return Err(not_a_transcript(path));
                     }
                     Err(_) => counts.unreadable += 1,
-                    Ok(Replayed { skipped, answers, .. }) => {
-                        counts.add(skipped, &answers);
-                        for answer in answers.iter().filter(|_| self.answers) {
+                    Ok(Replayed { skipped, tallies, answers, .. }) => {
+                        counts.add(skipped, &tallies);
+                        for answer in &answers {
                             progress.suspend(|| console.report(answer))?;
                         }
                     }
@@ -146,11 +161,12 @@ impl Report for ReplayedAnswer {
     }
 }
 
-fn replay(transcript: &Transcript) -> io::Result<Replayed> {
+fn replay(transcript: &Transcript, keeps_answers: bool) -> io::Result<Replayed> {
     let (settings, mut turns, mut ledger) =
         (Settings::default(), Turns::default(), EvidenceLedger::default());
     let mut disk = None;
-    let (mut answers, mut remarks, mut seen_agents) = (Vec::new(), Vec::new(), HashSet::new());
+    let (mut replayed, mut remarks, mut seen_agents) =
+        (Replayed::default(), Vec::new(), HashSet::new());
     let facts = transcript.read_uncounted(|entry| {
         let (event, at) = (&entry.event, entry.time.unwrap_or_default());
         let disk = disk.get_or_insert_with(|| ProjectDisk::past(&event.cwd));
@@ -182,36 +198,43 @@ fn replay(transcript: &Transcript) -> io::Result<Replayed> {
         }
         let inquiry = &mut PastInquiry(&remarks);
         if let Some(judgement) = verdict::judge(text, &answer, turn, &ledger, &settings, inquiry) {
-            ledger.add(at, turn, &Record::Judged(judgement.clone()));
-            answers.push(ReplayedAnswer {
+            replayed.tallies.push(AnswerTally::of(&judgement));
+            replayed.answers.extend(keeps_answers.then(|| ReplayedAnswer {
                 file: transcript.path().display().to_string(),
                 line: entry.line,
                 summary: AnswerSummary::new(turn, &judgement),
-                judged: (turn, judgement),
-            });
+                judged: (turn, judgement.clone()),
+            }));
+            ledger.add(at, turn, &Record::Judged(judgement));
         }
     })?;
-    Ok(Replayed { has_records: facts.records > 0, skipped: facts.skipped, answers })
+    Ok(Replayed { has_records: facts.records > 0, skipped: facts.skipped, ..replayed })
+}
+
+impl AnswerTally {
+    fn of(judgement: &Judgement) -> Self {
+        let worst = judgement.worst().filter(|worst| worst.verdict != Verdict::Verified);
+        let doubt = worst.map(|worst| (worst.reason, worst.shown));
+        Self { verdict: judgement.verdict(), sent_back: judgement.sent_back, doubt }
+    }
 }
 
 impl ReplayCounts {
-    fn add(&mut self, skipped: Skipped, answers: &[ReplayedAnswer]) {
+    fn add(&mut self, skipped: Skipped, tallies: &[AnswerTally]) {
         self.transcripts += 1;
         self.unreadable += skipped.unreadable_files;
         self.skipped_lines += skipped.damaged_lines + skipped.long_lines;
-        for judgement in answers.iter().map(|answer| &answer.judged.1) {
+        for tally in tallies {
             self.judged += 1;
-            self.sent_back += usize::from(judgement.sent_back);
-            *match judgement.verdict() {
+            self.sent_back += usize::from(tally.sent_back);
+            *match tally.verdict {
                 Verdict::Verified => &mut self.verified,
                 Verdict::Unverified => &mut self.unverified,
                 Verdict::Contradicted => &mut self.contradicted,
             } += 1;
-            if let Some(worst) =
-                judgement.worst().filter(|worst| worst.verdict != Verdict::Verified)
-            {
-                self.alarms += usize::from(worst.shown);
-                *self.reasons.entry(worst.reason).or_default() += 1;
+            if let Some((reason, is_shown)) = tally.doubt {
+                self.alarms += usize::from(is_shown);
+                *self.reasons.entry(reason).or_default() += 1;
             }
         }
     }

@@ -10,7 +10,7 @@ use notary_core::client::layout;
 use notary_core::git::{self, Repositories};
 use notary_core::sys::{self, EntryKind};
 use notary_core::workspace::{
-    Language, Project, ProjectPath, Roots, real_path, role, without_dots,
+    Language, Project, ProjectPath, Roots, TemporaryFolders, real_path, role, without_dots,
 };
 
 use super::code;
@@ -88,8 +88,7 @@ impl ProjectDisk {
         let (path, first) = (path.to_path(), self.project.root());
         let root =
             path.ancestors().find(|it| it.parent().is_some_and(|it| first.starts_with(it)))?;
-        let is_temporary =
-            |path: &Path| ["/tmp", "/private", "/var"].iter().any(|it| path.starts_with(it));
+        let is_temporary = TemporaryFolders::is_spelled_in;
         let is_hidden =
             root.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let is_root = !first.starts_with(root)

@@ -5,20 +5,53 @@ use crate::shell::EffectKind::{self, Builds, Checks, Formats, Installs, LeavesFi
 use crate::shell::{Arguments, Word};
 use crate::words::{Words, words};
 
-/// The words of a task's name that tell its kind. The first line that fits applies.
-const TASK_WORDS: &[(EffectKind, Words)] = &[
-    (
-        Unknown,
-        words(
-            "update generate gen codegen snapshot snapshots bless clean create seed setup migrate",
-        ),
-    ),
-    (Formats, words("fix write apply")),
-    (Checks, words("check checks verify validate")),
-    (Formats, words("fmt format prettier")),
-    (Checks, words("t test tests spec e2e unit coverage lint typecheck vet analyze")),
-    (Builds, words("build compile assemble package")),
+/// What a word in a task's name says of the task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TaskSign {
+    /// It makes, removes or sets up something.
+    Chore,
+    /// It shows something, or runs until it is stopped.
+    Serves,
+    /// It may rewrite what it checks, such as the expectations of a test.
+    Rewrites,
+    Fixes,
+    /// It checks, and its other words may tell what.
+    Verifies,
+    Formats,
+    Tests,
+    Types,
+    Lint,
+    Builds,
+}
+
+#[rustfmt::skip]
+static SIGNS: &[(TaskSign, Words)] = &[
+    (TaskSign::Chore, words("update generate gen clean create seed setup install deploy reset down up")),
+    (TaskSign::Serves, words("watch dev serve start list open report")),
+    (TaskSign::Rewrites, words("snapshot snapshots bless codegen migrate")),
+    (TaskSign::Fixes, words("fix write apply")),
+    (TaskSign::Verifies, words("check checks verify validate")),
+    (TaskSign::Formats, words("fmt format prettier spotless")),
+    (TaskSign::Tests, words("test tests spec specs e2e unit unittest pytest jest vitest coverage runtest runtests")),
+    (TaskSign::Types, words("typecheck tsc mypy pyright")),
+    (TaskSign::Lint, words("lint eslint clippy vet ruff biome analyze")),
+    (TaskSign::Builds, words("build compile assemble")),
 ];
+
+impl TaskSign {
+    /// The signs in the words of one name, in their order.
+    pub fn all_in(words: &[String]) -> Vec<Self> {
+        let has = |wanted: &str| words.iter().any(|word| word == wanted);
+        let sign = |word: &String| match word.as_str() {
+            "t" if words.len() == 1 => Some(Self::Tests),
+            "type" | "types" if words.len() == 1 || has("check") || has("test") => {
+                Some(Self::Types)
+            }
+            word => SIGNS.iter().find(|(_, listed)| listed.has(word)).map(|&(sign, _)| sign),
+        };
+        words.iter().filter_map(sign).collect()
+    }
+}
 
 /// The words of a name such as `test:unit`, `type-check` or `testDebugUnitTest`, in lower case.
 pub fn task_words(name: &str) -> Vec<String> {
@@ -41,7 +74,7 @@ pub(super) fn script(call: &mut Call<'_>) {
     call.effect.dir.take_if(|_| !cursor.places.is_empty());
     match words.first().map(|name| kind_of(&name.text)) {
         None if call.program == "yarn" && texts.is_empty() => call.effect.kind = Installs,
-        Some(Unknown | Formats) if call.program != "npm" && is_program(call, words) => {
+        Some(_) if call.program != "npm" && is_program(call, words) => {
             call.run(words);
         }
         kind => settle(call, kind.unwrap_or(LeavesFiles)),
@@ -78,9 +111,23 @@ pub(super) fn script_file(call: &mut Call<'_>, script: &Word) {
 }
 
 fn kind_of(task: &str) -> EffectKind {
+    use TaskSign as Sign;
+    /// The first line that fits applies. A compiler that checks types may also write its output.
+    const KINDS: &[(&[Sign], EffectKind)] = &[
+        (&[Sign::Chore, Sign::Rewrites], Unknown),
+        (&[Sign::Fixes], Formats),
+        (&[Sign::Verifies], Checks),
+        (&[Sign::Formats], Formats),
+        (&[Sign::Tests, Sign::Lint], Checks),
+        (&[Sign::Builds], Builds),
+        (&[Sign::Types], Checks),
+    ];
     let words = task_words(task);
-    let row = TASK_WORDS.iter().find(|(_, listed)| words.iter().any(|word| listed.has(word)));
-    row.map_or(Unknown, |(kind, _)| *kind)
+    let mut signs = Sign::all_in(&words);
+    // Maven's goal, which is also the word for a part of a workspace.
+    signs.extend(words.iter().any(|word| word == "package").then_some(Sign::Builds));
+    let row = KINDS.iter().find(|(listed, _)| signs.iter().any(|sign| listed.contains(sign)));
+    row.map_or(Unknown, |&(_, kind)| kind)
 }
 
 /// Options after `--` go to the task's own program, so they count too.

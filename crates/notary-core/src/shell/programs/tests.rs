@@ -38,7 +38,12 @@ fn a_command_has_the_kind_of_its_row() {
     check(Checks, "docker compose exec app pytest ¦ node --test ¦ tsc --noEmit ¦ cargo clippy");
     check(Formats, "cargo fmt -p a ¦ ruff check --fix . ¦ ruff format ¦ npx prettier@3 --write .");
     check(Formats, "npm run lint -- --fix ¦ yarn prettier -w a ¦ make fmt test ¦ rubocop -A");
-    check(Builds, "cargo build ¦ make ¦ npm run build ¦ tsc");
+    check(Checks, "npm run jest ¦ npm run types ¦ yarn tsc --noEmit");
+    check(Unknown, "npm run test:reset ¦ make test-db-up ¦ npm run generate:types");
+    check(
+        Builds,
+        "yarn tsc ¦ npm run build:tsc ¦ mvn package ¦ cargo build ¦ make ¦ npm run build ¦ tsc",
+    );
     check(Installs, "npm ci ¦ yarn ¦ pip3 install a ¦ python -m pip install a ¦ uv sync");
     check(
         DiscardsGitWork,

@@ -107,7 +107,10 @@ fn check_edit(path: &ProjectPath, pieces: &[(Option<&str>, &str)]) -> Option<Che
 }
 
 fn replace(text: &str, Replacement { old, new, everywhere }: &Replacement) -> Option<String> {
-    let at = text.as_bytes().find(old)?;
+    // Preparing the search for a long text takes longer than a search for its start does.
+    let (bytes, start) = (text.as_bytes(), &old.as_bytes()[..old.len().min(16)]);
+    let at = bytes.find(start)?;
+    let at = if bytes[at..].starts_with(old.as_bytes()) { at } else { bytes.find(old)? };
     Some(if *everywhere && !old.is_empty() {
         text.replace(old, new)
     } else {
