@@ -36,7 +36,9 @@ fn what_no_scan_has_comes_back() {
     let set_up = "mkdir -p ../near/empty out/runs new; echo mine | tee ../near/notes out/runs/1.csv
         ln -s notes ../near/link; seq 9999 > big.db; echo other > new/notes
         mkdir -p pack/v1; echo other | tee pack/v1/notes pack/v1/ñew pack/v1/big.db
-        tar czf pack.tgz -C pack v1; tar cf flat.tar -C pack/v1 .";
+        tar czf pack.tgz -C pack v1; tar cf flat.tar -C pack/v1 .
+        echo mine > '../near/two\nlines'; echo other > 'pack/two\nlines'; (cd pack; tar cf ../odd.tar two*)
+        echo mine > ../near/c.tar; gzip -c flat.tar > ../near/c.taz; ln -s ../near via";
     for command in [
         "rm -rf ../near",
         "echo x > ../near/notes; echo y > ../near/new",
@@ -51,6 +53,11 @@ fn what_no_scan_has_comes_back() {
         "tar xf flat.tar -C ../near",
         "cd ../near && tar -xzf ../project/pack.tgz --strip-components=1",
         "tar xf flat.tar ./big.db",
+        "tar xfC flat.tar ../near",
+        "tar -C .. -C near -xf flat.tar",
+        "tar x -C ../near < odd.tar",
+        "gunzip -f ../near/c.taz",
+        "find -L . -name notes -path './via/*' -delete",
         "rm big.db && touch big.db",
         "seq 5000 > big.db",
         "mv big.db old.db && rm old.db",
@@ -68,21 +75,62 @@ fn what_no_scan_has_comes_back() {
 
 #[test]
 fn each_file_that_a_checkout_names_is_saved() {
-    let (sandbox, mut talk) = project(
-        "seq 999 | tee a > b; git add .; git commit -qm ab; echo mine | tee -a a >> b",
-        &[],
-    );
-    let before = tree(sandbox.project());
-    talk.bash("git checkout -q a b");
-    changes(&talk, "revert 1 --yes").ok();
-    assert!(tree(sandbox.project()) == before);
+    for line in ["git checkout -q a b", "git checkout -q '*'"] {
+        let (sandbox, mut talk) = project(
+            "seq 999 | tee a > b; git add .; git commit -qm ab; echo mine | tee -a a >> b",
+            &[],
+        );
+        let before = tree(sandbox.project());
+        talk.bash(line);
+        changes(&talk, "revert 1 --yes").ok();
+        assert!(tree(sandbox.project()) == before, "{line}");
+    }
 }
 
 #[test]
-fn an_archive_that_cannot_be_listed_leaves_a_gap() {
-    let (_sandbox, mut talk) = project("mkdir ../near; echo mine > ../near/a; echo other > a", &[]);
-    talk.bash("tar c a | tar x -C ../near");
-    assert!(unseen(&talk, 1).contains("near"));
+fn an_archive_that_cannot_be_listed_beforehand_leaves_a_gap() {
+    for line in ["tar c a | tar x -C ../near", "tar cf old.tar a && tar xf old.tar -C ../near"] {
+        let set_up =
+            "mkdir ../near; echo mine > ../near/a; echo other > a; tar cf old.tar .gitignore";
+        let (_sandbox, mut talk) = project(set_up, &[]);
+        talk.bash(line);
+        assert!(unseen(&talk, 1).contains("near"), "{line}");
+    }
+}
+
+#[test]
+fn what_is_unpacked_into_a_new_folder_elsewhere_is_listed() {
+    let (sandbox, mut talk) = project("echo 1 > a; tar cf a.tar a", &[]);
+    talk.bash("mkdir ../new && tar xf a.tar -C ../new");
+    changes(&talk, "revert 1 --yes").ok();
+    assert!(!sandbox.exists("../new/a"));
+}
+
+#[test]
+fn a_save_beside_what_a_slow_command_picks_is_not_claudes() {
+    for folder in ["src", "../near"] {
+        for line in [
+            "tar xf both.tar -C FOLDER a",
+            "tar xf a.tar -C FOLDER",
+            "find FOLDER -type f -mtime +7 -delete",
+            "find FOLDER -name a -exec perl -pi -e s/1/2/ {} +",
+        ] {
+            let set_up = format!(
+                "mkdir {folder}; echo 1 | tee {folder}/a > {folder}/notes
+                echo 2 | tee a > notes; tar cf a.tar a; tar cf both.tar a notes"
+            );
+            let (sandbox, mut talk) = project(&set_up, &[]);
+            let (line, notes) = (line.replace("FOLDER", folder), format!("{folder}/notes"));
+            let mut call = talk.begin(Tool::bash(&line));
+            sandbox.sh(&line);
+            sandbox.write(&notes, "saved meanwhile");
+            (call.result, call.duration) =
+                (Some(Ok(serde_json::json!({ "stdout": "" }))), std::time::Duration::from_secs(5));
+            talk.finish(call);
+            changes(&talk, "revert 1 --yes");
+            assert_eq!(sandbox.read(&notes), "saved meanwhile", "{line}");
+        }
+    }
 }
 
 #[test]

@@ -132,6 +132,17 @@ fn a_run_counts_for_the_root_that_its_option_picks() {
 }
 
 #[test]
+fn a_script_that_is_pointed_at_another_repository_does_not_count_for_this_one() {
+    let (sandbox, mut talk) = tested(true);
+    sandbox.sh("git init -q ../lib; touch check.js");
+    talk.write("package.json", r#"{"scripts": {"typecheck": "node check.js"}}"#);
+    talk.bash("npm run typecheck -- -p ../lib");
+    assert_eq!(ruling(&mut talk, "The type check passes."), "unverified not-run shown");
+    talk.bash("npm run typecheck");
+    assert_eq!(ruling(&mut talk, "The type check passes."), "verified passed shown");
+}
+
+#[test]
 fn a_run_of_another_repositorys_test_file_does_not_count_for_this_one() {
     let (sandbox, mut talk) = tested(true);
     sandbox.sh("git init -q ../lib");

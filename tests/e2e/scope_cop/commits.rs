@@ -27,11 +27,17 @@ fn someone_elses_file_is_flagged_once_and_the_commit_goes_through() {
 
 #[test]
 fn the_commit_is_looked_for_where_git_makes_it() {
-    let sandbox = project();
-    let mut talk = scoped(&sandbox, ALONE, "block");
-    sandbox.sh("echo half a thought > draft.md; git add draft.md");
-    talk.bash("cd ..; echo commit; git -C 'my café app/src' -C .. commit -qm draft");
-    assert_eq!(outside(&talk), ["flagged draft.md #1 Bash"]);
+    for line in [
+        "cd ..; echo commit; git -C 'my café app/src' -C .. commit -qm draft",
+        "git -C ../other commit -qm first --allow-empty && git commit -qm draft",
+        r#"cd "$(git rev-parse --show-toplevel)" && git commit -qm draft"#,
+    ] {
+        let sandbox = project();
+        let mut talk = scoped(&sandbox, ALONE, "block");
+        sandbox.sh("git init -q ../other; echo half a thought > draft.md; git add draft.md");
+        talk.bash(line);
+        assert_eq!(outside(&talk), ["flagged draft.md #1 Bash"], "{line}");
+    }
 }
 
 #[test]

@@ -130,7 +130,12 @@ impl TargetExpander {
     fn found(&mut self, start: &Path, filter: &FindFilter) -> Vec<PathBuf> {
         let (mut found, mut pending) = (Vec::new(), vec![(start.to_owned(), 0)]);
         while let Some((path, depth)) = pending.pop() {
-            let Ok(kind) = path.symlink_metadata().map(|it| it.file_type()) else { continue };
+            let Ok(mut kind) = path.symlink_metadata().map(|it| it.file_type()) else { continue };
+            let leads_back =
+                || path.ancestors().skip(1).any(|it| real_path(it) == real_path(&path));
+            if filter.follows_links && kind.is_symlink() && !leads_back() {
+                kind = path.metadata().map_or(kind, |it| it.file_type());
+            }
             let below = path.strip_prefix(start).unwrap_or(&path);
             let visit = (depth >= filter.min_depth).then(|| filter.visit(&path, below, kind));
             let visit = visit.unwrap_or_default();

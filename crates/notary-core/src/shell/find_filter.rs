@@ -12,6 +12,7 @@ pub struct FindFilter {
     /// The starting point as it was typed, which is how `-path` sees it.
     pub(super) start: String,
     pub(super) expression: Expression,
+    pub(super) follows_links: bool,
     pub(super) min_depth: usize,
     pub(super) max_depth: usize,
 }

@@ -1,9 +1,10 @@
 //! What programs do to files: the one table, and how a command is looked up in it.
 //!
 //! `table` has a [`Row`] for each way to call a program. A row gives the kind of effect, and names a
-//! function of `operands`, `git`, `find` or `tasks` that picks the targets from the arguments.
+//! function that picks the targets from the arguments, such as those of `operands` and `git`.
 //! `wrappers` lists the programs that only run another.
 
+mod archivers;
 mod find;
 mod git;
 mod index;

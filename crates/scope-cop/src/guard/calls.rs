@@ -58,7 +58,7 @@ pub fn before(
         _ => WatchStage::Running,
     };
     log.append(Record::Started(call.id.clone()))?;
-    let folder = script.and_then(targets::commit_folder);
+    let folder = script.and_then(|it| targets::commit_folder(it, &event.cwd, log.project()));
     let head = folder.map(|folder| HeadMark::now(&folder, None)).transpose()?.flatten();
     if outside.is_empty() && head.is_none() {
         return Ok(());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use notary_core::event::Action;
-use notary_core::git::DOT_GIT;
+use notary_core::git::{self, DOT_GIT};
 use notary_core::shell::{self, Access, EffectKind, Extent, Script, Target, TargetExpander};
 use notary_core::workspace::{Project, ProjectPath, real_path};
 
@@ -32,18 +32,17 @@ pub fn outside(
 }
 
 /// The folder in which a call speaks of committing, as `git commit` and `npm run commit` do. A
-/// commit during any other call is more likely the user's own.
-pub fn commit_folder(script: &Script) -> Option<PathBuf> {
-    let mut by_git = script.commands.iter().filter_map(shell::Command::git);
-    if let Some(git) = by_git.find(|git| git.subcommand == "commit") {
-        return git.dir.as_deref().map(real_path);
-    }
+/// commit during any other call is more likely the user's own. Of several, it is the project's.
+pub fn commit_folder(script: &Script, cwd: &Path, project: &Project) -> Option<PathBuf> {
     let speaks_of_it =
         |command: &shell::Command| command.words.iter().any(|it| it.text == "commit");
-    let mut steps = script.commands.iter().zip(script.effects());
-    let (command, _) = steps
-        .find(|(command, effect)| effect.kind != EffectKind::Reads && speaks_of_it(command))?;
-    command.picked_project().as_deref().or(command.dir.as_deref()).map(real_path)
+    let steps = script.commands.iter().zip(script.effects());
+    let commits =
+        steps.filter(|(command, effect)| effect.kind != EffectKind::Reads && speaks_of_it(command));
+    let folders = commits.map(|(command, effect)| {
+        real_path(command.picked_project().or(effect.dir).as_deref().unwrap_or(cwd))
+    });
+    folders.min_by_key(|folder| git::root(folder) != git::root(project.root()))
 }
 
 fn written_by(script: &Script, project: &Project, rules: &ScopeRules) -> Vec<ProjectPath> {

@@ -94,7 +94,7 @@ impl Recorder<'_> {
         let mut expander = TargetExpander::default();
         // What is moved lives on, unless the line also removes something, which may be its new name.
         let removes = script.effects().any(|effect| effect.kind == EffectKind::Removes);
-        for (command, effect) in script.commands.iter().zip(script.effects()) {
+        for (index, (command, effect)) in script.commands.iter().zip(script.effects()).enumerate() {
             let mut all_files = Vec::new();
             for target in &effect.targets {
                 let files = expander.expand(&narrowed(target, &effect)).unwrap_or_else(|why| {
@@ -110,6 +110,10 @@ impl Recorder<'_> {
                     }
                     is_attended &= threat.is_some_and(|threat| survey.add(&file.path, threat));
                 }
+                if matches!(target.extent, Extent::Found(_)) && target.access == Access::Write {
+                    let picked: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
+                    watch.names.narrow(&target.path, &picked, &self.context.roots);
+                }
                 all_files.extend(files);
 
                 let path = project.locate(&target.path);
@@ -117,8 +121,8 @@ impl Recorder<'_> {
                 if target.is_plain() && (is_covered || !is_attended) && self.is_of_concern(&path) {
                     watch.targets.push((path, is_covered));
                 } else if effect.kind == EffectKind::Unpacks
-                    && target.path.is_dir()
-                    && !self.survey_archive(&effect, &target.path, survey)
+                    && target.extent == Extent::Part
+                    && !self.survey_unpacking(script, index, &target.path, &mut watch.names, survey)
                     && !view.covers_inside(&path)
                     && self.is_of_concern(&path)
                 {
@@ -143,21 +147,37 @@ impl Recorder<'_> {
         }
     }
 
-    /// Returns whether all that unpacking does to a folder will be seen.
-    fn survey_archive(&self, effect: &Effect, folder: &Path, survey: &mut Survey<'_>) -> bool {
-        let is_scratch =
-            saved_first::is_scratch(&self.context.project.locate(folder), self.context);
-        let members =
-            effect.archive.as_ref().filter(|_| !is_scratch).and_then(|it| it.members_in(folder));
-        let Some(members) = members else { return false };
+    /// Returns whether all that the line's command at `index` unpacks into a folder will be seen.
+    fn survey_unpacking(
+        &self,
+        script: &Script,
+        index: usize,
+        folder: &Path,
+        names: &mut Names,
+        survey: &mut Survey<'_>,
+    ) -> bool {
+        let located = self.context.project.locate(folder);
+        if !folder.is_dir() || saved_first::is_scratch(&located, self.context) {
+            survey.add(folder, Threat::Extends);
+            return true;
+        }
+        let Some(archive) = script.effects().nth(index).and_then(|it| it.archive) else {
+            return false;
+        };
+        let Some(members) = archive.members_in(folder) else { return false };
         let mut is_seen = true;
-        for member in members {
+        for member in &members {
             if survey.is_spent() {
-                survey.cut_short.push(self.context.project.locate(folder));
+                survey.cut_short.push(located);
                 break;
             }
-            is_seen &= survey.add(&member, Threat::Overwrites(None));
+            is_seen &= survey.add(member, Threat::Overwrites(None));
         }
+        if script.effects().take(index).any(|earlier| may_write(&earlier, &archive.file)) {
+            return false;
+        }
+        let sure = if archive.is_picked_from { &[] } else { &members[..] };
+        names.narrow(folder, sure, &self.context.roots);
         is_seen
     }
 
@@ -205,11 +225,21 @@ fn listed_for_removal(script: &Script) -> Vec<Target> {
     operands.filter_map(target).collect()
 }
 
-/// Of a folder, `git restore` overwrites only the files that have uncommitted changes.
+fn may_write(effect: &Effect, file: &Path) -> bool {
+    let holds_it = |target: &Target| {
+        target.access == Access::Write
+            && (target.is_glob || real_path(file).starts_with(real_path(&target.path)))
+    };
+    effect.has_computed_targets
+        || effect.targets.iter().any(holds_it)
+        || (effect.targets.is_empty() && !effect.kind.spares_source())
+}
+
+/// Of a folder or a pattern, `git restore` overwrites only the files that have uncommitted changes.
 fn narrowed(target: &Target, effect: &Effect) -> Target {
     let restores_folder = effect.kind == EffectKind::DiscardsGitWork
         && (target.access, &target.extent) == (Access::Write, &Extent::Whole)
-        && target.path.is_dir();
+        && (target.path.is_dir() || !target.is_glob && target.path.to_string_lossy().contains('*'));
     let extent = if restores_folder { Extent::Uncommitted } else { target.extent.clone() };
     Target { extent, ..target.clone() }
 }

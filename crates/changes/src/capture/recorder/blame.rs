@@ -192,9 +192,11 @@ impl<'a> Blame<'a> {
         } else {
             Rivalry::None
         };
+        let kind = ChangeKind::of(difference.before, difference.after);
+        let is_unexplained = kind != ChangeKind::Deleted && self.watch.names.may_only_remove(path);
         Facts {
-            kind: ChangeKind::of(difference.before, difference.after),
-            naming: self.call.naming(path),
+            kind,
+            naming: if is_unexplained { Naming::Not } else { self.call.naming(path) },
             conduct: self.conduct(difference),
             timing: if is_long_after { Timing::LongAfter } else { self.timing },
             during_dialog: self.dialog.as_ref().is_some_and(|it| it.may_explain(changed_at)),

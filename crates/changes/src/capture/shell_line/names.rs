@@ -1,12 +1,15 @@
 //! The paths that a command names, and what it does to those that it does not name.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
 use notary_core::shell::{Access, Command, Effect, EffectKind, Script, Target, WordKind};
 use notary_core::workspace::{ProjectPath, Roots, real_path};
 use serde::{Deserialize, Serialize};
+
+/// Every hook loads the names of the calls under way, so past this many files their folder stands.
+const MAX_NARROWED: usize = 1000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Names {
@@ -15,6 +18,9 @@ pub struct Names {
     /// Those of the written files that take a running program's output.
     streamed: PathSet,
     mentioned: PathSet,
+    /// The folders from which it removes some files, as `find -delete` does.
+    #[serde(default)]
+    thinned: PathSet,
     formatted: PathSet,
     /// What the line has been seen to write or remove, and so is done with.
     done: Vec<ProjectPath>,
@@ -83,6 +89,7 @@ impl Names {
                 _ if !target.is_plain() && effect.kind == Formats => &mut self.formatted,
                 // A whole root would name all that the user saves.
                 _ if !target.is_plain() && roots.at(&target.path).is_some() => continue,
+                Access::Remove if !target.is_plain() => &mut self.thinned,
                 _ if !target.is_plain() => &mut self.mentioned,
                 Access::Remove => &mut self.removed,
                 _ if roots.at(&target.path).is_some() => continue,
@@ -115,10 +122,27 @@ impl Names {
     pub fn naming(&self, path: &ProjectPath) -> Naming {
         if self.writes(path) || self.removes(path) {
             Naming::Writes
-        } else if self.mentioned.holds(path) {
+        } else if self.mentioned.holds(path) || self.thinned.holds(path) {
             Naming::Mentions
         } else {
             Naming::Not
+        }
+    }
+
+    /// Whether all that the line could do to a file by name is to remove it.
+    pub fn may_only_remove(&self, path: &ProjectPath) -> bool {
+        self.thinned.holds(path)
+            && !self.mentioned.holds(path)
+            && !self.writes(path)
+            && !self.removes(path)
+    }
+
+    /// Once it is known which of a folder's files a command writes, the others are not named.
+    pub fn narrow(&mut self, folder: &Path, files: &[PathBuf], roots: &Roots) {
+        if files.len() <= MAX_NARROWED && self.mentioned.remove(folder, roots) {
+            for file in files.iter().filter(|file| !file.is_dir()) {
+                self.mentioned.add(file, false, roots);
+            }
         }
     }
 
@@ -149,7 +173,7 @@ impl Names {
     /// For a line that goes on in the background, as a server does over files that others edit.
     /// `changed` is what it has changed so far, sorted.
     pub fn go_to_background(&mut self, changed: Vec<ProjectPath>) {
-        (self.mentioned, self.formatted) = Default::default();
+        (self.mentioned, self.thinned, self.formatted) = Default::default();
         self.done = changed;
         self.done.retain(|path| self.written.holds(path) || self.removed.holds(path));
     }
@@ -179,6 +203,14 @@ impl PathSet {
                 self.paths.insert(place, path);
             }
         }
+    }
+
+    /// Returns whether it was there.
+    fn remove(&mut self, path: &Path, roots: &Roots) -> bool {
+        let (project, count) = (&roots.first().folder, self.paths.len());
+        let spellings = [project.locate_entry(path), project.locate(path)];
+        self.paths.retain(|it| !spellings.contains(it));
+        self.paths.len() < count
     }
 
     fn is_empty(&self) -> bool {

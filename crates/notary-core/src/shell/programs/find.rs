@@ -76,6 +76,7 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn read(words: &'a [Word], printing: &'a [&'a str]) -> Self {
         let is_flag = |word: &&Word| ["-H", "-L", "-P", "-E"].contains(&word.text.as_str());
+        let follows_links = words.iter().any(|word| word.text == "-L" || word.text == "-follow");
         let words = &words[words.iter().take_while(is_flag).count()..];
         let count = words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count();
         let (starts, rest) = words.split_at(count);
@@ -85,6 +86,7 @@ impl<'a> Search<'a> {
             filter: FindFilter {
                 start: String::new(),
                 expression,
+                follows_links,
                 min_depth: 0,
                 max_depth: usize::MAX,
             },

@@ -3,12 +3,7 @@
 use super::Call;
 use crate::shell::Access::{MakeFolder, Remove, Touch, Write};
 use crate::shell::Extent::{self, Part, Whole, WholeOrInside};
-use crate::shell::archive::{Archive, Format};
 use crate::shell::{Arguments, EffectKind, Word, WordKind};
-
-/// Each compressor with its ending.
-const ENDINGS: &[(&str, &str)] =
-    &[("bz", ".bz2"), ("bunzip", ".bz2"), ("xz", ".xz"), ("zstd", ".zst")];
 
 pub(super) fn written(call: &mut Call<'_>) {
     call.add_operands(0, Write, &Whole);
@@ -206,105 +201,6 @@ pub(super) fn patch(call: &mut Call<'_>) {
         None => Part,
     };
     call.effect.add(&Word::literal("."), Write, extent);
-}
-
-pub(super) fn tar(call: &mut Call<'_>) {
-    // In the old spelling, `tar cfz a.tgz`, the letters have no dash and the archive follows them all.
-    if let Some((letters, rest)) = call.words.split_first().filter(|it| !it.0.text.starts_with('-'))
-    {
-        let file = if letters.text.contains('f') { "f" } else { "" };
-        let options = Word::literal(format!("-{}{file}", letters.text.replace('f', "")));
-        call.arguments = Arguments::parse(&[&[options], rest].concat(), call.row.valued);
-    }
-    let archive = call.arguments.value("-f --file").filter(|word| word.text != "-").cloned();
-    let folder = call.arguments.value("-C --directory").cloned();
-    if call.arguments.has("-t --list -d --diff -O --to-stdout") {
-        call.effect.kind = EffectKind::LeavesFiles;
-    } else if call.arguments.has("-x --extract --get") {
-        call.effect.kind = EffectKind::Unpacks;
-        let folder = folder.unwrap_or_else(|| Word::literal("."));
-        let strip = call
-            .arguments
-            .value("--strip-components --strip")
-            .map_or(Some(0), |it| it.text.parse().ok());
-        let renames =
-            call.arguments.has("-P --absolute-names --transform --xform -s --one-top-level")
-                || call.arguments.values("-C --directory").count() > 1;
-        let file = archive
-            .as_ref()
-            .or(call.command.input.as_ref())
-            .and_then(|it| call.command.resolve(it));
-        call.effect.archive = file.filter(|_| strip.is_some() && !renames).map(|file| Archive {
-            file,
-            format: Format::Tar,
-            strip,
-        });
-        call.effect.add_from(&archive.unwrap_or_default(), &folder, Part);
-    } else {
-        let mut members = call.arguments.operands.clone();
-        if let Some(folder) = folder {
-            for member in members.iter_mut().filter(|member| !member.text.starts_with('/')) {
-                member.text = format!("{}/{}", folder.text, member.text);
-                member.kind = member.kind.max(folder.kind);
-            }
-        }
-        pack(call, &archive.unwrap_or_default(), &members, "--remove-files");
-    }
-}
-
-pub(super) fn zip(call: &mut Call<'_>) {
-    if let Some((archive, members)) = call.arguments.operands.clone().split_first() {
-        let ending = if archive.text.contains('.') || archive.text == "-" { "" } else { ".zip" };
-        let archive = archive.with_text(&format!("{}{ending}", archive.text));
-        pack(call, &archive, members, "-m --move -sdel");
-    }
-}
-
-fn pack(call: &mut Call<'_>, archive: &Word, members: &[Word], removing_options: &str) {
-    for member in members {
-        if call.arguments.has(removing_options) {
-            call.effect.add(member, Remove, Whole);
-        }
-        if archive.text != "-" {
-            call.effect.add_from(member, archive, Whole);
-        }
-    }
-}
-
-pub(super) fn unpacked(call: &mut Call<'_>) {
-    let folder = call.arguments.value("-d -o").filter(|word| !word.text.is_empty());
-    if let Some(archive) = call.arguments.operands.first() {
-        call.effect.add_from(archive, folder.unwrap_or(&Word::literal(".")), Part);
-        let file = call.command.resolve(archive).filter(|_| call.program == "unzip");
-        let strip = (!call.arguments.has("-j")).then_some(0);
-        call.effect.archive = file.map(|file| Archive { file, format: Format::Zip, strip });
-    }
-}
-
-/// A compressor replaces each file with its packed or unpacked form. Only `zstd` keeps it unasked.
-pub(super) fn compressed(call: &mut Call<'_>) {
-    let ending = ENDINGS.iter().find(|(name, _)| call.program.contains(name));
-    let ending = ending.map_or(".gz", |(_, ending)| ending);
-    let keeps = if ending == ".zst" {
-        !call.arguments.has("--rm")
-    } else {
-        call.arguments.has("-k --keep")
-    };
-    if call.arguments.has("-r --recursive") {
-        return call.add_operands(0, if keeps { Write } else { Remove }, &Part);
-    }
-    for file in &call.arguments.operands {
-        let name = match (call.effect.kind, file.text.strip_suffix(".tgz")) {
-            (EffectKind::Packs, _) => format!("{}{ending}", file.text),
-            (_, Some(stem)) => format!("{stem}.tar"),
-            (_, None) => file.text.strip_suffix(ending).unwrap_or(&file.text).to_owned(),
-        };
-        if !keeps {
-            call.effect.add(file, Remove, Whole);
-        }
-        let result = call.output().unwrap_or_else(|| file.with_text(&name));
-        call.effect.add_from(file, &result, Whole);
-    }
 }
 
 /// `python -m pytest` is `pytest`.

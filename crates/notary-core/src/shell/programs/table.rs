@@ -4,7 +4,7 @@
 //! Options that mean the same everywhere, such as `--dry-run`, `--check` and `--fix`, need no row.
 
 use super::operands as by;
-use super::{Call, Row, find, git, tasks};
+use super::{Call, Row, archivers, find, git, tasks};
 use crate::shell::EffectKind::{
     self, Builds, Checks, Commits, Copies, DiscardsGitWork, Formats, Installs, LeavesFiles, Mounts,
     Moves, MovesHead, Packs, Patches, Reads, Removes, Stashes, Unknown, Unpacks, Unstashes, Writes,
@@ -13,7 +13,7 @@ use crate::shell::EffectKind::{
 /// The options of formatters and linters whose value could be taken for a file to format.
 const STYLE: &str = "--config --config-path --config-file --settings-path --ignore-path --exclude \
     --extend-exclude --ignore-pattern --skip --plugin --stdin-filepath --cache-location --rulesdir";
-const TAR: &str = "-f --file -C --directory -T --files-from -X --exclude-from --exclude -I \
+const TAR: &str = "-f --file -C --directory -T --files-from -X --exclude-from --exclude -I -b -g \
     --strip-components --strip --transform";
 const COMPRESSORS: &str = "gzip|pigz|bzip2|xz|zstd";
 
@@ -67,14 +67,14 @@ pub(super) static ROWS: &[Row] = &[
         .output("-o --output").targets(by::patch),
 
     // Archives
-    row(Packs, "tar|gtar|bsdtar").valued(TAR).targets(by::tar),
-    row(Packs, "zip").valued("-x -i -P -b").targets(by::zip),
-    row(Unpacks, "unzip").unless("-l -t -p -v -Z").output("-d").valued("-x -P").targets(by::unpacked),
-    row(Unpacks, "7z|7za|7zz x|e").valued("-o= -p=").targets(by::unpacked),
-    row(Packs, "7z|7za|7zz a").targets(by::zip),
-    row(Unpacks, COMPRESSORS).when("-d --decompress").unless("-c --stdout -t -l").output("-o").targets(by::compressed),
-    row(Packs, COMPRESSORS).unless("-c --stdout -t --test -l --list").output("-o").valued("-T -p").targets(by::compressed),
-    row(Unpacks, "gunzip|bunzip2|unxz|unzstd").unless("-c --stdout -t -l").output("-o").targets(by::compressed),
+    row(Packs, "tar|gtar|bsdtar").valued(TAR).targets(archivers::tar),
+    row(Packs, "zip").valued("-x -i -P -b").targets(archivers::zip),
+    row(Unpacks, "unzip").unless("-l -t -p -v -Z").output("-d").valued("-x -P").targets(archivers::unpacked),
+    row(Unpacks, "7z|7za|7zz x|e").valued("-o= -p=").targets(archivers::unpacked),
+    row(Packs, "7z|7za|7zz a").targets(archivers::zip),
+    row(Unpacks, COMPRESSORS).when("-d --decompress").unless("-c --stdout -t -l").output("-o").targets(archivers::compressed),
+    row(Packs, COMPRESSORS).unless("-c --stdout -t --test -l --list").output("-o").valued("-T -p").targets(archivers::compressed),
+    row(Unpacks, "gunzip|bunzip2|unxz|unzstd").unless("-c --stdout -t -l").output("-o").targets(archivers::compressed),
 
     // Git
     row(LeavesFiles, "git log|diff|show|shortlog|blame|rev-list").when("--output --ext-diff").output("--output").targets(by::output),

@@ -42,10 +42,11 @@ const WRAPPERS: &[Wrapper] = {
         Wrapper { commands, kind, valued, operands }
     }
     &[
-        row(Prefix, "builtin, command, nohup", words(""), 0),
+        row(Prefix, "builtin, busybox, command, nohup", words(""), 0),
         row(Prefix, "caffeinate", words("-t -w"), 0),
         row(Prefix, "env", words("-u --unset -C --chdir"), 0),
         row(Prefix, "exec", words("-a"), 0),
+        row(Prefix, "flock", words("-w --timeout -E"), 1),
         row(Prefix, "nice, ionice", words("-c -n --adjustment"), 0),
         row(Prefix, "stdbuf", words("-i -o -e"), 0),
         row(Prefix, "sudo, doas", words("-u --user -g --group -p -C -D --chdir"), 0),

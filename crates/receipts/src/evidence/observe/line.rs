@@ -253,7 +253,14 @@ impl<'a> ShellLine<'a> {
             return None;
         }
         let folder = picked.as_deref().or(command.dir.as_deref()).unwrap_or(&self.cwd);
-        let files: Vec<_> = check.suite.files().iter().map(|file| folder.join(file)).collect();
+        let mut named = check.suite.files();
+        if named.is_empty() {
+            // A script hands its options on, so `-p ../other` may be a project and no filter.
+            named.extend(
+                check.suite.filters.iter().map(String::as_str).filter(|it| it.contains('/')),
+            );
+        }
+        let files: Vec<_> = named.iter().map(|file| folder.join(file)).collect();
         if !files.is_empty() && files.iter().all(|file| disk.is_in_other_work_tree(file, folder)) {
             return disk.root_of_folder(&files[0]);
         }

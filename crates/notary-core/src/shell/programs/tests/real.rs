@@ -56,8 +56,9 @@ tar xf src.tar -C empty
 tar xzf old.tgz -C lib
 tar xf dot.tar --strip-components 2 -C lib
 tar x -C lib < dot.tar
+tar xCf lib sr*.tar
 unzip -q src.zip -d lib
-unzip -qj src.zip -d lib
+unzip -qj src -d lib
 zip -qrm all lib
 rsync -a src/ lib
 rsync -a src lib
