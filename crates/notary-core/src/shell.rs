@@ -24,8 +24,8 @@ pub use self::effect::{Access, Effect, EffectKind, Extent, Target};
 pub use self::find_filter::FindFilter;
 pub use self::loggable::{HereDocument, here_documents, loggable};
 pub use self::parse::parse;
-pub use self::programs::wrappers::{WordCursor, WrapperKind};
-pub use self::programs::{GitCall, ProjectOptions, TaskSign, task_words};
+pub use self::programs::wrappers::WrapperKind;
+pub use self::programs::{GitCall, ProjectOptions, TaskSign, WordCursor, task_words};
 use crate::sys;
 use crate::words::{Words, words};
 

@@ -5,6 +5,7 @@
 //! `wrappers` lists the programs that only run another.
 
 mod archivers;
+mod cursor;
 mod find;
 mod git;
 mod index;
@@ -19,11 +20,12 @@ pub(super) mod wrappers;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+pub use self::cursor::WordCursor;
 pub use self::git::GitCall;
 use self::index::CommandIndex;
 pub use self::project_folder::ProjectOptions;
 pub use self::tasks::{TaskSign, task_words};
-use self::wrappers::{WordCursor, WrapperKind};
+use self::wrappers::WrapperKind;
 use super::effect::is_stream;
 use super::{Access, Arguments, Command, Effect, EffectKind, Extent, MAX_DEPTH, Target};
 use super::{Script, Word, WordKind};

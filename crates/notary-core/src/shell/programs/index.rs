@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::wrappers::WordCursor;
+use super::cursor::WordCursor;
 
 /// For each program, its rows in the table's order, each with the subcommands that must follow.
 pub(super) struct CommandIndex<Row: 'static>(

@@ -3,7 +3,8 @@
 
 use std::path::PathBuf;
 
-use super::wrappers::{WordCursor, WrapperKind};
+use super::cursor::WordCursor;
+use super::wrappers::WrapperKind;
 use crate::shell::{Arguments, Command};
 use crate::words::{Words, words};
 
