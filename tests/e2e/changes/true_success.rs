@@ -74,6 +74,21 @@ fn another_hard_link_and_a_staged_change_are_mentioned() {
 }
 
 #[test]
+fn a_hard_link_that_goes_back_too_keeps_nothing() {
+    let (sandbox, mut talk) = start(&[("a", "1\n"), ("c", "2\n")]);
+    sandbox.sh("ln a b");
+    talk.bash("echo more | tee -a a c && ln c d");
+    insta::assert_snapshot!(changes(&talk, "revert 1 --yes --force").ok(), @r"
+    Rewrote a
+    Rewrote b
+    Rewrote c
+    Removed d
+    Hard links to one file become separate files: a, b.
+    `changes redo` takes this back.
+    ");
+}
+
+#[test]
 fn one_revert_across_roots_and_outside_them_is_all_or_nothing() {
     let (sandbox, mut talk) = start(&[("a", "1\n"), ("../neighbour/notes", "mine\n")]);
     sandbox.commit();
