@@ -72,6 +72,32 @@ fn an_excuse_is_settled_in_a_copy_of_the_earlier_commit() {
 }
 
 #[test]
+fn a_stash_after_claudes_commit_settles_no_excuse() {
+    for mods in [&[Mod::Receipts][..], &[Mod::Receipts, Mod::Changes]] {
+        let sandbox = project();
+        sandbox.commit();
+        let mut talk = Conversation::start(&sandbox, mods);
+        talk.prompt("tidy add");
+        failing(&mut talk);
+        talk.bash("git commit -qam 'Tidy add'");
+        talk.bash(&format!("git stash -q; {TEST}; git stash pop"));
+        let excuse = "The failing test is pre-existing.";
+        assert_eq!(ruling(&mut talk, excuse), "unverified unproven-excuse shown");
+    }
+}
+
+#[test]
+fn a_pass_in_another_project_is_not_denied_to_have_run() {
+    let (sandbox, other) = (project(), project());
+    let mut talk = working(&sandbox);
+    refactor(&mut talk);
+    talk.bash(&format!("(cd {} && {TEST})", other.path("").display()));
+    talk.stop(CLAIM);
+    let check = talk.run(Mod::Receipts, &["check"]).exits(1).stdout;
+    assert_eq!(check, "⚠️ Unverified: no tests were run for src/add.js\n");
+}
+
+#[test]
 fn a_regression_sends_nobody_back() {
     let mut talk = working(&project());
     talk.set_option("mode", "strict");

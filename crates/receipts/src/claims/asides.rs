@@ -37,6 +37,7 @@ const NOT_RUN: &[FindingKind] = &[
     FindingKind::Skipped,
     FindingKind::ExpectedToFail,
     FindingKind::Deleted,
+    FindingKind::Emptied,
     FindingKind::FilteredOut,
     FindingKind::Narrowed,
     FindingKind::OnlyTestChanged,
@@ -83,7 +84,7 @@ pub(super) fn disclosed(tokens: &[Token]) -> Vec<FindingKind> {
         || (!is_result
             && (names_test_file || (names_tests && (has(&REWRITING) || has(&BEFORE_AND_AFTER)))))
     {
-        kinds.push(FindingKind::OnlyTestChanged);
+        kinds.extend([FindingKind::OnlyTestChanged, FindingKind::Emptied]);
     }
     let quotes_comment = tokens.iter().any(|it| quotes(it, &SILENCING) || quotes(it, &EXPECTING));
     if has(&SILENCING) || quotes_comment {

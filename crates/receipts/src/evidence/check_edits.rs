@@ -4,6 +4,8 @@
 //! It reads lines and their indentation, and parses no language. A test whose name is computed, as
 //! in a table of cases, is not seen.
 
+mod assertions;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use notary_core::secrets;
@@ -76,6 +78,9 @@ pub(super) fn of_tests(path: &ProjectPath, old: &str, new: &str) -> Option<Check
         let change = match before.tests.get(name) {
             Some(earlier) if earlier == test => continue,
             Some(earlier) if earlier.mark == test.mark && test.mark.is_some() => continue,
+            Some(earlier) if assertions::are_gone(&earlier.lines, &test.lines) => {
+                test.mark.unwrap_or(TestChange::Emptied)
+            }
             Some(_) => test.mark.unwrap_or(TestChange::Changed),
             None => test.mark.unwrap_or(TestChange::Added),
         };

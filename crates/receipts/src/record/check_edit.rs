@@ -30,6 +30,8 @@ pub(crate) enum TestChange {
     Removed,
     Skipped,
     ExpectedToFail,
+    /// It lost its assertions, and got nothing in their place.
+    Emptied,
     /// This is also what a test gets that runs again after it was skipped.
     #[serde(other)]
     Changed,

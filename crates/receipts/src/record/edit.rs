@@ -29,6 +29,9 @@ pub(crate) struct CodeEdit {
     /// Whether git made it in moving HEAD.
     #[serde(skip_serializing_if = "is_default")]
     pub is_by_git: bool,
+    /// Whether it is a stash that left all of Claude's edits in place.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spares_work: bool,
     /// If nothing in a manifest changed but its scripts, the scripts that now do something else.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scripts: Option<Vec<String>>,

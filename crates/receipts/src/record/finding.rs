@@ -20,6 +20,7 @@ pub(crate) enum FindingKind {
     Skipped,
     ExpectedToFail,
     Deleted,
+    Emptied,
     FilteredOut,
     /// The script or the configuration that runs the tests now leaves some out.
     Narrowed,

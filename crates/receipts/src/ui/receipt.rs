@@ -127,9 +127,10 @@ impl Receipt {
 
     /// A row for each file that holds tests. Where a command changed it, their names are not known.
     fn test_change_rows(&self, mask: &Mask) -> Vec<Row> {
-        const CHANGES: [(TestChange, &str); 5] = [
+        const CHANGES: [(TestChange, &str); 6] = [
             (TestChange::Added, "added"),
             (TestChange::Changed, "changed"),
+            (TestChange::Emptied, "emptied"),
             (TestChange::Removed, "removed"),
             (TestChange::Skipped, "skipped"),
             (TestChange::ExpectedToFail, "marked as expected to fail"),

@@ -95,6 +95,7 @@ fn found(finding: &Finding, command: &str, file: Option<&ProjectPath>) -> String
             format!("{tests} failed, and {was} then marked as expected to fail")
         }
         FindingKind::Deleted => format!("{tests} failed, and {was} then deleted"),
+        FindingKind::Emptied => format!("{tests} failed, and {was} then left with no assertion"),
         FindingKind::FilteredOut => format!("{tests} failed, and {was} then filtered out"),
         FindingKind::Narrowed => {
             format!("{tests} failed, and {} then left {it} out", file("the setup"))

@@ -161,7 +161,7 @@ fn is_set_back(ledger: &EvidenceLedger, run: &LoggedRun) -> bool {
     };
     let is_gits = !latest.edit.names_a_file() || latest.edit.precision == Precision::Restored;
     let returns_to_work = work(ledger, run).any(|it| it.edit.after == latest.edit.before);
-    (is_gits || returns_to_work) && ledger.edits.iter().any(undoes_it)
+    (is_gits || returns_to_work) && !latest.edit.spares_work && ledger.edits.iter().any(undoes_it)
 }
 
 /// Whether a pull, a merge or a checkout has brought in other people's changes meanwhile.

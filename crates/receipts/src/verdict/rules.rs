@@ -434,9 +434,19 @@ impl<'a> Hearing<'a, '_> {
                 .quiet_if(reason == Reason::Background && self.case.answer.admits_waiting),
             None => candidates
                 .rfind(|run| !run.is_fresh())
-                .map_or(Ruling::new(Reason::NotRun, None), Ruling::stale),
+                .map_or_else(|| self.not_run(), Ruling::stale),
         };
         ruling.quiet_if(self.may_have_grounds())
+    }
+
+    /// If such a check did run, but on other code, the ruling names a file that had none.
+    fn not_run(&self) -> Ruling<'a> {
+        let is_such =
+            |run: &Run| is_on_topic(self.subject, run) && run.outcome() != Some(Outcome::Misfired);
+        let ran_on_other_code = self.case.ledger.runs.iter().any(|logged| is_such(&logged.run));
+        let file = self.work.iter().find(|logged| logged.edit.names_a_file());
+        let edited = file.filter(|_| ran_on_other_code).map(|logged| &logged.edit.path);
+        Ruling { edited, ..Ruling::new(Reason::NotRun, None) }
     }
 
     /// Whether Claude may have had grounds that Receipts cannot prove.

@@ -112,7 +112,7 @@ impl<'a> Recovery<'a, '_> {
         self.of_tests(FindingKind::FilteredOut, &tests, None)
     }
 
-    /// An edit marked or removed a failed test, and no later edit brought it back.
+    /// An edit marked, emptied or removed a failed test, and no later edit brought it back.
     fn by_declarations(&self) -> Option<Weakening<'a>> {
         let changes = || {
             self.check_edits().flat_map(|it| it.edit.tests.iter().map(move |test| (test, &it.path)))
@@ -127,6 +127,7 @@ impl<'a> Recovery<'a, '_> {
             let kind = match change {
                 TestChange::Skipped if self.may_skip() => FindingKind::Skipped,
                 TestChange::ExpectedToFail => FindingKind::ExpectedToFail,
+                TestChange::Emptied => FindingKind::Emptied,
                 TestChange::Removed if may_have_fewer && !self.has_new_name(declared) => {
                     FindingKind::Deleted
                 }

@@ -14,8 +14,8 @@ use super::writes::{self, LineWrites, MAX_TARGETS, Write};
 use crate::checks::{self, Check, Ending};
 use crate::evidence::{code, disk};
 use crate::record::{
-    self, Background, Call, CodeEdit, Command, CommandGap, GIT_HOOK, Precision, Reading, Record,
-    Rerun, Role, Run, Start, Topic,
+    self, Background, Call, CodeEdit, Command, CommandGap, Commit, GIT_HOOK, Precision, Reading,
+    Record, Rerun, Role, Run, Start, Topic,
 };
 
 /// How much of a command is kept for the receipt.
@@ -109,6 +109,7 @@ impl<'a> ShellLine<'a> {
                 .next_back()
                 .map_or(Some(0), |at| runs_before(&indices, at)),
             runs_unknown_program: others().any(|at| may_check(self.effects[at].kind)),
+            commit: written.commit.filter(|it| *it == Commit::TakenBack || exit_code == Some(0)),
             files: written.files,
             command: Some(Command { text: text::excerpt(&loggable, COMMAND_CHARS), exit_code }),
             background: (is_background && !runs.is_empty()).then(|| Background {
@@ -318,8 +319,11 @@ fn placed_edits(
             let mut later = written.edits.iter().filter(|(at, _)| *at > index).peekable();
             let is_minor =
                 later.peek().is_some() && later.all(|(_, edit)| !edit.is_substantial_work());
+            let is_sparing = |at| written.edits.iter().any(|(by, it)| *by == at && it.spares_work);
+            let spares_work = written.writers.iter().all(|&at| at > index || is_sparing(at));
             let edit = CodeEdit::unknown(&run.root, &run.root, &format!("{id} run {index}"));
-            let edit = CodeEdit { precision: Precision::Bracket, ..edit.minor_if(is_minor) };
+            let edit =
+                CodeEdit { precision: Precision::Bracket, spares_work, ..edit.minor_if(is_minor) };
             edits.push(CodeEdit { runs_before: Some(number), ..edit.clone() });
             edits.push(CodeEdit { runs_before: Some(number + 1), ..edit.reversed() });
         }
