@@ -7,25 +7,29 @@
 
 mod archive;
 mod arguments;
+mod cursor;
 mod disk;
 mod effect;
 mod find_filter;
 mod glob;
+mod index;
 mod loggable;
 mod parse;
 mod programs;
+mod wrappers;
 
 use std::path::{Path, PathBuf};
 
 pub use self::archive::Archive;
 pub use self::arguments::Arguments;
+pub use self::cursor::WordCursor;
 pub use self::disk::TargetExpander;
 pub use self::effect::{Access, Effect, EffectKind, Extent, Target};
 pub use self::find_filter::FindFilter;
 pub use self::loggable::{HereDocument, here_documents, loggable};
 pub use self::parse::parse;
-pub use self::programs::wrappers::WrapperKind;
-pub use self::programs::{GitCall, ProjectOptions, TaskSign, WordCursor, task_words};
+pub use self::programs::{GitCall, ProjectOptions, TaskSign, task_words};
+pub use self::wrappers::WrapperKind;
 use crate::sys;
 use crate::words::{Words, words};
 

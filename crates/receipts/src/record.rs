@@ -18,7 +18,7 @@ use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::call::{
-    Background, Call, Command, CommandGap, Commit, FileEdit, Observation, Role, Start,
+    Background, Call, Command, CommandGap, FileEdit, Observation, Role, Start,
 };
 pub(crate) use self::check_edit::{CheckEdit, TestChange};
 pub(crate) use self::edit::{CodeEdit, FileDigest, Precision, RootSnapshot, Weight};

@@ -50,7 +50,11 @@ fn what_no_scan_has_comes_back() {
         "find out -name '*.csv' -delete",
         r"find ../near -type f ! \( -name keep -o -mtime +9 \) -delete",
         "find ../near -regex '.*/keep' -prune -o -type f -print0 | xargs -0 rm",
+        r#"find ../near -name notes -exec sh -c 'rm "$1"' _ {} \;"#,
+        r"find new -type f -exec cp {} ../near \;",
+        "flock /tmp -c 'rm ../near/notes'",
         "tar xf flat.tar -C ../near",
+        "for each in fla*.tar; do tar xf $each -C ../near; done",
         "cd ../near && tar -xzf ../project/pack.tgz --strip-components=1",
         "tar xf flat.tar ./big.db",
         "tar xfC flat.tar ../near",
@@ -114,6 +118,9 @@ fn a_save_beside_what_a_slow_command_picks_is_not_claudes() {
             "tar xf a.tar -C FOLDER",
             "find FOLDER -type f -mtime +7 -delete",
             "find FOLDER -name a -exec perl -pi -e s/1/2/ {} +",
+            "find FOLDER -type f -mtime +7 -exec perl -pi -e s/1/2/ {} +",
+            r"find FOLDER -type f -exec grep -q 7 {} \; -exec perl -pi -e s/1/2/ {} +",
+            r"find a -exec cp {} FOLDER \;",
         ] {
             let set_up = format!(
                 "mkdir {folder}; echo 1 | tee {folder}/a > {folder}/notes

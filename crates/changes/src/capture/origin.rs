@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use notary_core::shell::{Access, Command, Effect, EffectKind, Extent, Target};
+use notary_core::shell::{Access, Archive, Command, Effect, EffectKind, Extent, Target};
 use notary_core::store::shared::changes::{Arrival, FileState, Origin};
 use notary_core::workspace::{Project, ProjectPath};
 use serde::{Deserialize, Serialize};
@@ -52,8 +52,13 @@ impl Routes {
             let path = if holds_project { ProjectPath::default() } else { path };
             self.0.push((path, Origin { way, source: None }));
         }
+        // An archive may be named by a pattern, or without its ending.
+        let archives = effect.archive.as_ref().map(Archive::files).unwrap_or_default();
+        let archive = archives.first().filter(|it| archives.len() == 1 && it.is_file());
         for target in targets.iter().filter(|target| target.access == Access::Write) {
-            let source = target.source.as_deref().map(|source| project.locate_entry(source));
+            let source =
+                archive.filter(|_| target.extent == Extent::Part).or(target.source.as_ref());
+            let source = source.map(|source| project.locate_entry(source));
             self.0.push((project.locate_entry(&target.path), Origin { way, source }));
         }
     }

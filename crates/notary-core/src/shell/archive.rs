@@ -46,9 +46,8 @@ pub(super) enum Landing {
 }
 
 impl Archive {
-    /// Where its members land if it is unpacked into a folder. `None` if it cannot be listed, or
-    /// not in time.
-    pub fn members_in(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+    /// The files that its name stands for.
+    pub fn files(&self) -> Vec<PathBuf> {
         let deadline = Instant::now() + MAX_TIME;
         let mut files = vec![self.file.clone()];
         if !self.file.is_file() {
@@ -60,8 +59,15 @@ impl Archive {
             with_ending.push(".zip");
             files.push(with_ending.into());
         }
+        files
+    }
+
+    /// Where its members land if it is unpacked into a folder. `None` if it cannot be listed, or
+    /// not in time.
+    pub fn members_in(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+        let deadline = Instant::now() + MAX_TIME;
         let mut members = Vec::new();
-        for file in files {
+        for file in self.files() {
             for line in self.format.listing(&file, deadline)?.lines() {
                 let name = if self.format == Format::Tar { unescaped(line) } else { line.to_vec() };
                 members.extend(self.landing.of(&name).map(|it| folder.join(it.to_path())));

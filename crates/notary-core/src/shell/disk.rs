@@ -52,6 +52,20 @@ impl TargetExpander {
                     vec![path]
                 }
                 Extent::Found(filter) => self.found(&path, filter),
+                Extent::Gathered(sources) => {
+                    for Target { path: source, .. } in self.expand(sources)? {
+                        let (source, extent) = (Some(source), Extent::WholeOrInside);
+                        let one = Target {
+                            path: path.clone(),
+                            is_glob: false,
+                            source,
+                            extent,
+                            ..*target
+                        };
+                        expanded.extend(self.expand(&one)?);
+                    }
+                    continue;
+                }
                 Extent::Uncommitted => uncommitted(&real_path(&path))?,
                 Extent::UncommittedInRepository => match git::root(&real_path(&path)) {
                     Some(work_tree) => uncommitted(work_tree)?,

@@ -93,6 +93,8 @@ pub enum Extent {
     /// Some that only the program knows, as for a formatter or an archive.
     Part,
     Found(FindFilter),
+    /// As `WholeOrInside`, for each source that this target finds: `find . -exec cp {} lib ;`.
+    Gathered(Box<Target>),
     /// The tracked files with uncommitted changes.
     Uncommitted,
     /// The same, in all of the repository that the path lies in.
@@ -118,6 +120,15 @@ impl EffectKind {
 }
 
 impl Target {
+    /// For the files that `find` picks, whether it is sure to pick all that they expand to.
+    pub fn is_exactly_found(&self) -> Option<bool> {
+        match &self.extent {
+            Extent::Found(filter) => Some(filter.expression.is_exact()),
+            Extent::Gathered(sources) => sources.is_exactly_found(),
+            _ => None,
+        }
+    }
+
     /// Whether the command means this very path, rather than some of the files below it.
     pub fn is_plain(&self) -> bool {
         matches!(self.extent, Extent::Whole | Extent::WholeOrInside)

@@ -67,6 +67,19 @@ impl FindFilter {
 }
 
 impl Expression {
+    /// Whether names and types alone decide. Of several actions, each may be a test for the next.
+    pub(super) fn is_exact(&self) -> bool {
+        self.count(&Self::Untested) == 0 && self.count(&Self::Act) == 1
+    }
+
+    fn count(&self, wanted: &Self) -> usize {
+        match self {
+            Self::All(terms) | Self::Any(terms) => terms.iter().map(|it| it.count(wanted)).sum(),
+            Self::Not(term) => term.count(wanted),
+            _ => usize::from(self == wanted),
+        }
+    }
+
     /// `reached` is whether `find` gets as far as this term.
     fn holds(&self, met: &Met<'_>, reached: Truth, visit: &mut Visit) -> Truth {
         let &Met { file, typed, kind } = met;

@@ -2,33 +2,27 @@
 //!
 //! `table` has a [`Row`] for each way to call a program. A row gives the kind of effect, and names a
 //! function that picks the targets from the arguments, such as those of `operands` and `git`.
-//! `wrappers` lists the programs that only run another.
 
 mod archivers;
-mod cursor;
 mod find;
 mod git;
-mod index;
 mod operands;
 mod project_folder;
 mod table;
 mod tasks;
 #[cfg(test)]
 mod tests;
-pub(super) mod wrappers;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-pub use self::cursor::WordCursor;
 pub use self::git::GitCall;
-use self::index::CommandIndex;
 pub use self::project_folder::ProjectOptions;
 pub use self::tasks::{TaskSign, task_words};
-use self::wrappers::WrapperKind;
 use super::effect::is_stream;
+use super::index::CommandIndex;
 use super::{Access, Arguments, Command, Effect, EffectKind, Extent, MAX_DEPTH, Target};
-use super::{Script, Word, WordKind};
+use super::{Script, Word, WordCursor, WordKind, WrapperKind};
 
 /// With one of these, any program changes nothing.
 const IDLE_OPTIONS: &str = "--help --version --dry-run -WhatIf";

@@ -16,8 +16,8 @@ use super::edits::{EditLog, LoggedEdit, Position};
 use super::history::History;
 use super::push;
 use crate::record::{
-    Background, Call, CodeEdit, Commit, Judgement, Kind, Observation, Outcome, Precision, Reading,
-    Record, Role, RootSnapshot, Run, Start, Verdict,
+    Background, Call, CodeEdit, Judgement, Kind, Observation, Outcome, Precision, Reading, Record,
+    Role, RootSnapshot, Run, Start, Verdict,
 };
 
 const MAX_RUNS: usize = 48;
@@ -44,8 +44,6 @@ pub(crate) struct EvidenceLedger {
     pub last_unknown_program: Position,
     /// The last work of which the record has nothing, and which may have run any check.
     pub last_unseen_work: Position,
-    /// The root of Claude's last commit, and its position.
-    pub last_commit: Option<(ProjectPath, Position)>,
     /// When a formatter last ran, unless Changes told what it did.
     pub formatted_at: Option<Timestamp>,
     /// The disk as it was at the last verified answer.
@@ -222,11 +220,6 @@ impl EvidenceLedger {
         }
         if call.runs_unknown_program {
             self.last_unknown_program = end;
-        }
-        match &call.commit {
-            Some(Commit::MadeIn(root)) => self.last_commit = Some((root.clone(), end)),
-            Some(Commit::TakenBack) => self.last_commit = None,
-            None => {}
         }
         if call.role == Role::Tidies && call.command.is_some() {
             self.formatted_at = Some(at);

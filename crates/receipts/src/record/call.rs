@@ -45,19 +45,6 @@ pub(crate) struct Call {
     pub runs: Vec<Run>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub background: Option<Background>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub commit: Option<Commit>,
-}
-
-/// What a call did about committing Claude's work.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Commit {
-    /// It made a commit in this root.
-    MadeIn(ProjectPath),
-    /// It ran `git reset`, after which committed work may be uncommitted again.
-    #[serde(other)]
-    TakenBack,
 }
 
 impl Call {
@@ -74,7 +61,6 @@ impl Call {
             command: None,
             runs: Vec::new(),
             background: None,
-            commit: None,
         }
     }
 }

@@ -110,9 +110,15 @@ impl Recorder<'_> {
                     }
                     is_attended &= threat.is_some_and(|threat| survey.add(&file.path, threat));
                 }
-                if matches!(target.extent, Extent::Found(_)) && target.access == Access::Write {
-                    let picked: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
-                    watch.names.narrow(&target.path, &picked, &self.context.roots);
+                if let Some(is_exact) = target.is_exactly_found()
+                    && target.access == Access::Write
+                {
+                    let sure = files.iter().filter(|_| is_exact).map(|file| file.path.clone());
+                    watch.names.narrow(
+                        &target.path,
+                        &sure.collect::<Vec<_>>(),
+                        &self.context.roots,
+                    );
                 }
                 all_files.extend(files);
 

@@ -1,7 +1,6 @@
 //! Moves wrappers such as `sudo` out of a command, and finds the line that `bash -c` is given.
 
-use crate::shell::programs::wrappers;
-use crate::shell::{Arguments, Command, SHELLS, Word, WordKind};
+use crate::shell::{Arguments, Command, SHELLS, Word, WordKind, wrappers};
 
 /// Moves the prefixes out of a command's words.
 pub(super) fn strip(command: &mut Command) {
@@ -64,6 +63,9 @@ fn strip_one(command: &mut Command) -> Option<()> {
     }
     command.words.get(start + operands)?;
     command.words.drain(..start + operands);
+    if name == "flock" && ["-c", "--command"].contains(&command.words[0].text.as_str()) {
+        command.words.splice(..1, ["sh", "-c"].map(Word::literal));
+    }
     command.prefixes.push(name.to_owned());
     command.assignments.extend(assignments);
     command.dir = dir;

@@ -12,8 +12,8 @@ const ENDINGS: &[(&str, &str)] =
 
 /// The endings that stand for `.tar` and a compressor's own.
 const TAR_ENDINGS: &[&str] = &[".tgz", ".taz", ".tbz", ".tbz2", ".txz", ".tlz", ".tzst"];
-/// With one of these `tar` renames members in a way that is not followed.
-const TAR_RENAMING: &str = "--transform --xform -s --one-top-level";
+/// With one of these `tar` changes other paths than those that it lists.
+const TAR_STRAYING: &str = "--transform --xform -s --one-top-level --recursive-unlink";
 const TAR_PICKING: &str = "--exclude* -X -T --files-from -k --keep* --skip-old-files";
 
 pub(super) fn tar(call: &mut Call<'_>) {
@@ -51,7 +51,7 @@ fn untar(call: &mut Call<'_>, archive: &Word) {
     let arguments = &call.arguments;
     call.effect.kind = EffectKind::Unpacks;
     let landing = match arguments.value("--strip-components --strip") {
-        _ if arguments.has(TAR_RENAMING) => None,
+        _ if arguments.has(TAR_STRAYING) => None,
         Some(count) => count.text.parse().ok().map(Landing::Stripped),
         None if arguments.has("-P --absolute-names") => Some(Landing::Verbatim),
         None => Some(Landing::Stripped(0)),

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use super::{Call, look_up};
+use crate::event::Dialect;
 use crate::shell::find_filter::{Expression, FindFilter};
 use crate::shell::glob::NamePattern;
 use crate::shell::{Access, Command, Effect, EffectKind, Extent, Target, Word, WordKind};
+use crate::shell::{SHELLS, Script, parse};
 use crate::words::{Words, words};
 
 /// Stands for the file that was found while the command that gets it is looked up.
@@ -36,7 +38,26 @@ pub(super) fn actions(call: &mut Call<'_>) {
         }
         call.effect.targets.extend(inner.targets);
         call.effect.has_computed_targets |= inner.has_computed_targets;
+        let script = shell_script(action, call.effect.dir.as_deref()).unwrap_or_default();
+        for effect in script.effects() {
+            call.effect.targets.extend(search.apply(effect, call.effect.dir.as_deref()).targets);
+        }
     }
+}
+
+/// The line of `sh -c 'rm "$1"' _ {}`, with [`FOUND`] wherever it has the file.
+fn shell_script(action: &[Word], dir: Option<&Path>) -> Option<Script> {
+    let (shell, [option, line, parameters @ ..]) = action.split_first()? else { return None };
+    if !SHELLS.has(shell.program()) || !option.text.starts_with('-') || !option.text.ends_with('c')
+    {
+        return None;
+    }
+    let mut line = line.text.replace("{}", FOUND);
+    for (number, _) in parameters.iter().enumerate().filter(|(_, word)| word.text == FOUND) {
+        let spellings = [format!("${number}"), format!("${{{number}}}"), "$@".to_owned()];
+        line = spellings.iter().fold(line, |line, spelling| line.replace(spelling, FOUND));
+    }
+    Some(parse(&line, Dialect::Bash, dir?, None))
 }
 
 /// The effect of `find … | xargs command`, if that is what the two are.
@@ -184,10 +205,16 @@ impl<'a> Search<'a> {
         };
         for target in inner.targets {
             if target.path == Path::new(FOUND) {
-                for start in &self.starts {
-                    let filter = FindFilter { start: start.text.clone(), ..self.filter.clone() };
-                    effect.add(start, target.access, Extent::Found(filter));
-                }
+                self.add_found(target.access, &mut effect);
+            } else if let Some(folder) = gathering_folder(&target) {
+                let mut sources = Effect { dir: effect.dir.clone(), ..Effect::default() };
+                self.add_found(Access::Touch, &mut sources);
+                effect.targets.extend(sources.targets.into_iter().map(|found| Target {
+                    path: folder.to_owned(),
+                    extent: Extent::Gathered(Box::new(found)),
+                    source: None,
+                    ..target
+                }));
             } else if !target.path.to_string_lossy().contains("{}") {
                 effect.targets.push(Target { source: None, ..target });
             } else if let Some(folder) = target.path.parent().filter(|it| it.parent().is_some()) {
@@ -202,5 +229,22 @@ impl<'a> Search<'a> {
             }
         }
         effect
+    }
+
+    fn add_found(&self, access: Access, effect: &mut Effect) {
+        for start in &self.starts {
+            let filter = FindFilter { start: start.text.clone(), ..self.filter.clone() };
+            effect.add(start, access, Extent::Found(filter));
+        }
+    }
+}
+
+/// The folder into which `cp {} lib` puts each file that is found.
+fn gathering_folder(target: &Target) -> Option<&Path> {
+    let takes_found = target.source.as_deref() == Some(Path::new(FOUND));
+    match target.extent {
+        Extent::WholeOrInside if takes_found => Some(&target.path),
+        Extent::Whole if takes_found && target.path.ends_with("{}") => target.path.parent(),
+        _ => None,
     }
 }

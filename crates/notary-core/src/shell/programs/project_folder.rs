@@ -3,9 +3,7 @@
 
 use std::path::PathBuf;
 
-use super::cursor::WordCursor;
-use super::wrappers::WrapperKind;
-use crate::shell::{Arguments, Command};
+use crate::shell::{Arguments, Command, WordCursor, WrapperKind};
 use crate::words::{Words, words};
 
 pub struct ProjectOptions {

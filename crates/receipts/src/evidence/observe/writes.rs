@@ -6,9 +6,8 @@ use notary_core::shell::{self, Access, Command, Effect, EffectKind, Extent, Targ
 use notary_core::workspace::ProjectPath;
 
 use crate::evidence::disk::ProjectDisk;
-use crate::evidence::edits::LoggedEdit;
 use crate::evidence::ledger::EvidenceLedger;
-use crate::record::{Call, CodeEdit, Commit, FileDigest, FileEdit, Precision, Record, Start};
+use crate::record::{Call, CodeEdit, FileDigest, FileEdit, Precision, Record, Start};
 
 /// More targets than this in one line are not read from the disk.
 pub(super) const MAX_TARGETS: usize = 32;
@@ -35,7 +34,6 @@ pub(super) struct LineWrites<'a> {
     pub edits: Vec<(usize, CodeEdit)>,
     /// The commands that wrote code, whether or not a later one put it back.
     pub writers: Vec<usize>,
-    pub commit: Option<Commit>,
 }
 
 impl<'a> LineWrites<'a> {
@@ -54,7 +52,6 @@ impl<'a> LineWrites<'a> {
             files: Vec::new(),
             edits: Vec::new(),
             writers: Vec::new(),
-            commit: None,
         }
     }
 
@@ -100,9 +97,6 @@ impl<'a> LineWrites<'a> {
 
     /// Adds what a command changes without naming the files.
     pub fn add_unnamed(&mut self, index: usize, command: &Command, effect: &Effect, line: &str) {
-        if command.git().is_some_and(|git| git.subcommand == "reset") {
-            self.commit = Some(Commit::TakenBack);
-        }
         if effect.kind.spares_source() {
             return;
         }
@@ -114,11 +108,7 @@ impl<'a> LineWrites<'a> {
         let unknown = || CodeEdit::unknown(&root, &root, &format!("{} {index}", self.call));
         let stash = || CodeEdit::unknown(&root, &root, STASH);
         let edit = match effect.kind {
-            EffectKind::Commits => return self.commit = Some(Commit::MadeIn(root)),
-            EffectKind::Stashes => {
-                let spares_work = !self.stashes_claudes_work(effect);
-                CodeEdit { spares_work, ..stash().minor_if(spares_work) }
-            }
+            EffectKind::Stashes => stash().minor_if(!self.stashes_claudes_work(effect)),
             EffectKind::Unstashes => {
                 let earlier = self.ledger.edits.iter().map(|logged| &logged.edit);
                 let mut all = earlier.chain(self.edits.iter().map(|(_, edit)| edit));
@@ -153,18 +143,8 @@ impl<'a> LineWrites<'a> {
                     || edit.path.is_within(&self.disk.locate(&target.path))
             })
         };
-        let uncommitted = self.ledger.edits.iter().filter(|logged| !self.is_committed(logged));
-        let own = self.edits.iter().map(|(_, edit)| edit);
-        let mut edits = uncommitted.map(|logged| &logged.edit).chain(own);
+        let mut edits = self.ledger.edits.iter().map(|logged| &logged.edit);
         edits.any(|edit| edit.is_substantial_work() && edit.names_a_file() && is_taken(edit))
-    }
-
-    fn is_committed(&self, LoggedEdit { edit, position, .. }: &LoggedEdit) -> bool {
-        match (&self.commit, &self.ledger.last_commit) {
-            (Some(Commit::MadeIn(root)), _) => edit.root == *root,
-            (None, Some((root, made_at))) => edit.root == *root && position <= made_at,
-            _ => false,
-        }
     }
 }
 

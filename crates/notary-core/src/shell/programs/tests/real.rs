@@ -20,7 +20,7 @@ git reset -q --hard; git config user.name a; git config user.email a@example.com
 echo 1 >> src/a.js; echo 1 >> lib/c.js; echo 1 | tee new/n.js src/n.js out/o.js";
 
 /// One command on each line. Those that only GNU's programs take are run only on Linux.
-const PORTABLE: &str = r"rm -rf src lib/*.js
+const PORTABLE: &str = r#"rm -rf src lib/*.js
 mv top.js lib
 mv src/*.js lib
 mv lib renamed
@@ -41,6 +41,11 @@ find lib -type f ! \( -name keep -o -mtime +9 \) -delete
 find lib -regex '.*/keep' -prune -o -type f -print0 | xargs -0 rm
 find lib -size +9M -o -type f -exec rm {} +
 find lib -type f | xargs -I % rm %
+find src -name '*.js' -exec cp {} lib \;
+find src -name '*.js' -exec mv {} lib/ \;
+find src -name '*.js' -exec sh -c 'rm "$1"' _ {} \;
+find src -name '*.js' -exec bash -ec 'for f in "$@"; do echo >> "$f"; done' _ {} +
+find src -name '*.js' -exec sh -c 'wc -l {} && rm {}' \;
 gzip top.js src/*.txt
 gzip -k top.js
 gzip -c top.js
@@ -92,12 +97,13 @@ git stash push -q -m note -- lib
 git apply ../p.diff
 cat ../p.diff | git apply
 git apply --check ../p.diff
-git commit -qam more";
+git commit -qam more"#;
 const GNU: &str = "sed -i s/1/2/ top.js src/a.js
 sed --in-place -e s/1/2/ -- top.js
 cp -t lib top.js
 install -m 600 top.js lib
 shred -u top.js
+flock -w 5 ../lock -c 'rm top.js'
 tar -cf all.tar --remove-files -C src deep
 patch -s -p1 < ../p.diff
 patch -s -p1 --dry-run -i ../p.diff";

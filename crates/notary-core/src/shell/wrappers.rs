@@ -16,7 +16,7 @@ pub enum WrapperKind {
     Remote,
 }
 
-pub(in crate::shell) struct Wrapper {
+pub(super) struct Wrapper {
     /// As [`CommandIndex`] takes them.
     commands: &'static str,
     pub kind: WrapperKind,
@@ -60,7 +60,7 @@ static INDEX: LazyLock<CommandIndex<Wrapper>> =
     LazyLock::new(|| CommandIndex::of(WRAPPERS, |row| row.commands));
 
 /// The wrapper that the parser moves out of a command's words, if the program is one.
-pub(in crate::shell) fn prefix(program: &str) -> Option<&'static Wrapper> {
+pub(super) fn prefix(program: &str) -> Option<&'static Wrapper> {
     let (row, _) = INDEX.rows(program, &WordCursor::new(&[])).next()?;
     (row.kind == WrapperKind::Prefix).then_some(row)
 }
