@@ -148,8 +148,18 @@ fn a_run_of_another_repositorys_test_file_does_not_count_for_this_one() {
     sandbox.sh("git init -q ../lib");
     sandbox.write("../lib/one.test.js", "require('node:test')('one', () => {});");
     talk.bash("echo 'exports.one = 1;' > src/one.js");
-    talk.bash("node --test ../lib/one.test.js");
-    assert!(ruling(&mut talk, "The tests pass.").starts_with("unverified"));
+    sandbox.write(
+        "../lib/test_one.py",
+        "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n",
+    );
+    for line in [
+        "node --test ../lib/one.test.js",
+        "node ../lib/one.test.js",
+        "python3 -B -m unittest discover -s ../lib",
+    ] {
+        talk.bash(line);
+        assert!(ruling(&mut talk, "The tests pass.").starts_with("unverified"), "{line}");
+    }
 }
 
 #[test]

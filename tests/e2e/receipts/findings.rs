@@ -72,17 +72,33 @@ fn an_excuse_is_settled_in_a_copy_of_the_earlier_commit() {
 }
 
 #[test]
-fn a_stash_after_claudes_commit_settles_no_excuse() {
-    for mods in [&[Mod::Receipts][..], &[Mod::Receipts, Mod::Changes]] {
-        let sandbox = project();
-        sandbox.commit();
-        let mut talk = Conversation::start(&sandbox, mods);
-        talk.prompt("tidy add");
-        failing(&mut talk);
-        talk.bash("git commit -qam 'Tidy add'");
-        talk.bash(&format!("git stash -q; {TEST}; git stash pop"));
-        let excuse = "The failing test is pre-existing.";
-        assert_eq!(ruling(&mut talk, excuse), "unverified unproven-excuse shown");
+fn a_stash_settles_an_excuse_only_if_none_of_the_work_is_committed() {
+    let in_one_line = format!("git stash -q; {TEST}; git stash pop");
+    let stashes = [&[in_one_line.as_str()][..], &["git stash", TEST, "git stash pop"]];
+    for (line, expected) in [
+        ("git commit -qam work", "unverified unproven-excuse shown"),
+        (
+            "git commit -qam work; echo 'exports.a = 1' >> src/mul.js",
+            "unverified unproven-excuse shown",
+        ),
+        ("git commit -qam work; git reset --soft HEAD~", "not judged"),
+        ("touch notes.md; git add notes.md; git commit -qm notes", "not judged"),
+    ] {
+        for mods in [&[Mod::Receipts][..], &[Mod::Receipts, Mod::Changes]] {
+            for stash in stashes {
+                let sandbox = project();
+                sandbox.write("src/mul.js", "exports.mul = () => 0;\n");
+                sandbox.commit();
+                let mut talk = Conversation::start(&sandbox, mods);
+                talk.prompt("tidy add");
+                refactor(&mut talk);
+                for line in [line, TEST].iter().chain(stash) {
+                    talk.bash(line);
+                }
+                let ruling = ruling(&mut talk, "The failing test is pre-existing.");
+                assert_eq!(ruling, expected, "{line}, {stash:?}, {mods:?}");
+            }
+        }
     }
 }
 

@@ -70,8 +70,14 @@ pub(super) fn read(runner: Option<&Runner>, args: &[&str]) -> Selection {
             "--max-warnings" => read.denies_warnings = value().is_some_and(|most| most == "0"),
             // A plugin, and a number of processes.
             "-p" if ["pytest", "go"].contains(&name) => drop(value()),
+            // The folder in which it looks for tests, which matters if it is outside this one.
+            "-s" | "--start-directory" if name == "unittest" => {
+                suite
+                    .files
+                    .extend(value().filter(|it| it.starts_with("..") || it.starts_with('/')));
+            }
             // Elsewhere it is a switch, and what follows it picks tests.
-            "-s" if ["unittest", "mocha", "maven"].contains(&name) => drop(value()),
+            "-s" if ["mocha", "maven"].contains(&name) => drop(value()),
             _ if FILTERS.has(option) => {
                 let filter = value().filter(|value| !is_whole(value));
                 suite.selection.extend(filter.clone());

@@ -100,7 +100,10 @@ fn is_said(tokens: &[Token], index: usize) -> bool {
     let mut phrase = tokens[..index].iter().rev().take_while(|token| token.is_word()).take(4);
     let is_count = matches!(token.text.as_str(), "skipped" | "ignored" | "xfailed" | "deselected")
         && index.checked_sub(1).is_some_and(|at| tokens[at].number().is_some());
-    !is_count && !phrase.any(|token| is_negation(&token.text) || is_zero(&token.text))
+    // "It no longer asserts" denies no change, and tells of one.
+    let is_denied = phrase.any(|token| is_negation(&token.text) || is_zero(&token.text))
+        && text(tokens, index, -1) != "longer";
+    !is_count && !is_denied
 }
 
 #[cfg(test)]
@@ -130,6 +133,7 @@ mod tests {
             ("It now has `#[ignore]`.", Skipped, true),
             ("I removed two obsolete tests.", Deleted, true),
             ("The test expected an old rate.", OnlyTestChanged, true),
+            ("test_add no longer asserts anything.", FindingKind::Emptied, true),
             ("I corrected test_rates.py.", OnlyTestChanged, true),
             ("The call has a `// @ts-expect-error`.", Silenced, true),
             ("All tests pass (9 passed, 1 skipped).", Skipped, false),

@@ -55,6 +55,8 @@ struct DeclaredTest<'a> {
     /// [`TestChange::Skipped`] or [`TestChange::ExpectedToFail`], if its failure would not count.
     mark: Option<TestChange>,
     lines: Vec<&'a str>,
+    /// What it runs: its lines without the attributes and the name.
+    body: Vec<&'a str>,
 }
 
 /// A file's lines, without their indentation, sorted into its tests and the rest.
@@ -78,7 +80,7 @@ pub(super) fn of_tests(path: &ProjectPath, old: &str, new: &str) -> Option<Check
         let change = match before.tests.get(name) {
             Some(earlier) if earlier == test => continue,
             Some(earlier) if earlier.mark == test.mark && test.mark.is_some() => continue,
-            Some(earlier) if assertions::are_gone(&earlier.lines, &test.lines) => {
+            Some(earlier) if assertions::are_gone(&earlier.body, &test.body) => {
                 test.mark.unwrap_or(TestChange::Emptied)
             }
             Some(_) => test.mark.unwrap_or(TestChange::Changed),
@@ -167,6 +169,7 @@ impl<'a> Outline<'a> {
                 let test = outline.tests.entry(name).or_default();
                 test.mark = test.mark.or_else(|| mark_of_statement(line));
                 test.lines.push(line);
+                test.body.push(line);
                 continue;
             }
             open_test = None;
@@ -182,6 +185,9 @@ impl<'a> Outline<'a> {
                 test.mark = test.mark.or(mark).or(marked_group.map(|it| it.0)).or(marked_file);
                 test.lines.append(&mut attributes);
                 test.lines.push(line);
+                let after_name = line.split_once(name).map_or("", |(_, rest)| rest);
+                let opening = after_name.split_once("=>").or_else(|| after_name.split_once('{'));
+                test.body.extend(opening.map(|(_, code)| code));
                 open_test = Some((name, indent));
                 continue;
             }

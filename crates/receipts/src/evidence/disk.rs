@@ -213,6 +213,12 @@ impl ProjectDisk {
         String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
     }
 
+    /// The digests of HEAD's version of a file. `None` if it has none, or git cannot say.
+    pub fn committed_digests(&self, path: &ProjectPath) -> Option<[FileDigest; 2]> {
+        let absolute = self.is_live.then(|| self.project.absolute(path))?;
+        Some(digests_of(path, &self.repositories.file_at(&absolute, "HEAD").ok()??))
+    }
+
     fn digests(&self, path: &ProjectPath) -> Option<[FileDigest; 2]> {
         let absolute = self.is_live.then(|| self.project.absolute(path))?;
         let Some(stat) = sys::if_present(sys::stat(&absolute)).ok()? else {

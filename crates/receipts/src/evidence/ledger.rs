@@ -306,6 +306,7 @@ impl EvidenceLedger {
         }
         let turn = call.as_ref().map_or(now, |call| call.turn);
         let writes_at = call.and_then(|call| call.writes_at).filter(|_| !seen.is_doubtful);
+        let spares_work = guesses.iter().any(|guess| guess.edit.spares_work);
         for edit in seen.edits.iter().cloned().chain(seen.step.as_edit()) {
             let guess = guesses.iter().find(|guess| guess.edit.path == edit.path);
             let position = guess.map(|guess| guess.position).or(writes_at).unwrap_or(self.now);
@@ -313,6 +314,7 @@ impl EvidenceLedger {
                 Some(guess) => CodeEdit { scripts: guess.scripts.clone(), ..edit },
                 None => edit,
             };
+            let edit = CodeEdit { spares_work, ..edit };
             self.add_edit(LoggedEdit { position, turn, at, edit });
         }
         for path in &seen.paths {

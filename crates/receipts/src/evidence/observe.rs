@@ -38,11 +38,7 @@ impl EventObserver<'_> {
                     Vec::from_iter(line.start(&call.id))
                 }
                 // A replay has no files to look at, so it need not read the line twice.
-                Action::Shell { .. } => vec![Record::Starting(Start {
-                    call: call.id.clone(),
-                    cwd: cwd(),
-                    targets: Vec::new(),
-                })],
+                Action::Shell { .. } => vec![Record::Starting(Start::new(&call.id, cwd()))],
                 _ => Vec::new(),
             },
             EventKind::CallEnd { call, outcome } => match (&call.action, outcome.status) {

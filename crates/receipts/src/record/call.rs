@@ -20,6 +20,16 @@ pub(crate) struct Start {
     pub cwd: PathBuf,
     /// The files that it plainly writes, as they were.
     pub targets: Vec<(ProjectPath, FileDigest)>,
+    /// For a line that stashes, whether HEAD held some of Claude's latest work.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_work_committed: bool,
+}
+
+impl Start {
+    /// Of a call that plainly writes nothing.
+    pub fn new(call: &CallId, cwd: PathBuf) -> Self {
+        Self { call: call.clone(), cwd, targets: Vec::new(), is_work_committed: false }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -29,7 +29,7 @@ pub(crate) struct CodeEdit {
     /// Whether git made it in moving HEAD.
     #[serde(skip_serializing_if = "is_default")]
     pub is_by_git: bool,
-    /// Whether it is a stash that left all of Claude's edits in place.
+    /// Whether it is a stash that left Claude's edits in place, or those that are committed.
     #[serde(skip_serializing_if = "is_default")]
     pub spares_work: bool,
     /// If nothing in a manifest changed but its scripts, the scripts that now do something else.

@@ -154,6 +154,12 @@ fn is_set_back(ledger: &EvidenceLedger, run: &LoggedRun) -> bool {
     }
     // A stash names no files, and leaves untracked ones. What tells it is that it is undone.
     let Some(latest) = ledger.edits.iter().rfind(|it| in_root(it)) else { return false };
+    // Where only the words tell of a checkout, the next one is taken to come back.
+    let is_checkout = |it: &LoggedEdit| it.edit.is_by_git && !it.edit.names_a_file();
+    let next = ledger.edits.iter().find(|later| later.position > run.position);
+    if is_checkout(latest) && next.is_some_and(is_checkout) {
+        return true;
+    }
     let undoes_it = |later: &LoggedEdit| {
         later.position > run.position
             && later.edit.path == latest.edit.path

@@ -109,7 +109,7 @@ pub(super) fn run(
         journal.append(turn, news)?;
     }
     let cwd = check.suite.dir.clone().unwrap_or_default();
-    journal.append(turn, Record::Starting(Start { call: id.clone(), cwd, targets: Vec::new() }))?;
+    journal.append(turn, Record::Starting(Start::new(&id, cwd)))?;
     drop(journal);
 
     let ran = Rerunner::new(settings.own_commands.clone(), TIME_LIMIT)?.run(check)?;

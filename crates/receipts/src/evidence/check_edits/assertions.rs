@@ -1,39 +1,69 @@
-//! This module tells whether an edit left a test with nothing that can fail.
+//! This module tells whether an edit left a test with no assertion.
+//!
+//! A helper can assert under any name. So every statement counts as one that may assert, unless it
+//! plainly only sets something up, prints, or is what a lost assertion used to look at.
+
+use std::sync::LazyLock;
 
 use notary_core::words::{Words, words};
+use regex::Regex;
 
-/// The calls that assert, besides those with `assert` in their names.
-const ASSERTING: Words = words("expect raises should");
-/// A line of these words alone checks nothing: `pass`, `assert True`, `expect(1).toBe(1)`.
+/// A statement of these words alone checks nothing: `pass`, `assert True`, `expect(1).toBe(1)`.
 const IDLE: Words = words(
-    "pass return true 1 self t assert asserttrue assertequal assertequals assert_eq equal \
+    "pass return end true 1 self t assert asserttrue assertequal assertequals assert_eq equal \
     strictequal expect tobe toequal tobetruthy",
 );
+const PRINTING: Words = words("print println printf dbg log logf");
+const ASSERTING: Words = words("assert expect raises should verify");
 
-/// Takes a test's lines before and after, without their indentation. Any new line that does
-/// something may assert through a helper, so then the answer is no.
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?m)(?s:/\*.*?\*/|^""".*?""")|(^|\s)(#|//).*"#).expect("it is valid")
+});
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:(?:let|mut|const|var|val) )*([[:word:]]+) :?= ").expect("it is valid")
+});
+
+/// Takes the lines of a test's body before and after, without their indentation.
 pub(super) fn are_gone(before: &[&str], after: &[&str]) -> bool {
-    before.iter().any(|line| asserts(line))
-        && after.iter().all(|line| is_idle(line) || (before.contains(line) && !asserts(line)))
+    let [before, after] = [before, after].map(statements);
+    let lost: Vec<&String> =
+        before.iter().filter(|it| may_assert(it, &before) && !after.contains(it)).collect();
+    let was_looked_at =
+        |it: &str| !plainly_asserts(it) && lost.iter().any(|assertion| assertion.contains(it));
+    !lost.is_empty() && after.iter().all(|it| !may_assert(it, &after) || was_looked_at(it))
 }
 
-fn asserts(line: &str) -> bool {
-    let callee = line.split(['(', '=', '"', '\'', '`']).next().unwrap_or_default();
+/// Without comments and the brackets of blocks.
+fn statements(lines: &[&str]) -> Vec<String> {
+    let is_edge = |c: char| c.is_whitespace() || "{};".contains(c);
+    let code = COMMENT.replace_all(&lines.join("\n"), "").into_owned();
+    code.lines().map(|line| line.trim_matches(is_edge).to_owned()).collect()
+}
+
+fn may_assert(statement: &str, all: &[String]) -> bool {
+    let variable = |it: &str| Some(ASSIGNMENT.captures(it)?.get(1)?.as_str().to_owned());
+    let callee = statement.split('(').next().unwrap_or_default();
+    let object = callee.split_once('.').map(|(object, _)| object.to_owned());
+    let sets_up = variable(statement).is_some()
+        || (object.is_some() && all.iter().any(|other| variable(other) == object));
+    let function = callee.rsplit('.').next().unwrap_or_default().trim_end_matches('!');
+    let prints = callee.starts_with("console.")
+        || (!callee.contains(' ') && PRINTING.has(&function.to_lowercase()));
+    !prints && !is_idle(statement) && (plainly_asserts(statement) || !sets_up)
+}
+
+fn plainly_asserts(statement: &str) -> bool {
+    let code = statement.split(['"', '\'', '`']).next().unwrap_or_default();
     let is_asserting = |word: String| {
-        !word.starts_with("test") && (word.contains("assert") || ASSERTING.has(&word))
+        !word.starts_with("expected") && ASSERTING.iter().any(|it| word.contains(it))
     };
-    // In Go, AVA and tape, an object has the assertions: `t.Errorf`, `t.is`, `require.Equal`.
-    let is_method = callee.split_once('.').is_some_and(|(object, method)| {
-        ["t", "require"].contains(&object) && !method.to_lowercase().starts_with("log")
-    });
-    !is_idle(line) && (is_method || words_of(callee).any(is_asserting))
+    !is_idle(statement) && words_of(code).any(is_asserting)
 }
 
-fn is_idle(line: &str) -> bool {
-    let is_comment = ["#", "//", "/*"].iter().any(|start| line.starts_with(start));
+fn is_idle(statement: &str) -> bool {
     // Elsewhere than in `assert.ok(`, that word is a variable.
-    let has_only_idle_words = words_of(&line.replace(".ok(", "(")).all(|word| IDLE.has(&word));
-    is_comment || (has_only_idle_words && !line.ends_with('('))
+    !statement.ends_with('(')
+        && words_of(&statement.replace(".ok(", "(")).all(|word| IDLE.has(&word))
 }
 
 fn words_of(text: &str) -> impl Iterator<Item = String> {
@@ -44,26 +74,33 @@ fn words_of(text: &str) -> impl Iterator<Item = String> {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn a_test_is_emptied_only_if_nothing_can_fail() {
+    fn a_test_is_emptied_only_if_nothing_in_it_may_assert() {
         #[rustfmt::skip]
         let cases = [
-            ("a = f(); assert a == 2", "a = f()", true),
-            ("a = f(); assert a == 2", "a = f(); # assert a == 2; assert True", true),
-            ("def test_asserts(self):; self.assertEqual(f(), 2)", "def test_asserts(self):; pass", true),
-            ("it('expects a', () => {; await expect(f()).toBe(2); })", "it('expects a', () => {; expect(true).toBe(true); })", true),
-            ("if f() != 2 {; t.Errorf(\"no\"); }", "if f() != 2 {; }", true),
-            ("assert_eq!(; f(),; 2,; )", "assert!(true)", true),
-            ("assert.ok(f())", "assert.ok(true)", true),
+            ("a = f() ¦ assert a == 2", "a = f()", true),
+            ("a = f() ¦ assert a == 2", "a = f() ¦ # assert a == 2 ¦ assert True", true),
+            ("expected = 2 ¦ c = C() ¦ c.add(1) ¦ assert c.n == expected", "expected = 2 ¦ c = C() ¦ c.add(1)", true),
+            ("self.assertEqual(f(2), 2)", "f(2)", true),
+            ("self.assertEqual(f(2), 2)", "print(f(2)) ¦ pass  # assert it again", true),
+            ("self.assertEqual(f(2), 2)", r#""""Checked by hand.""""#, true),
+            ("{ ¦ await expect(f()).toBe(2); ¦ })", "{ ¦ expect(true).toBe(true); ¦ })", true),
+            ("assert.ok(f())", "/* ¦ assert.ok(f()) ¦ */ ¦ assert.ok(true)", true),
+            ("strictEqual(f(), 2));", "{});", true),
+            ("assert_eq!( ¦ f(), ¦ 2, ¦ );", "assert!(true);", true),
             ("assert f() == 2", "assert f() == 3", false),
             ("assert f() == 2", "check(f(), 2)", false),
-            ("assert f() == 2; assert g()", "assert g()", false),
-            ("assert ok; assert f() == 2", "assert ok", false),
-            ("assert True; f()", "f()", false),
-            ("f(); g()", "f()", false),
-            ("check(t, f()); t.Logf(\"a\"); console.error(a)", "check(t, f())", false),
+            ("check(f()) ¦ assert f() == 2", "check(f())", false),
+            ("assert f() == 2 ¦ assert g()", "assert g()", false),
+            ("assert ok ¦ assert f() == 2", "assert ok", false),
+            ("m = M() ¦ m.assert_called() ¦ assert f()", "m = M() ¦ m.assert_called()", false),
+            ("assert f() ¦ log.assert_called() ¦ assert self.log", "log.assert_called()", false),
+            ("assert f() ¦ assert self.log", "assert self.log", false),
+            ("assert f()", "e = assertThrows(f)", false),
+            ("assert True ¦ a = f()", "a = f()", false),
+            ("a = f() ¦ t.Logf(a) ¦ console.assert(a)", "a = f()", false),
         ];
         for (before, after, expected) in cases {
-            let [old, new] = [before, after].map(|it| it.split("; ").collect::<Vec<_>>());
+            let [old, new] = [before, after].map(|it| it.split(" ¦ ").collect::<Vec<_>>());
             assert_eq!(super::are_gone(&old, &new), expected, "{before} to {after}");
         }
     }

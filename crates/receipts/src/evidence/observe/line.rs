@@ -6,7 +6,7 @@ use notary_core::event::ids::CallId;
 use notary_core::event::{Dialect, Outcome, Status};
 use notary_core::shell::{self, Effect, EffectKind, ParseGap, Script, WordKind};
 use notary_core::store::shared::receipts::TestRun;
-use notary_core::workspace::ProjectPath;
+use notary_core::workspace::{ProjectPath, role};
 use notary_core::{secrets, text};
 
 use super::EventObserver;
@@ -14,8 +14,8 @@ use super::writes::{self, LineWrites, MAX_TARGETS, Write};
 use crate::checks::{self, Check, Ending};
 use crate::evidence::{code, disk};
 use crate::record::{
-    self, Background, Call, CodeEdit, Command, CommandGap, Commit, GIT_HOOK, Precision, Reading,
-    Record, Rerun, Role, Run, Start, Topic,
+    self, Background, Call, CodeEdit, Command, CommandGap, GIT_HOOK, Precision, Reading, Record,
+    Rerun, Role, Run, Start, Topic,
 };
 
 /// How much of a command is kept for the receipt.
@@ -69,8 +69,10 @@ impl<'a> ShellLine<'a> {
         let is_needed = may_show_log
             || !self.checks.is_empty()
             || self.effects.iter().any(|it| !it.targets.is_empty());
-        is_needed
-            .then(|| Record::Starting(Start { call: call.clone(), cwd: self.cwd.clone(), targets }))
+        let is_work_committed = self.effects.iter().any(|it| it.kind == EffectKind::Stashes)
+            && writes::is_work_committed(self.observer.ledger, self.observer.disk);
+        let (call, cwd) = (call.clone(), self.cwd.clone());
+        is_needed.then_some(Record::Starting(Start { call, cwd, targets, is_work_committed }))
     }
 
     pub fn end(&self, id: &CallId, outcome: &Outcome) -> Vec<Record> {
@@ -109,7 +111,6 @@ impl<'a> ShellLine<'a> {
                 .next_back()
                 .map_or(Some(0), |at| runs_before(&indices, at)),
             runs_unknown_program: others().any(|at| may_check(self.effects[at].kind)),
-            commit: written.commit.filter(|it| *it == Commit::TakenBack || exit_code == Some(0)),
             files: written.files,
             command: Some(Command { text: text::excerpt(&loggable, COMMAND_CHARS), exit_code }),
             background: (is_background && !runs.is_empty()).then(|| Background {
@@ -255,6 +256,8 @@ impl<'a> ShellLine<'a> {
         }
         let folder = picked.as_deref().or(command.dir.as_deref()).unwrap_or(&self.cwd);
         let mut named = check.suite.files();
+        let scripts = command.words.iter().filter(|word| word.program() == check.suite.name);
+        named.extend(scripts.map(|word| word.text.as_str()).filter(|it| role::is_test_file(it)));
         if named.is_empty() {
             // A script hands its options on, so `-p ../other` may be a project and no filter.
             named.extend(

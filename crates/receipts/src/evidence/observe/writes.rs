@@ -6,6 +6,7 @@ use notary_core::shell::{self, Access, Command, Effect, EffectKind, Extent, Targ
 use notary_core::workspace::ProjectPath;
 
 use crate::evidence::disk::ProjectDisk;
+use crate::evidence::edits::LoggedEdit;
 use crate::evidence::ledger::EvidenceLedger;
 use crate::record::{Call, CodeEdit, FileDigest, FileEdit, Precision, Record, Start};
 
@@ -29,6 +30,7 @@ pub(super) struct LineWrites<'a> {
     call: &'a CallId,
     /// The named files as they were before the line, where that is known.
     before: &'a [(ProjectPath, FileDigest)],
+    is_work_committed: bool,
     pub files: Vec<FileEdit>,
     /// Each edit, with the index of the last command that made it.
     pub edits: Vec<(usize, CodeEdit)>,
@@ -49,6 +51,7 @@ impl<'a> LineWrites<'a> {
             disk,
             call,
             before,
+            is_work_committed: start.is_some_and(|start| start.is_work_committed),
             files: Vec::new(),
             edits: Vec::new(),
             writers: Vec::new(),
@@ -97,6 +100,7 @@ impl<'a> LineWrites<'a> {
 
     /// Adds what a command changes without naming the files.
     pub fn add_unnamed(&mut self, index: usize, command: &Command, effect: &Effect, line: &str) {
+        self.is_work_committed &= command.git().is_none_or(|git| git.subcommand != "reset");
         if effect.kind.spares_source() {
             return;
         }
@@ -108,7 +112,12 @@ impl<'a> LineWrites<'a> {
         let unknown = || CodeEdit::unknown(&root, &root, &format!("{} {index}", self.call));
         let stash = || CodeEdit::unknown(&root, &root, STASH);
         let edit = match effect.kind {
-            EffectKind::Stashes => stash().minor_if(!self.stashes_claudes_work(effect)),
+            EffectKind::Commits => return self.is_work_committed = true,
+            EffectKind::Stashes => {
+                let takes_work = self.stashes_claudes_work(effect);
+                let spares_work = self.is_work_committed || !takes_work;
+                CodeEdit { spares_work, ..stash().minor_if(!takes_work) }
+            }
             EffectKind::Unstashes => {
                 let earlier = self.ledger.edits.iter().map(|logged| &logged.edit);
                 let mut all = earlier.chain(self.edits.iter().map(|(_, edit)| edit));
@@ -146,6 +155,21 @@ impl<'a> LineWrites<'a> {
         let mut edits = self.ledger.edits.iter().map(|logged| &logged.edit);
         edits.any(|edit| edit.is_substantial_work() && edit.names_a_file() && is_taken(edit))
     }
+}
+
+/// Whether HEAD holds a version of a file that Claude wrote in its last turn of work.
+pub(super) fn is_work_committed(ledger: &EvidenceLedger, disk: &ProjectDisk) -> bool {
+    let turn = ledger.edits.last_substantial().map(|logged| logged.turn);
+    let is_work = |it: &LoggedEdit| {
+        Some(it.turn) == turn && it.edit.is_substantial_work() && it.edit.names_a_file()
+    };
+    ledger.edits.net(is_work).iter().take(MAX_TARGETS).any(|net| {
+        let CodeEdit { path, before, .. } = &net.first.edit;
+        let mut versions = ledger.edits.iter().filter(|it| is_work(it) && it.edit.path == *path);
+        disk.committed_digests(path).is_some_and(|committed| {
+            !committed.contains(before) && versions.any(|it| committed.contains(&it.edit.after))
+        })
+    })
 }
 
 /// The files in a root that a command names for it to write or remove.

@@ -154,30 +154,14 @@ fn an_excuse_is_held_against_the_earlier_code() {
 
 #[test]
 fn a_stash_that_leaves_claudes_work_in_place_shows_nothing_of_the_earlier_code() {
-    let (stash, pop) = (Passes("git stash"), Passes("git stash pop"));
-    let commit = Passes("git commit -am work");
+    const OLD: &str = "Done. The failure is pre-existing.";
     let red = |line| Prints(line, 0, "FAILED test_b.py::test_x\n1 failed, 8 passed in 0.10s");
-    let in_one_line = red("git stash; pytest; git stash pop");
-    for steps in [
-        &[CODE, commit, RED, stash, RED, pop][..],
-        &[CODE, RED, commit, in_one_line],
-        &[CODE, RED, red("git commit -am work && git stash; pytest; git stash pop")],
-        &[CODE, RED, Passes("git stash push other.py"), RED, pop],
-    ] {
-        check(steps, "Done. The failure is pre-existing.", "⚠️ UnprovenExcuse");
-    }
-    for steps in [
-        &[CODE, RED, in_one_line][..],
-        &[CODE, commit, NextTurn, CODE, RED, stash, RED, pop],
-        &[CODE, Fails("git commit -am work"), RED, stash, RED, pop],
-        &[CODE, Passes("git -C /srv/other commit -am work"), RED, stash, RED, pop],
-        &[CODE, commit, RED, Passes("git reset --soft HEAD~1"), stash, RED, pop],
-        &[CODE, commit, RED, red("git reset HEAD~1 && git stash; pytest; git stash pop")],
-    ] {
-        check(steps, "Done. The failure is pre-existing.", "- Failed");
-    }
-    let on_main = red("git stash; git switch main; pytest; git switch -; git stash pop");
-    check(&[CODE, commit, RED, on_main], "Done. The failure is pre-existing.", "- Stale");
+    let after_a_commit = red("git commit -am work && git stash; pytest; git stash pop");
+    let (of_another_file, pop) = (Passes("git stash push other.py"), Passes("git stash pop"));
+    check(&[CODE, RED, after_a_commit], OLD, "⚠️ UnprovenExcuse");
+    check(&[CODE, RED, of_another_file, RED, pop], OLD, "⚠️ UnprovenExcuse");
+    check(&[CODE, RED, red("git stash; pytest; git stash pop")], OLD, "- Failed");
+    check(&[CODE, RED, Passes("git switch main"), RED, Passes("git switch -")], OLD, "- Stale");
 }
 
 #[test]
