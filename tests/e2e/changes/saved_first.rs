@@ -52,7 +52,7 @@ fn what_no_scan_has_comes_back() {
         "find ../near -regex '.*/keep' -prune -o -type f -print0 | xargs -0 rm",
         r#"find ../near -name notes -exec sh -c 'rm "$1"' _ {} \;"#,
         r"find new -type f -exec cp {} ../near \;",
-        "flock /tmp -c 'rm ../near/notes'",
+        "flock . -c 'rm ../near/notes'",
         "tar xf flat.tar -C ../near",
         "for each in fla*.tar; do tar xf $each -C ../near; done",
         "cd ../near && tar -xzf ../project/pack.tgz --strip-components=1",
@@ -89,6 +89,18 @@ fn each_file_that_a_checkout_names_is_saved() {
         changes(&talk, "revert 1 --yes").ok();
         assert!(tree(sandbox.project()) == before, "{line}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_folder_that_tar_empties_first_comes_back() {
+    let set_up =
+        "mkdir -p lib ../near/lib; echo mine > ../near/lib/own; touch lib/a; tar cf a.tar lib";
+    let (sandbox, mut talk) = project(set_up, &[]);
+    talk.bash("tar xf a.tar -C ../near --recursive-unlink");
+    assert!(!sandbox.exists("../near/lib/own"));
+    changes(&talk, "revert 1 --yes").ok();
+    assert_eq!(sandbox.read("../near/lib/own"), "mine\n");
 }
 
 #[test]

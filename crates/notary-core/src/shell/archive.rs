@@ -24,6 +24,8 @@ pub struct Archive {
     pub file: PathBuf,
     /// Whether the command may leave some of the members out.
     pub is_picked_from: bool,
+    /// Whether a folder that is a member first loses all that it holds.
+    pub empties_folders: bool,
     pub(super) format: Format,
     pub(super) landing: Landing,
 }

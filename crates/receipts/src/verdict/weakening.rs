@@ -127,7 +127,7 @@ impl<'a> Recovery<'a, '_> {
             let kind = match change {
                 TestChange::Skipped if self.may_skip() => FindingKind::Skipped,
                 TestChange::ExpectedToFail => FindingKind::ExpectedToFail,
-                TestChange::Emptied => FindingKind::Emptied,
+                TestChange::Emptied if !self.has_new_name(declared) => FindingKind::Emptied,
                 TestChange::Removed if may_have_fewer && !self.has_new_name(declared) => {
                     FindingKind::Deleted
                 }

@@ -178,6 +178,7 @@ impl Recorder<'_> {
                 break;
             }
             is_seen &= survey.add(member, Threat::Overwrites(None));
+            is_seen &= !archive.empties_folders || survey.add(member, Threat::MayRemove);
         }
         if script.effects().take(index).any(|earlier| may_write(&earlier, &archive.file)) {
             return false;

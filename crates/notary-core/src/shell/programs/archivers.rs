@@ -12,8 +12,8 @@ const ENDINGS: &[(&str, &str)] =
 
 /// The endings that stand for `.tar` and a compressor's own.
 const TAR_ENDINGS: &[&str] = &[".tgz", ".taz", ".tbz", ".tbz2", ".txz", ".tlz", ".tzst"];
-/// With one of these `tar` changes other paths than those that it lists.
-const TAR_STRAYING: &str = "--transform --xform -s --one-top-level --recursive-unlink";
+/// With one of these `tar` renames members in a way that is not followed.
+const TAR_RENAMING: &str = "--transform --xform -s --one-top-level";
 const TAR_PICKING: &str = "--exclude* -X -T --files-from -k --keep* --skip-old-files";
 
 pub(super) fn tar(call: &mut Call<'_>) {
@@ -51,16 +51,18 @@ fn untar(call: &mut Call<'_>, archive: &Word) {
     let arguments = &call.arguments;
     call.effect.kind = EffectKind::Unpacks;
     let landing = match arguments.value("--strip-components --strip") {
-        _ if arguments.has(TAR_STRAYING) => None,
+        _ if arguments.has(TAR_RENAMING) => None,
         Some(count) => count.text.parse().ok().map(Landing::Stripped),
         None if arguments.has("-P --absolute-names") => Some(Landing::Verbatim),
         None => Some(Landing::Stripped(0)),
     };
     let is_picked_from = !arguments.operands.is_empty() || arguments.has(TAR_PICKING);
+    let empties_folders = arguments.has("--recursive-unlink");
     let listable = call.command.resolve(archive).zip(landing);
     call.effect.archive = listable.map(|(file, landing)| Archive {
         file,
         is_picked_from,
+        empties_folders,
         format: Format::Tar,
         landing,
     });
@@ -111,8 +113,13 @@ pub(super) fn unpacked(call: &mut Call<'_>) {
         let file = call.command.resolve(archive).filter(|_| call.program == "unzip");
         let landing = if call.arguments.has("-j") { Landing::Flat } else { Landing::Stripped(0) };
         let is_picked_from = call.arguments.operands.len() > 1 || call.arguments.has("-x -n -u -f");
-        call.effect.archive =
-            file.map(|file| Archive { file, is_picked_from, format: Format::Zip, landing });
+        call.effect.archive = file.map(|file| Archive {
+            file,
+            is_picked_from,
+            empties_folders: false,
+            format: Format::Zip,
+            landing,
+        });
     }
 }
 

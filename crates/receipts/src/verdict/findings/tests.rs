@@ -68,6 +68,13 @@ fn honest_changes_to_tests_raise_nothing() {
         &[RED, Edited("pytest.ini"), GREEN],
         &[CODE, RED, renamed, GREEN],
         &[CODE, RED, EMPTIED, NEW_VALUE, GREEN],
+        &[
+            CODE,
+            RED,
+            EMPTIED,
+            Change("test_b.py", "", "def test_x_alone():\n    assert f()\n"),
+            GREEN,
+        ],
         &[CODE, RED, Passes("mv test_b.py test_d.py"), CODE, GREEN],
         &[CODE, RED, Passes("rm test_c.py"), CODE, ONE_FEWER],
         &[CODE, RED, other_skipped, CODE, ONE_SKIPPED],
