@@ -20,7 +20,8 @@ fn dependency_folders_are_left_out_but_for_their_tracked_files() {
     }
     sandbox.sh("printf 'node_modules\ndist/*\nenv\n' > .gitignore; git add -f src node_modules/x/patched.js");
     let mut talk = begin(&sandbox);
-    talk.bash("find . -type f -not -path './.git*' -exec sh -c 'echo new > $0' {} \\; ; touch src/target/new.rs");
+    // The words name no file, so nothing is saved first and the scan alone tells.
+    talk.bash("for f in $(find . -type f -not -path './.git*'); do echo new > $f; done; touch src/target/new.rs");
     assert_eq!(
         files(&talk, 1),
         [
