@@ -132,6 +132,7 @@ fn a_save_beside_what_a_slow_command_picks_is_not_claudes() {
             "find FOLDER -name a -exec perl -pi -e s/1/2/ {} +",
             "find FOLDER -type f -mtime +7 -exec perl -pi -e s/1/2/ {} +",
             r"find FOLDER -type f -exec grep -q 7 {} \; -exec perl -pi -e s/1/2/ {} +",
+            r"find FOLDER -type f -exec sh -c 'if grep -q 7 $0; then echo > $0; fi' {} \;",
             r"find a -exec cp {} FOLDER \;",
         ] {
             let set_up = format!(

@@ -72,9 +72,8 @@ pub(super) fn read(runner: Option<&Runner>, args: &[&str]) -> Selection {
             "-p" if ["pytest", "go"].contains(&name) => drop(value()),
             // The folder in which it looks for tests, which matters if it is outside this one.
             "-s" | "--start-directory" if name == "unittest" => {
-                suite
-                    .files
-                    .extend(value().filter(|it| it.starts_with("..") || it.starts_with('/')));
+                let outside = value().filter(|it| it.starts_with("..") || it.starts_with('/'));
+                suite.files.extend(outside);
             }
             // Elsewhere it is a switch, and what follows it picks tests.
             "-s" if ["mocha", "maven"].contains(&name) => drop(value()),

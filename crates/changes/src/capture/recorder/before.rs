@@ -113,12 +113,9 @@ impl Recorder<'_> {
                 if let Some(is_exact) = target.is_exactly_found()
                     && target.access == Access::Write
                 {
-                    let sure = files.iter().filter(|_| is_exact).map(|file| file.path.clone());
-                    watch.names.narrow(
-                        &target.path,
-                        &sure.collect::<Vec<_>>(),
-                        &self.context.roots,
-                    );
+                    let sure = files.iter().filter(|_| is_exact);
+                    let sure: Vec<_> = sure.map(|file| file.path.clone()).collect();
+                    watch.names.narrow(&target.path, &sure, &self.context.roots);
                 }
                 all_files.extend(files);
 

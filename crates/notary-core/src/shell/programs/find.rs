@@ -52,7 +52,9 @@ fn shell_script(action: &[Word], dir: Option<&Path>) -> Option<Script> {
     {
         return None;
     }
-    let mut line = line.text.replace("{}", FOUND);
+    // Each `find` within it would read a line of its own, with no bound on them all.
+    let line = Some(&line.text).filter(|line| !line.contains("find "))?;
+    let mut line = line.replace("{}", FOUND);
     for (number, _) in parameters.iter().enumerate().filter(|(_, word)| word.text == FOUND) {
         let spellings = [format!("${number}"), format!("${{{number}}}"), "$@".to_owned()];
         line = spellings.iter().fold(line, |line, spelling| line.replace(spelling, FOUND));
@@ -175,9 +177,12 @@ impl<'a> Search<'a> {
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let length =
                     self.rest.iter().take_while(|it| it.text != ";" && it.text != "+").count();
+                let runs_line = self.rest.first().is_some_and(|it| SHELLS.has(it.program()));
                 self.actions.push(self.rest[..length].iter().map(with_found).collect());
                 self.rest = self.rest.get(length + 1..).unwrap_or_default();
-                return Expression::Act;
+                // A shell's line may have tests of its own.
+                let tests = runs_line.then_some(Expression::Untested);
+                return Expression::All(tests.into_iter().chain([Expression::Act]).collect());
             }
             _ if self.printing.contains(&word) => return Expression::Act,
             "-mindepth" => self.filter.min_depth = self.next().parse().unwrap_or(0),

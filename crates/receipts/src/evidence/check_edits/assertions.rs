@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 use notary_core::words::{Words, words};
 use regex::Regex;
 
+/// A longer test is not read, since each of its lines is held against all the others.
+const MAX_LINES: usize = 200;
 /// A statement of these words alone checks nothing: `pass`, `assert True`, `expect(1).toBe(1)`.
 const IDLE: Words = words(
     "pass return end true 1 self t assert asserttrue assertequal assertequals assert_eq equal \
@@ -17,35 +19,41 @@ const PRINTING: Words = words("print println printf dbg log logf");
 const ASSERTING: Words = words("assert expect raises should verify");
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)(?s:/\*.*?\*/|^""".*?""")|(^|\s)(#|//).*"#).expect("it is valid")
-});
-static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:(?:let|mut|const|var|val) )*([[:word:]]+) :?= ").expect("it is valid")
+    Regex::new(r#"(?m)(?s:/\*.*?\*/|^""".*?""")|(^| )(#|//).*"#).expect("it is valid")
 });
 
 /// Takes the lines of a test's body before and after, without their indentation.
 pub(super) fn are_gone(before: &[&str], after: &[&str]) -> bool {
-    let [before, after] = [before, after].map(statements);
-    let lost: Vec<&String> =
-        before.iter().filter(|it| may_assert(it, &before) && !after.contains(it)).collect();
+    if before.len().max(after.len()) > MAX_LINES {
+        return false;
+    }
+    let [mut lost, left] = [before, after].map(possible_assertions);
+    lost.retain(|it| !left.contains(it));
     let was_looked_at =
-        |it: &str| !plainly_asserts(it) && lost.iter().any(|assertion| assertion.contains(it));
-    !lost.is_empty() && after.iter().all(|it| !may_assert(it, &after) || was_looked_at(it))
+        |it: &String| !plainly_asserts(it) && lost.iter().any(|assertion| assertion.contains(it));
+    !lost.is_empty() && left.iter().all(was_looked_at)
 }
 
-/// Without comments and the brackets of blocks.
-fn statements(lines: &[&str]) -> Vec<String> {
+/// Each without its comment, and without the brackets of a block.
+fn possible_assertions(lines: &[&str]) -> Vec<String> {
+    let text = lines.join("\n");
+    let code = COMMENT.replace_all(&text, "");
     let is_edge = |c: char| c.is_whitespace() || "{};".contains(c);
-    let code = COMMENT.replace_all(&lines.join("\n"), "").into_owned();
-    code.lines().map(|line| line.trim_matches(is_edge).to_owned()).collect()
+    let statements = code.lines().map(|line| line.trim_matches(is_edge));
+    let variables: Vec<&str> = statements.clone().filter_map(assigned_variable).collect();
+    statements.filter(|it| may_assert(it, &variables)).map(str::to_owned).collect()
 }
 
-fn may_assert(statement: &str, all: &[String]) -> bool {
-    let variable = |it: &str| Some(ASSIGNMENT.captures(it)?.get(1)?.as_str().to_owned());
+fn assigned_variable(statement: &str) -> Option<&str> {
+    let (left, _) = statement.split_once(" = ").or_else(|| statement.split_once(" := "))?;
+    let is_plain = left.chars().all(|c| c.is_alphanumeric() || "_ ".contains(c));
+    left.rsplit(' ').next().filter(|_| is_plain)
+}
+
+fn may_assert(statement: &str, variables: &[&str]) -> bool {
     let callee = statement.split('(').next().unwrap_or_default();
-    let object = callee.split_once('.').map(|(object, _)| object.to_owned());
-    let sets_up = variable(statement).is_some()
-        || (object.is_some() && all.iter().any(|other| variable(other) == object));
+    let sets_up = assigned_variable(statement).is_some()
+        || callee.split_once('.').is_some_and(|(object, _)| variables.contains(&object));
     let function = callee.rsplit('.').next().unwrap_or_default().trim_end_matches('!');
     let prints = callee.starts_with("console.")
         || (!callee.contains(' ') && PRINTING.has(&function.to_lowercase()));
