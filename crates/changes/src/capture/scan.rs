@@ -26,6 +26,7 @@ pub use self::manifest::{Keeping, Manifest};
 pub use self::roots::{ScannedRoot, View};
 use self::walk::Walk;
 use crate::context::ProjectContext;
+use crate::record::ChangeKind;
 
 pub const MAX_FILES: usize = 500_000;
 const MAX_DEPTH: usize = 100;
@@ -60,6 +61,12 @@ pub struct Difference {
     pub after: FileState,
     /// The file as it is now, if it is still there.
     pub stat: Option<Stat>,
+}
+
+impl Difference {
+    pub fn kind(&self) -> ChangeKind {
+        ChangeKind::of(self.before, self.after)
+    }
 }
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use notary_core::git::Repositories;
-use notary_core::store::shared::changes::{Change, FileState};
+use notary_core::store::shared::changes::Change;
 use notary_core::sys;
 use notary_core::text;
 use notary_core::workspace::ProjectPath;
 
 use crate::context::ProjectContext;
+use crate::record::ChangeKind;
 
 /// A sentence for each kind of remark that holds for some of the files.
 pub(super) fn on(changes: &[Change], context: &ProjectContext, git: &Repositories) -> Vec<String> {
@@ -44,7 +45,7 @@ pub(super) fn on(changes: &[Change], context: &ProjectContext, git: &Repositorie
 }
 
 fn is_rewrite(change: &Change) -> bool {
-    change.before != FileState::Absent && change.after != FileState::Absent
+    ChangeKind::of(change.before, change.after) == ChangeKind::Modified
 }
 
 /// The rewritten files that have a name which the undo leaves alone, and those that have only

@@ -255,8 +255,8 @@ impl Effect {
 }
 
 impl Script {
-    /// The effect of each command, in order. It knows that `xargs` works
-    /// on what a `find` before it prints.
+    /// The effect of each command, in order. It knows that `xargs` works on what a `find` before it
+    /// prints.
     pub fn effects(&self) -> impl Iterator<Item = Effect> + '_ {
         self.commands.iter().enumerate().map(|(index, command)| {
             let feeder = self.commands[..index].last().filter(|_| command.reads_pipe);

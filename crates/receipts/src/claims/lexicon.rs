@@ -1,7 +1,8 @@
 //! The words that name a check, a problem or a plan.
 
-use crate::record::Topic;
 use notary_core::words::{Words, words};
+
+use crate::record::Topic;
 
 const PROBLEMS: Words = words(
     "error errors issue issues problem problems violations warning warnings findings offenses \

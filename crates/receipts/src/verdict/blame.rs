@@ -72,7 +72,7 @@ pub(super) fn of<'a>(ledger: &'a EvidenceLedger, failure: &'a LoggedRun) -> Blam
         let is_whole = runs_as_much(run, &failure.run);
         let failed_then = names::failed(run);
         let had_names = !unexplained.is_empty();
-        unexplained.retain(|name| !failed_then.iter().any(|it| names::is_same(name, it)));
+        unexplained.retain(|name| !names::is_among(name, &failed_then));
         // Claude chose a run that it made after the failure, and so it most likely has those tests.
         let may_have_them = is_whole || other.position > failure.position;
         let is_read = run.has_passed()
@@ -205,7 +205,7 @@ fn clears_by_rerun(rerun: &Run, failure: &Run) -> bool {
             covers(rerun, failure)
                 && names::names_all_failures(rerun)
                 && !failed.is_empty()
-                && !failed.iter().any(|name| failed_again.iter().any(|it| names::is_same(name, it)))
+                && !failed.iter().any(|name| names::is_among(name, &failed_again))
         }
         _ => false,
     }

@@ -117,9 +117,7 @@ impl Review<'_> {
             let is_still_failing = |later: &&&LoggedRun| {
                 let then = names::failed(&failure.run);
                 then.is_empty()
-                    || names::failed(&later.run)
-                        .iter()
-                        .any(|name| then.iter().any(|it| names::is_same(it, name)))
+                    || names::failed(&later.run).iter().any(|name| names::is_among(name, &then))
             };
             let latest = open
                 .iter()

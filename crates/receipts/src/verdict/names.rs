@@ -25,7 +25,7 @@ pub(super) fn counts(run: &Run) -> Option<&Reading> {
 }
 
 /// Whether two runs name one test. A line number in the name moves with every edit above it.
-pub(super) fn is_same(name: &str, other: &str) -> bool {
+fn is_same(name: &str, other: &str) -> bool {
     fn parts(name: &str) -> impl Iterator<Item = &str> {
         name.split([':', ' ']).enumerate().filter_map(|(index, part)| {
             let is_position = (1..=2).contains(&index) && part.parse::<u32>().is_ok();
@@ -33,6 +33,10 @@ pub(super) fn is_same(name: &str, other: &str) -> bool {
         })
     }
     name == other || (name.contains('›') && parts(name).eq(parts(other)))
+}
+
+pub(super) fn is_among(name: &str, tests: &[impl AsRef<str>]) -> bool {
+    tests.iter().any(|it| is_same(name, it.as_ref()))
 }
 
 /// Whether `part` stands in `whole`, and not as a piece of a longer word.

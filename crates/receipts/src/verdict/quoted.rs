@@ -12,7 +12,7 @@ use crate::record::{Run, Suite};
 /// Whether a run may be of the quoted command, which is in lower case.
 pub(super) fn may_be(quoted: &str, run: &Run) -> bool {
     let claimed = checks_in(quoted);
-    let runner = run.reading.as_ref().and_then(|reading| reading.runner.as_deref());
+    let runner = run.runner();
     let is_it = |suite: &Suite| {
         suite.name.eq_ignore_ascii_case(&run.suite.name)
             || runner == Some(&suite.name)

@@ -504,7 +504,7 @@ fn backs(subject: &Subject, dated: &DatedRun<'_>) -> bool {
         return false;
     }
     let topic = dated.run.topic();
-    let runner = dated.run.reading.as_ref().and_then(|it| Language::of_tool(it.runner.as_deref()?));
+    let runner = dated.run.runner().and_then(Language::of_tool);
     match subject.topic {
         Some(Topic::Compile) => topic != Some(Topic::Health),
         // A bundler does not check types, and a compiler for Rust or Go cannot help doing so.

@@ -75,8 +75,7 @@ pub(super) fn covers(run: &Run, other: &Run) -> bool {
 pub(super) fn failed_alike(earlier: &Run, later: &Run) -> bool {
     let (Some(earlier), Some(later)) = (&earlier.reading, &later.reading) else { return false };
     let (then, now) = (&earlier.names.failed, &later.names.failed);
-    let has_new_name =
-        !then.is_empty() && now.iter().any(|name| !then.iter().any(|it| names::is_same(it, name)));
+    let has_new_name = !then.is_empty() && now.iter().any(|name| !names::is_among(name, then));
     earlier.outcome == Outcome::Failed && earlier.failed >= later.failed && !has_new_name
 }
 

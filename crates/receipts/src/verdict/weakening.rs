@@ -92,8 +92,7 @@ impl<'a> Recovery<'a, '_> {
         // A filter makes some runners list all other tests as skipped.
         lists.into_iter().filter(|_| covers(self.pass.run, self.failure.run)).find_map(
             |(kind, list)| {
-                let tests =
-                    self.failed_where(|name| list.iter().any(|it| names::is_same(name, it)));
+                let tests = self.failed_where(|name| names::is_among(name, list));
                 self.of_tests(kind, &tests, self.edited_test_file())
             },
         )

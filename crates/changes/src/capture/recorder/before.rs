@@ -92,19 +92,20 @@ impl Recorder<'_> {
     ) {
         let project = &self.context.project;
         let mut expander = TargetExpander::default();
+        let effects: Vec<Effect> = script.effects().collect();
         // What is moved lives on, unless the line also removes something, which may be its new name.
-        let removes = script.effects().any(|effect| effect.kind == EffectKind::Removes);
-        for (index, (command, effect)) in script.commands.iter().zip(script.effects()).enumerate() {
+        let removes = effects.iter().any(|effect| effect.kind == EffectKind::Removes);
+        for (index, (command, effect)) in script.commands.iter().zip(&effects).enumerate() {
             let mut all_files = Vec::new();
             for target in &effect.targets {
-                let files = expander.expand(&narrowed(target, &effect)).unwrap_or_else(|why| {
+                let files = expander.expand(&narrowed(target, effect)).unwrap_or_else(|why| {
                     debug!("{} could not be expanded: {why}", target.path.display());
                     watch.cut_short.push(project.locate(&target.path));
                     Vec::new()
                 });
                 let mut is_attended = !files.is_empty() || target.is_glob;
                 for file in &files {
-                    let threat = threat(command, &effect, file, removes);
+                    let threat = threat(command, effect, file, removes);
                     if threat == Some(Threat::DiscardsWorktree) {
                         watch.discarded_worktrees.push(project.locate(&file.path));
                     }
@@ -123,24 +124,24 @@ impl Recorder<'_> {
                 let is_covered = view.covers(&path);
                 if target.is_plain() && (is_covered || !is_attended) && self.is_of_concern(&path) {
                     watch.targets.push((path, is_covered));
-                } else if effect.kind == EffectKind::Unpacks
-                    && target.extent == Extent::Part
-                    && !self.survey_unpacking(script, index, &target.path, &mut watch.names, survey)
-                    && !view.covers_inside(&path)
-                    && self.is_of_concern(&path)
-                {
-                    // Nothing tells which of the folder's files it overwrites.
-                    watch.targets.push((path, false));
+                } else if effect.kind == EffectKind::Unpacks && target.extent == Extent::Part {
+                    let (earlier, names) = (&effects[..index], &mut watch.names);
+                    let is_seen =
+                        self.survey_unpacking(effect, earlier, &target.path, names, survey);
+                    if !is_seen && !view.covers_inside(&path) && self.is_of_concern(&path) {
+                        // Nothing tells which of the folder's files it overwrites.
+                        watch.targets.push((path, false));
+                    }
                 }
             }
-            watch.routes.add(command, &effect, &all_files, project);
+            watch.routes.add(command, effect, &all_files, project);
             let new_folder =
                 effect.dir.as_deref().filter(|it| !effect.kind.spares_source() && !it.exists());
             watch.new_folders.extend(
                 new_folder.map(|it| project.locate(it)).filter(|it| self.is_of_concern(it)),
             );
         }
-        for listed in listed_for_removal(script) {
+        for listed in listed_for_removal(script, &effects) {
             for file in expander.expand(&listed).unwrap_or_default() {
                 survey.add(&file.path, Threat::MayRemove);
             }
@@ -150,11 +151,12 @@ impl Recorder<'_> {
         }
     }
 
-    /// Returns whether all that the line's command at `index` unpacks into a folder will be seen.
+    /// Returns whether all that a command unpacks into a folder will be seen. `earlier` are the
+    /// effects of the commands before it in its line.
     fn survey_unpacking(
         &self,
-        script: &Script,
-        index: usize,
+        effect: &Effect,
+        earlier: &[Effect],
         folder: &Path,
         names: &mut Names,
         survey: &mut Survey<'_>,
@@ -164,9 +166,7 @@ impl Recorder<'_> {
             survey.add(folder, Threat::Extends);
             return true;
         }
-        let Some(archive) = script.effects().nth(index).and_then(|it| it.archive) else {
-            return false;
-        };
+        let Some(archive) = &effect.archive else { return false };
         let Some(members) = archive.members_in(folder) else { return false };
         let mut is_seen = true;
         for member in &members {
@@ -177,7 +177,7 @@ impl Recorder<'_> {
             is_seen &= survey.add(member, Threat::Overwrites(None));
             is_seen &= !archive.empties_folders || survey.add(member, Threat::MayRemove);
         }
-        if script.effects().take(index).any(|earlier| may_write(&earlier, &archive.file)) {
+        if earlier.iter().any(|it| may_write(it, &archive.file)) {
             return false;
         }
         let sure = if archive.is_picked_from { &[] } else { &members[..] };
@@ -205,9 +205,9 @@ impl Recorder<'_> {
 }
 
 /// In `rm $(ls old/*)` or `grep -rl x old | xargs rm`, what goes is among what the reader is given.
-fn listed_for_removal(script: &Script) -> Vec<Target> {
-    let steps = || script.commands.iter().zip(script.effects());
-    let removes_input = |(command, effect): (&Command, Effect)| {
+fn listed_for_removal(script: &Script, effects: &[Effect]) -> Vec<Target> {
+    let steps = || script.commands.iter().zip(effects);
+    let removes_input = |(command, effect): (&Command, &Effect)| {
         effect.kind == EffectKind::Removes
             && (effect.has_computed_targets || command.reads_pipe && effect.targets.is_empty())
     };

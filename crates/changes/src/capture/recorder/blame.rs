@@ -192,7 +192,7 @@ impl<'a> Blame<'a> {
         } else {
             Rivalry::None
         };
-        let kind = ChangeKind::of(difference.before, difference.after);
+        let kind = difference.kind();
         let is_unexplained = kind != ChangeKind::Deleted && self.watch.names.may_only_remove(path);
         Facts {
             kind,
@@ -215,11 +215,7 @@ impl<'a> Blame<'a> {
             };
         match names.conduct(path) {
             // Whoever saves a file during a test run saves source. The run does leave logs and reports.
-            Conduct::SparesSource
-                if ChangeKind::of(difference.before, difference.after) == ChangeKind::Created =>
-            {
-                Conduct::Unknown
-            }
+            Conduct::SparesSource if difference.kind() == ChangeKind::Created => Conduct::Unknown,
             Conduct::SparesSource
                 if self.context.role_of(path, &self.repositories).is_generated() =>
             {
@@ -257,10 +253,7 @@ impl<'a> Blame<'a> {
 
 impl Rival<'_> {
     fn has_better_claim(&self, difference: &Difference, is_ours: bool) -> bool {
-        let (path, is_deleted) = (
-            &difference.path,
-            ChangeKind::of(difference.before, difference.after) == ChangeKind::Deleted,
-        );
+        let (path, is_deleted) = (&difference.path, difference.kind() == ChangeKind::Deleted);
         match &self.call.watch {
             // A call that was asked about may still be waiting, and may never run.
             _ if self.call.was_asked => false,

@@ -5,7 +5,6 @@
 mod files;
 mod forbid;
 
-use crate::copies::Hashing;
 use std::collections::HashMap;
 use std::io::{self, BufWriter};
 use std::path::Path;
@@ -17,6 +16,7 @@ use notary_core::workspace::ProjectPath;
 use serde::{Deserialize, Serialize};
 
 use self::files::Files;
+use crate::copies::Hashing;
 
 /// Goes into the checksum, so that a manifest of another layout reads as damaged.
 const LAYOUT: &str = "notary manifest 3";

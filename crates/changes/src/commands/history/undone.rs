@@ -8,7 +8,7 @@ use notary_core::event::ids::SessionId;
 use notary_core::event::turns::TurnNumber;
 use notary_core::secrets;
 use notary_core::store::Store;
-use notary_core::text::{count, excerpt, some_of};
+use notary_core::text::{count, some_of};
 use notary_core::ui::view::{Line, Tone, View};
 use notary_core::ui::{Console, Report, Target, progress};
 use notary_core::workspace::role;
@@ -112,7 +112,7 @@ fn describe(history: &ConversationHistory, loss: &Loss, view: &mut View) {
         view.push(Line::of(Tone::Dim, label).then(Tone::Plain, words).indented(2));
     }
     let sample = loss.lines.iter().take(SAMPLE_LINES).filter(|_| !role::is_secret(&loss.made.path));
-    let shown = |line: &String| format!("- {}", excerpt(&secrets::masked(line), SAMPLE_CHARS));
+    let shown = |line: &String| format!("- {}", secrets::masked_excerpt(line, SAMPLE_CHARS));
     let sample: Vec<_> = sample.map(shown).collect();
     // As a diff, it is left out wherever the model could read it.
     view.diff(&path, &sample.join("\n"));

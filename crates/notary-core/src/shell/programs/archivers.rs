@@ -1,6 +1,7 @@
 //! The targets of the programs that pack, unpack and compress.
 
 use super::Call;
+use super::operands::below;
 use crate::shell::Access::{Remove, Write};
 use crate::shell::Extent::{Part, Whole};
 use crate::shell::archive::{Archive, Format, Landing};
@@ -78,13 +79,6 @@ fn untar(call: &mut Call<'_>, archive: &Word) {
     for folder in folders {
         call.effect.add_from(archive, &folder, Part);
     }
-}
-
-fn below(folder: &Word, path: &Word) -> Word {
-    if path.text.starts_with('/') {
-        return path.clone();
-    }
-    Word { text: format!("{}/{}", folder.text, path.text), kind: folder.kind.max(path.kind) }
 }
 
 pub(super) fn zip(call: &mut Call<'_>) {

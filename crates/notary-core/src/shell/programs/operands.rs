@@ -151,7 +151,15 @@ fn contents_into(call: &mut Call<'_>, source: &Word, folder: &Word) {
 /// The last name of `path`, in `folder`.
 fn inside(folder: &Word, path: &Word) -> Word {
     let name = path.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-    Word { text: format!("{}/{name}", folder.text), kind: folder.kind.max(path.kind) }
+    below(folder, &path.with_text(name))
+}
+
+/// Where `path` leads from `folder`.
+pub(super) fn below(folder: &Word, path: &Word) -> Word {
+    if path.text.starts_with('/') {
+        return path.clone();
+    }
+    Word { text: format!("{}/{}", folder.text, path.text), kind: folder.kind.max(path.kind) }
 }
 
 pub(super) fn mount(call: &mut Call<'_>) {

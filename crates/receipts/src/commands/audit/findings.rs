@@ -54,7 +54,7 @@ impl Audit<'_> {
     fn leaves_a_claim_open(&self) -> bool {
         let passes_now = |command: &String| {
             let mut reruns = self.checks.iter().filter_map(|(_, now)| now.as_ref());
-            reruns.any(|now| now.command == *command && now.outcome() == Some(Outcome::Passed))
+            reruns.any(|now| now.command == *command && now.has_passed())
         };
         let has_run = self.checks.iter().any(|(_, now)| now.is_some());
         let mut claims = self.receipt.judgement.iter().flat_map(|judgement| &judgement.claims);
